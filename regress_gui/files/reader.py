@@ -9,8 +9,7 @@ from regress_gui.core.analysis.early_sums import EarlySums
 from regress_gui.core.data.column import ColumnType
 from regress_gui.core.data.progress import Progress, ignore_progress
 from regress_gui.core.data.table import Table
-from regress_gui.core.document.document import Document, SkippedLine, Source
-from regress_gui.core.document.model import ModelSpec
+from regress_gui.core.document.document import Document, SkippedLine, create_file_document
 from regress_gui.files.formats.batch import BatchReader
 from regress_gui.files.formats.delimited import DelimitedReader
 from regress_gui.files.formats.text import prepare_text
@@ -56,7 +55,8 @@ class _ParsedTable:
     """A table with its column formats, and notes on the changes made to it."""
 
     table: Table
-    model: ModelSpec
+    x: int
+    y: int
     column_formats: list[ColumnFormat]
     skipped: list[SkippedLine]
     notes: list[str]
@@ -133,11 +133,11 @@ def _read_file(
     description = join_text(
         ", ", _describe_options(detected, batch_reader.layout) + parsed_table.notes
     )
-    source = Source(
-        name, description, tuple(sorted(parsed_table.skipped, key=lambda line: line.line))
-    )
+    skipped = tuple(sorted(parsed_table.skipped, key=lambda line: line.line))
     return ReadResult(
-        Document(parsed_table.table, parsed_table.model, source),
+        create_file_document(
+            parsed_table.table, parsed_table.x, parsed_table.y, name, description, skipped
+        ),
         detected,
         sheets,
         ambiguous_indices,
@@ -151,7 +151,7 @@ def _sum_rows(
 ) -> None:
     def build_document() -> Document:
         parsed_table = _postprocess_contents(contents, layout, options)
-        return Document(parsed_table.table, parsed_table.model)
+        return create_file_document(parsed_table.table, parsed_table.x, parsed_table.y)
 
     early_sums.add_blocks(contents.blocks, build_document)
 
@@ -187,8 +187,7 @@ def _postprocess_contents(
         x = next((i for i, c in reversed(list(enumerate(table.columns))) if c.is_time), None)
     axes = choose_default_axes(table, contents.names, contents.hidden_columns, x)
     notes += time_notes + summary_notes + _describe_flags(contents.flagged_lines) + axes.notes
-    model = ModelSpec(x=(axes.x,), y=axes.y)
-    return _ParsedTable(table, model, contents.column_formats, contents.skipped, notes)
+    return _ParsedTable(table, axes.x, axes.y, contents.column_formats, contents.skipped, notes)
 
 
 def _describe_flags(lines: tuple[int, ...]) -> list[str]:
@@ -208,7 +207,7 @@ def _describe_flags(lines: tuple[int, ...]) -> list[str]:
 
 def _resolve_ambiguities(parsed_table: _ParsedTable, options: ReadOptions) -> list[str]:
     """Return a note on each ambiguous column; raise if it is x or y."""
-    (x,), y = parsed_table.model.x, parsed_table.model.y
+    x, y = parsed_table.x, parsed_table.y
     x_is_made_of_dates = x >= len(parsed_table.column_formats)
     notes = []
     for index, (column, column_format) in enumerate(

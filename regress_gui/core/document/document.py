@@ -141,3 +141,15 @@ class Document:
             others,
             index,
         )
+
+
+def create_file_document(
+    table: Table,
+    x: int,
+    y: int,
+    name: str = "",
+    description: str = "",
+    skipped: tuple[SkippedLine, ...] = (),
+) -> Document:
+    """Return a document of the file `name`, with one fit of the column at index `y` on `x`."""
+    return Document(table, ModelSpec(x=(x,), y=y), Source(name, description, skipped))

@@ -34,6 +34,7 @@ from regress_gui.ui.files.dialogs import (
 )
 from regress_gui.ui.files.import_dialog import ImportDialog
 from regress_gui.ui.files.preferences import add_recent_file, get_opens_locked
+from regress_gui.ui.files.reading_notice import show_reading_notice
 from regress_gui.ui.state.jobs import WriteKey
 from regress_gui.ui.state.workspace import EDIT_JOB, Workspace, analyze_for_display
 from regress_gui.ui.widgets.notice import Notice
@@ -304,10 +305,10 @@ class FileController(QObject):
                     path, self._saved_document or self._workspace.document, options, is_project
                 )
             add_recent_file(path)
-            if read_result and len(read_result.tables) > 1 and options.header_row is None:
-                self._notice.show_temporary(
-                    tr("{file} has {count} tables.", file=path.name, count=len(read_result.tables)),
-                    [(tr("Choose another…"), self.edit_import_options)],
+            if read_result:
+                reload = partial(self.reload_data, path)
+                show_reading_notice(
+                    self._notice, path.name, read_result, options, reload, self.edit_import_options
                 )
 
         def on_error(refusal: Refusal) -> None:
