@@ -1,4 +1,4 @@
-"""Commands, projects and a recovery copy written by 0.1.0 keep their keys and numbers."""
+"""Commands, projects and a recovery copy written by each release keep their keys and numbers."""
 
 import json
 import re
@@ -15,13 +15,18 @@ from regress_gui.core.document.figure import FigureSpec
 from regress_gui.files.project.project_file import open_project, save_project
 from regress_gui.files.project.recovery import find_abandoned_copies
 
-RELEASE_DIRECTORY = Path(__file__).parent / "0.1.0"
-CASES = json.loads((RELEASE_DIRECTORY / "expected.json").read_text("utf-8"))
+ROOT = Path(__file__).parent
+RELEASE_DIRECTORY = ROOT / "0.1.0"
+CASES = {
+    f"{path.parent.name}/{name}": case
+    for path in sorted(ROOT.glob("*/expected.json"))
+    for name, case in json.loads(path.read_text("utf-8")).items()
+}
 MESSAGE_KEYS = {"message", "remedy", "reading", "reason", "convention", "undefined", "s_name"}
 # The changelog lists these corrections, and other tests give their right values.
 CORRECTED = re.compile(
-    r"spring_polynomial\.coefficients\[\d\]\.vif|pendulum_formula\.formulas\[0\]\.interval"
-    r"|calibration_weighted\.limits\.lo[dq]"
+    r"0\.1\.0/(spring_polynomial\.coefficients\[\d\]\.vif"
+    r"|pendulum_formula\.formulas\[0\]\.interval|calibration_weighted\.limits\.lo[dq])"
 )
 
 
@@ -50,9 +55,8 @@ def read_outline(path):
 
 @pytest.fixture
 def run_json(capsys, monkeypatch):
-    monkeypatch.chdir(RELEASE_DIRECTORY)
-
-    def run_command(*arguments):
+    def run_command(name, *arguments):
+        monkeypatch.chdir((ROOT / name).parent)
         assert main([*arguments, "--json"]) == 0
         return json.loads(capsys.readouterr().out)
 
@@ -61,23 +65,23 @@ def run_json(capsys, monkeypatch):
 
 @pytest.mark.parametrize("name", [name for name, case in CASES.items() if case["arguments"]])
 def test_command_gives_released_result(run_json, name):
-    assert_contains(run_json(*CASES[name]["arguments"]), CASES[name]["result"], name)
+    assert_contains(run_json(name, *CASES[name]["arguments"]), CASES[name]["result"], name)
 
 
 @pytest.mark.parametrize("name", CASES)
 def test_project_gives_released_result(run_json, name):
-    assert_contains(run_json(CASES[name]["project"]), CASES[name]["result"], name)
+    assert_contains(run_json(name, CASES[name]["project"]), CASES[name]["result"], name)
 
 
 @pytest.mark.parametrize("name", CASES)
-def test_resaved_project_keeps_every_setting(name, tmp_path):
-    original, copy = RELEASE_DIRECTORY / CASES[name]["project"], tmp_path / "copy.regress"
+def test_resaved_project_keeps_every_setting_and_result(run_json, name, tmp_path):
+    original, copy = (ROOT / name).with_name(CASES[name]["project"]), tmp_path / "copy.regress"
     save_project(copy, *open_project(original))
     actual, expected = read_outline(copy), read_outline(original)
-    (fit,) = actual["fits"]
-    actual |= {"model": fit["model"], "questions": fit["queries"]}
-    for key in ("columns", "model", "questions", "look", "view"):
-        assert_contains(actual[key], expected[key])
+    actual |= {"model": actual["fits"][0]["model"], "questions": actual["fits"][0]["queries"]}
+    for key in expected.keys() - {"blocks", "source"}:
+        assert_contains(actual[key], expected[key], key)
+    assert run_json(name, str(copy)) == run_json(name, str(original))
 
 
 def test_project_restores_figure_settings_and_view():
@@ -97,4 +101,5 @@ def test_recovery_copy_gives_released_result(run_json, tmp_path):
     copy.close()
     assert (copy.name, path) == ("Untitled", None)
     save_project(tmp_path / "recovered.regress", document, view)
-    assert_contains(run_json(str(tmp_path / "recovered.regress")), CASES["clicked"]["result"])
+    actual = run_json("0.1.0/clicked", str(tmp_path / "recovered.regress"))
+    assert_contains(actual, CASES["0.1.0/clicked"]["result"])
