@@ -14,22 +14,6 @@ lazy from urllib.parse import quote
 _DISPLAY_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
 
 
-def defer_imports(*libraries: str) -> None:
-    """Make the imports within this package and within `libraries` lazy (PEP 810).
-
-    Test each of `libraries`: the import cycles of numpy and pyqtgraph need the eager order.
-    """
-    packages = {"regress_gui", *libraries}
-
-    def is_lazy(importer: str | None, module: str, names: tuple[str, ...] | None) -> bool:
-        # Importing a submodule would replace the lazy binding of a function with the same name.
-        shadows_module = module.rpartition(".")[2] in (names or ())
-        return (importer or "").partition(".")[0] in packages and not shadows_module
-
-    sys.set_lazy_imports_filter(is_lazy)
-    sys.set_lazy_imports("all")
-
-
 def is_windows() -> bool:
     return sys.platform == "win32"
 

@@ -12,7 +12,7 @@ from regress_gui.core.data.refusal import Refusal
 from regress_gui.i18n.conventions import use_conventions
 from regress_gui.i18n.messages import tr
 from regress_gui.i18n.selection import find_language_option, read_environment_conventions
-from regress_gui.system import defer_imports, is_broken_pipe, set_switch_interval
+from regress_gui.system import is_broken_pipe, set_switch_interval
 lazy from regress_gui.cli.arguments import parse_arguments
 lazy from regress_gui.cli.run import run_command
 lazy from regress_gui.cli.terminal import write_error
@@ -61,7 +61,6 @@ def _run_and_report_errors(argv: Sequence[str]) -> int:
 def _prepare_process() -> None:
     # The matrices are tiny, so starting a BLAS thread pool would cost more than it saves.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    defer_imports("polars", "scipy")  # which saves a third of the time for a small file
     set_switch_interval(0.0005)  # so that the parser threads need not wait for the GIL
     # An overflow is reported as "undefined" in the result, so numpy's warning is redundant.
     warnings.simplefilter("ignore", RuntimeWarning)

@@ -16,7 +16,7 @@ from regress_gui.i18n.selection import (
     find_language_option,
     read_environment_conventions,
 )
-from regress_gui.system import defer_imports, has_display
+from regress_gui.system import has_display
 from regress_gui.version import VERSION
 lazy from regress_gui.ui.shell import process
 lazy from regress_gui.ui.shell.error_log import install_exception_hook
@@ -59,7 +59,6 @@ def _parse_arguments() -> argparse.Namespace:
 
 
 def _run_window(arguments: argparse.Namespace) -> int:
-    defer_imports("scipy")
     # Idle BLAS threads spin on the core that a worker needs.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.disable()  # collecting would add a tenth to the imports, which make no garbage
