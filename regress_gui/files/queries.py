@@ -1,7 +1,7 @@
 """Parse typed or pasted prediction inputs and unknown samples."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -105,11 +105,18 @@ class AmbiguousDilutionError(Refusal):
 
 @dataclass(frozen=True)
 class SampleColumns:
-    """The columns of the fit that samples may be given in. `raw` is the input of y's formula."""
+    """The columns of the fit that samples may be given in. `raw` is the input of y's formula.
+
+    `replicates` and `raw_replicates` are the further columns of each. `unrelated` has the
+    quantities of the table's other columns, which are not readings, however alike their names.
+    """
 
     y: Column
     raw: Column | None = None
     sigma: Column | None = None
+    replicates: tuple[Column, ...] = ()
+    raw_replicates: tuple[Column, ...] = ()
+    unrelated: frozenset[str] = frozenset()
 
     @staticmethod
     def from_document(document: Document) -> SampleColumns:
@@ -117,11 +124,15 @@ class SampleColumns:
         sigma = model.weight_column if model.weighting is Weighting.WEIGHTS else None
         if model.weighting.is_absolute:
             sigma = next((s.column for s in model.sigmas if s.target_column == model.y), None)
-        raw = find_raw_column(columns, model.y)
+        raw, *raw_replicates = (find_raw_column(columns, y) for y in model.responses)
+        related = {*model.responses, raw, *raw_replicates}
         return SampleColumns(
             columns[model.y],
             None if raw is None else columns[raw],
             None if sigma is None else columns[sigma],
+            tuple(columns[index] for index in model.replicates),
+            tuple(columns[index] for index in raw_replicates if index is not None),
+            frozenset(c.quantity for index, c in enumerate(columns) if index not in related),
         )
 
 
@@ -178,14 +189,7 @@ def _read_samples(
                 )
             )
         dilutions = others.pop() if has_dilution else None
-    raw_fields = [
-        f
-        for f in others
-        if columns.raw
-        and _strip_replicate_number(f.name) == _strip_replicate_number(columns.raw.name) != ""
-    ]
-    is_raw = bool(raw_fields) and not any(Column(f.name).quantity == y.quantity for f in others)
-    readings = raw_fields if is_raw else _select_reading_columns(others, y)
+    readings, is_raw = _find_readings(others, columns)
     samples: dict[str | int, UnknownSample] = {}
     for row in range(len(fields[0].cells)):
         name = names.get_text(row) if names else ""
@@ -221,6 +225,37 @@ def _read_samples(
     return list(samples.values()), ignored_names
 
 
+def _find_readings(fields: list[_Field], columns: SampleColumns) -> tuple[list[_Field], bool]:
+    """Return the fields that hold readings, and whether they are of the input of y's formula."""
+    if columns.replicates:
+        matches = _match_replicates(fields, (columns.y, *columns.replicates), columns.unrelated)
+    else:
+        matches = [f for f in fields if f.name and Column(f.name).quantity == columns.y.quantity]
+    if matches:
+        return matches, False
+    if columns.raw and (
+        matches := _match_replicates(
+            fields, (columns.raw, *columns.raw_replicates), columns.unrelated
+        )
+    ):
+        return matches, True
+    return _select_reading_columns(fields, columns.y), False
+
+
+def _match_replicates(
+    fields: list[_Field], targets: Sequence[Column], unrelated: Collection[str]
+) -> list[_Field]:
+    """Return the fields that are named as one of `targets`, apart from a replicate's number."""
+    quantities = {column.quantity for column in targets}
+    stems = {_strip_replicate_number(column.name) for column in targets} - {""}
+    return [
+        field
+        for field in fields
+        if (quantity := Column(field.name).quantity) in quantities
+        or (quantity not in unrelated and _strip_replicate_number(field.name) in stems)
+    ]
+
+
 def _strip_replicate_number(name: str) -> str:
     return re.sub(r"[\s_.#-]*\d+$", "", Column(name).quantity).casefold()
 
@@ -254,8 +289,6 @@ def _read_dilution(field: _Field, row: int) -> float:
 
 def _select_reading_columns(fields: list[_Field], y: Column) -> list[_Field]:
     """Select the readings. Named columns are replicates only if their names differ by a suffix."""
-    if matching_y := [f for f in fields if f.name and Column(f.name).quantity == y.quantity]:
-        return matching_y
     named = [
         f for f in fields if f.column_type is y.column_type and not _NOT_READINGS.fullmatch(f.name)
     ]

@@ -24,10 +24,7 @@ from tests.benchmarks.shapes import SHAPES, generate_columns, write_csv_file
 
 MILLION = 1_000_000
 ACTIONS = ("click", "drag", "hover", "cell edit", "delete", "exclude", "undo")
-SESSION_PROGRAM = (  # with imports as lazy as in `regress-gui`
-    "import sys; from regress_gui.system import defer_imports; defer_imports('scipy');"
-    "from tests.benchmarks.session import main; main(*sys.argv[1:])"
-)
+SESSION_PROGRAM = "import sys; from tests.benchmarks.session import main; main(*sys.argv[1:])"
 VARIANTS = ("origin", "degree 9", "9 predictors", "σ of 5%", "logarithmic")
 
 

@@ -1,7 +1,10 @@
+from dataclasses import replace
+
 import pytest
 
 from regress_gui.core.data.column import SECONDS_PER_DAY, Column, ColumnType
 from regress_gui.core.data.refusal import Refusal
+from regress_gui.core.document.column_edits import add_column
 from regress_gui.core.document.document import UnknownSample
 from regress_gui.files.queries import (
     MAX_LINES,
@@ -9,6 +12,7 @@ from regress_gui.files.queries import (
     read_prediction_inputs,
     read_unknowns,
 )
+from tests.documents import make_document
 
 AREA = Column("Area (mV)")
 
@@ -68,6 +72,33 @@ def test_replicates_parse_from_columns_or_repeated_names(text):
         UnknownSample((1.5, 2.5), "A"),
         UnknownSample((3.5,), "B"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("header", "model", "expected"),
+    [
+        ("Abs 1,Abs 2,Abs 3", {"replicates": (2, 3)}, (1, 2, 4)),
+        ("Abs 3,Abs 2,Abs 4", {"replicates": (2, 3)}, (1, 2, 4)),  # a further reading
+        ("Abs 1,Abs 2,Abs 3", {"replicates": (2,)}, (1, 2)),  # the standards' Abs 3 is not fitted
+        ("Abs 1,Abs 2,Abs 3", {"y": 2}, (2,)),
+        ("Abs 1,Volume,Repeat", {"replicates": (4,)}, (1, 4)),
+    ],
+)
+def test_samples_have_a_reading_under_each_replicate_of_the_standards(header, model, expected):
+    names = ("c", "Abs 1", "Abs 2", "Abs 3", "Repeat")
+    document = make_document({name: [1.0, 2.0] for name in names}, **model)
+    samples, _ = read_unknowns(f"Sample,{header}\nS,1,2,4\n", SampleColumns.from_document(document))
+    assert samples == [UnknownSample(expected, "S")]
+
+
+def test_raw_readings_omit_another_column_with_a_similar_name():
+    document = make_document({"c": [1.0, 2.0], "A260": [1.0, 2.0], "A280": [1.0, 2.0]}, y=1)
+    document = add_column(document, "y", "2*A260")
+    columns = SampleColumns.from_document(replace(document, model=replace(document.model, y=3)))
+    assert read_unknowns("Sample,A260,A280\nS,1,2\n", columns) == (
+        [UnknownSample((1,), "S", is_raw=True)],
+        ["A280"],
+    )
 
 
 def test_numbers_that_name_samples_are_not_readings():
