@@ -61,6 +61,22 @@ def test_search_is_limited_to_a_box(tmp_path):
     assert x == pytest.approx(expected[:10, 0], abs=0.05)
 
 
+def test_more_markers_than_the_limit_are_refused_and_all_found_in_a_box(tmp_path):
+    cell = np.where(np.hypot(*(np.indices((14, 14)) - 6.5)) < 3.6, 0, 255).astype(np.uint8)
+    Image.fromarray(np.tile(cell, (80, 80))).save(path := tmp_path / "grid.png")
+    arguments = {
+        "x_axis": [(7, 7, 0), (21, 7, 1)],
+        "y_axis": [(7, 7, 0), (7, 21, 1)],
+        "marker": (567, 567),
+    }
+    with pytest.raises(regress_gui.Refusal, match=r"6,400 such markers.*5,000"):
+        regress_gui.digitize(path, **arguments)
+    x, y = regress_gui.digitize(path, **arguments, box=(0, 280, 1120, 1120))
+    assert sorted(zip(x.round(1), y.round(1), strict=True)) == [
+        (column, row) for column in range(80) for row in range(20, 80)
+    ]
+
+
 def test_bad_pictures_and_arguments_are_refused(tmp_path):
     arguments, _, _ = draw_chart(path := tmp_path / "a.png")
     for change, cause in (

@@ -12,7 +12,9 @@ from numpy.typing import NDArray
 from scipy import fft, ndimage
 
 from regress_gui.core.data.arrays import FloatArray, Mask
+from regress_gui.core.data.refusal import Refusal
 from regress_gui.core.document.picture import Pixel
+from regress_gui.i18n.messages import tr
 
 type Rgb = NDArray[np.uint8]
 """Rows, columns and three channels."""
@@ -97,26 +99,39 @@ def find_similar_markers(
         * sample_patches(outline, centres - np.array([marker.shape_origin]).T)[0]
     )
     candidates = _find_peaks(opened, template, marker.radius)
-    patches, hidden = sample_patches(opened, candidates), sample_patches(occlusion, candidates)
-    mismatches = _measure_mismatch(patches, hidden, template, marker.opening)
+
+    def measure_mismatches(centres: FloatArray, reference: FloatArray) -> FloatArray:
+        patches, hidden = sample_patches(opened, centres), sample_patches(occlusion, centres)
+        return _measure_mismatch(patches, hidden, reference, marker.opening)
+
+    batches = np.array_split(candidates, 1 + candidates.shape[1] // MAX_MARKER_COUNT, axis=1)
     # The median of the matches is the marker without any line that runs through the clicked one.
-    if (is_match := mismatches < 1.3 * _MAX_MISMATCH).sum() > 2:
-        mismatches = _measure_mismatch(
-            patches, hidden, np.median(patches[is_match], axis=0), marker.opening
-        )
-    centres = candidates[:, mismatches < _MAX_MISMATCH]
+    best = batches[0][:, measure_mismatches(batches[0], template) < 1.3 * _MAX_MISMATCH]
+    reference = np.median(sample_patches(opened, best), axis=0) if best.shape[1] > 2 else template
+    centres = np.hstack(
+        [batch[:, measure_mismatches(batch, reference) < _MAX_MISMATCH] for batch in batches]
+    )
     if centres.shape[1] > 2:
-        typical = np.median(sample_patches(coverage, centres), axis=0)
+        typical = np.median(sample_patches(coverage, centres[:, :MAX_MARKER_COUNT]), axis=0)
         is_own = ndimage.binary_dilation(template > 0.3, _CONNECTED, 1 + marker.opening)
         centres = centres + np.array([_find_centre(typical * is_own)]).T - (margin + 0.5)
+    return _select_centres(centres, box)
+
+
+def _select_centres(centres: FloatArray, box: SearchBox | None) -> FloatArray:
+    """Return the `centres` in `box`, from the left; raise Refusal if they are too many."""
     if box is not None:
-        centres = centres[
-            :,
-            (centres[0] >= box[0])
-            & (centres[1] >= box[1])
-            & (centres[0] <= box[2])
-            & (centres[1] <= box[3]),
-        ]
+        (x, y), (left, top, right, bottom) = centres, box
+        centres = centres[:, (x >= left) & (y >= top) & (x <= right) & (y <= bottom)]
+    if centres.shape[1] > MAX_MARKER_COUNT:
+        raise Refusal(
+            tr(
+                "There are {count:,} such markers, and one search takes up to {limit:,}. "
+                "Search in a smaller box.",
+                count=centres.shape[1],
+                limit=MAX_MARKER_COUNT,
+            )
+        )
     return centres[:, centres[0].argsort()]
 
 
@@ -180,7 +195,7 @@ def _find_centre(coverage: FloatArray | _Map) -> Pixel:
 
 
 def _find_peaks(values: _Map, template: FloatArray, radius: float) -> FloatArray:
-    """Return the subpixel centres at which `template` correlates best with `values`."""
+    """Return the subpixel centres at which `template` correlates with `values`, best first."""
     surround = _find_surround(template)
     kernel = ((template - 0.5 * surround) / (template * template).sum()).astype(np.float32)
     shape, margin = (
@@ -195,7 +210,7 @@ def _find_peaks(values: _Map, template: FloatArray, radius: float) -> FloatArray
         1,
     )
     rows, columns = np.nonzero((scores > 0.45) & (scores == ndimage.maximum_filter(scores, 3)))
-    order = np.argsort(-scores[rows, columns])[: 2 * MAX_MARKER_COUNT]
+    order = np.argsort(-scores[rows, columns])
     is_taken, reach, kept = np.zeros(scores.shape, np.bool_), max(round(0.7 * radius), 1), []
     for row, column in zip(rows[order].tolist(), columns[order].tolist(), strict=True):
         if not is_taken[row, column]:
@@ -203,7 +218,7 @@ def _find_peaks(values: _Map, template: FloatArray, radius: float) -> FloatArray
             is_taken[
                 max(row - reach, 0) : row + reach + 1, max(column - reach, 0) : column + reach + 1
             ] = True
-    rows, columns = np.array(kept[:MAX_MARKER_COUNT], np.intp).reshape(-1, 2).T
+    rows, columns = np.array(kept, np.intp).reshape(-1, 2).T
 
     def interpolate_peak(before: _Map, after: _Map) -> FloatArray:
         curvature = np.minimum(before + after - 2 * scores[rows, columns], -1e-6)
