@@ -2,15 +2,18 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from regress_gui.core.data.arrays import FloatArray
 from regress_gui.core.data.progress import Progress
 from regress_gui.core.data.sorting import compute_sort_order
+from regress_gui.core.document.document import Document
 from regress_gui.core.regression.curve import Curve
 from regress_gui.core.regression.design import Design
-from regress_gui.core.regression.observations import Observations
+from regress_gui.core.regression.error_bars import has_error_bars, read_drawn_observations
+from regress_gui.core.regression.observations import Observations, iterate_observations
 from regress_gui.core.regression.result import FitResult, Interval
 from regress_gui.core.regression.weights import compute_weights
 from regress_gui.i18n.messages import tr
@@ -44,10 +47,30 @@ class ExtremeLines:
     message: str = ""
 
 
+def read_error_bars(document: Document, progress: Progress) -> dict[str, Observations]:
+    """Return the used points that are drawn with a bar, by group; under "", those of all groups.
+
+    A point with a bar along one axis only has a σ of zero along the other.
+    """
+    table, model, figure = document.table, document.model, document.figure
+    if not (model.is_line and has_error_bars(figure, table.columns, model)):
+        return {}
+    parts = iterate_observations(table, model, progress, partial(read_drawn_observations, figure))
+    used = Observations.concatenate([part.used for part in parts])
+    sigmas = np.array(
+        [np.full(len(used), math.nan) if s is None else s for s in (used.sigma_x, used.sigma_y)]
+    )
+    sigma_x, sigma_y = np.nan_to_num(np.abs(sigmas))
+    used = replace(used, sigma_x=None if used.sigma_x is None else sigma_x, sigma_y=sigma_y)
+    used = used.take_rows(~np.isnan(sigmas).all(axis=0))
+    return {"": used} | {name: used.take_rows(rows) for name, rows in used.iterate_groups()}
+
+
 def find_extreme_lines(
-    fit: FitResult, design: Design, used: Observations, progress: Progress
+    fit: FitResult, design: Design, used: Observations | None, progress: Progress
 ) -> ExtremeLines:
-    if used.sigma_y is None or not design.model.is_line:
+    """Find the lines through the bars of `used`, which comes from `read_error_bars`."""
+    if used is None or used.sigma_y is None or not len(used):
         return ExtremeLines(
             message=tr(
                 "Max/min slope requires a straight-line fit with error bars. Specify the σ of y."

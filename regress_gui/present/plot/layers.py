@@ -196,7 +196,7 @@ def build_residual_layers(
     if layer is not None and FILLED not in layer.rasters:
         used = layer.markers.style != HOLLOW
         x, y = layer.markers.x[used], layer.markers.y[used]
-        if (bars := build_residual_bars(layer.markers)) is None:
+        if (bars := build_residual_bars(projection, layer.markers)) is None:
             curves.append(
                 SegmentsItem(
                     (x, y, x, np.zeros(len(y))), theme.muted if scene.groups else look.colour, 0.6

@@ -11,14 +11,9 @@ from numpy.typing import NDArray
 from regress_gui.core.data.arrays import NO_ROWS, FloatArray, RowIndices
 from regress_gui.core.data.block import BLOCK_ROWS, BY_MOUSE, Block, Cells, RowSelector, to_indexer
 from regress_gui.core.data.progress import Progress, ignore_progress
-from regress_gui.core.document.formula_columns import (
-    Columns,
-    compute_uncertainty,
-    find_input_columns,
-)
-from regress_gui.core.document.model import ModelSpec, Weighting
 from regress_gui.core.regression.curve import Curve
-from regress_gui.core.regression.observations import Observations, read_observations, read_row_means
+from regress_gui.core.regression.error_bars import read_drawn_observations
+from regress_gui.core.regression.observations import Observations
 from regress_gui.i18n.messages import tr
 from regress_gui.present.plot.axes import Axis, Range
 from regress_gui.present.plot.looks import MAX_DISTINCT_SERIES, SeriesLook
@@ -118,14 +113,7 @@ class Projection:
     def project_block(self, block: Block, rows: RowIndices | int) -> Points:
         scene, document = self.scene, self.scene.document
         model, columns = scene.model, document.table.columns
-        read = read_row_means if document.figure.shows_means else read_observations
-        observations = read(block, columns, model, rows)
-        if (
-            document.figure.shows_error_bars
-            and model.weighting is Weighting.NONE
-            and not model.replicates
-        ):
-            observations = _add_error_bars(observations, block, columns, model)
+        observations = read_drawn_observations(document.figure, block, columns, model, rows)
         style, group = np.zeros(len(observations), np.uint8), np.zeros(len(observations), np.uint16)
         if block.has_flags and np.count_nonzero(flags := block.flags & BY_MOUSE):
             flags = flags.repeat(len(observations) // len(block))
@@ -208,20 +196,6 @@ def _find_rows_in_range(cells: Cells, low: float, high: float) -> RowIndices | N
     is_inside = (cells.values >= low) & (cells.values <= high)
     is_few = np.count_nonzero(is_inside) < _MAX_FILTERED_FRACTION * len(cells)
     return np.flatnonzero(is_inside) if is_few else None
-
-
-def _add_error_bars(
-    observations: Observations, block: Block, columns: Columns, model: ModelSpec
-) -> Observations:
-    """Give `observations` the σ of x and y that the model stores but is not weighted by."""
-    targets = {sigma.target_column for sigma in model.sigmas}
-    sigma_x, sigma_y = (
-        compute_uncertainty(block, columns, index, model.sigmas)
-        if targets & {index, *find_input_columns(columns, index)}
-        else None
-        for index in (model.x[0], model.y)
-    )
-    return replace(observations, sigma_x=sigma_x if len(model.x) == 1 else None, sigma_y=sigma_y)
 
 
 def extend_range(bounds: Range, values: FloatArray) -> Range:

@@ -7,6 +7,7 @@ import numpy as np
 from regress_gui.core.data.arrays import FloatArray
 from regress_gui.core.document.model import ModelSpec
 from regress_gui.core.inference.prediction import compute_band
+from regress_gui.core.regression.error_bars import has_error_bars
 from regress_gui.core.regression.result import FitResult
 from regress_gui.present.plot.axes import Axis, Range
 from regress_gui.present.plot.display import Band, Segments
@@ -98,23 +99,27 @@ def build_error_bars(
     return vertical, horizontal
 
 
-def build_residual_bars(points: Points) -> Segments | None:
-    """Build ±1σ bars around the used residuals, on the scale of the fit; None if σ is unknown."""
-    if points.observations.sigma_y is None or points.observations.weights is None:
+def build_residual_bars(projection: Projection, points: Points) -> Segments | None:
+    """Build the main plot's vertical bars around the used residuals, on the scale of the fit."""
+    if points.observations.sigma_y is None:
         return None
     used = points.style != HOLLOW
-    low, high = _expand_by_sigma(
-        points.y[used], 1 / np.sqrt(np.abs(points.observations.weights[used]))
-    )
+    sigma = points.observations.sigma_y[used]
+    if projection.scene.model.transform.is_log_y:
+        sigma = sigma / points.observations.y[used]
+    low, high = _expand_by_sigma(points.y[used], np.abs(sigma))
     return points.x[used], low, points.x[used], high
 
 
 def compute_residual_bar_extent(projection: Projection) -> float:
     """Return the largest |y| of the residual bars; 0 if there are none, or too many to draw."""
     document = projection.scene.document
-    if not document.model.weighting.is_absolute or len(document.table) > MAX_MARKERS:
+    table = document.table
+    if len(table) > MAX_MARKERS or not has_error_bars(
+        document.figure, table.columns, document.model
+    ):
         return 0.0
-    bars = build_residual_bars(projection.project_rows(np.arange(len(document.table))))
+    bars = build_residual_bars(projection, projection.project_rows(np.arange(len(table))))
     bounds = np.abs(bars[1::2] if bars else ())
     return float(bounds.max(where=np.isfinite(bounds), initial=0.0))
 

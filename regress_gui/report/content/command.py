@@ -18,6 +18,7 @@ from regress_gui.core.document.formula_columns import rewrite_formula
 from regress_gui.core.document.model import ModelSpec, Sigma, Weighting
 from regress_gui.core.document.options import FLAG_OPTIONS, SCALAR_OPTIONS
 from regress_gui.core.regression.categories import list_numeric_x
+from regress_gui.core.regression.error_bars import has_error_bars
 from regress_gui.i18n.conventions import NEUTRAL, use_conventions
 from regress_gui.present.formatting.text import sanitize_text
 from regress_gui.report.content.columns import list_used_columns, list_used_sigmas
@@ -232,6 +233,12 @@ class _OptionBuilder:
             }:
                 raise _NotReproducibleError
             yield "--weights", model.weighting
+        if (
+            self._document.queries.extreme_lines
+            and not model.weighting.is_absolute
+            and has_error_bars(self._document.figure, self._document.table.columns, model)
+        ):
+            raise _NotReproducibleError  # no option draws bars that are not weights
         sigmas = list_used_sigmas(self._document)
         for sigma in sigmas:
             if sigma.target_column == model.y:
