@@ -13,7 +13,7 @@ from regress_gui.api import inputs
 from regress_gui.api.inputs import Data, NamedCells
 from regress_gui.api.result import Result
 from regress_gui.api.results import Results
-from regress_gui.core.analysis.snapshot import analyze_document
+from regress_gui.core.analysis.snapshot import Snapshot, analyze_document
 from regress_gui.core.data.column import Column, format_cell
 from regress_gui.core.data.refusal import Refusal
 from regress_gui.core.data.table import Table
@@ -25,6 +25,7 @@ from regress_gui.core.document.options import (
     parse_constant_sigma,
     parse_weighting_rule,
 )
+from regress_gui.core.inference.queries import require_answers
 from regress_gui.core.regression.categories import list_numeric_x
 
 
@@ -111,7 +112,7 @@ def fit(
     responses = (
         inputs.convert_predictors(y, "y") if replicates else [inputs.convert_numbers(y, "y")]
     )
-    return Result(analyze_document(_build_document(x, responses, options)))
+    return Result(_analyze_request(_build_document(x, responses, options)))
 
 
 def fit_many(x: Data, columns: Data, **options: Any) -> Results:
@@ -124,10 +125,16 @@ def fit_many(x: Data, columns: Data, **options: Any) -> Results:
     if unknown := options.keys() - defaults.keys():
         raise TypeError(f"fit_many() got an unexpected keyword argument {min(unknown)!r}")
     return Results(
-        analyze_document(
+        _analyze_request(
             _build_document(x, inputs.convert_predictors(columns, "y"), defaults | options, True)
         )
     )
+
+
+def _analyze_request(document: Document) -> Snapshot:
+    snapshot, queries = analyze_document(document), document.queries
+    require_answers(snapshot, compare_weights=queries.compare_weights, agreement=queries.agreement)
+    return snapshot
 
 
 def _build_document(

@@ -292,6 +292,7 @@ _SERIES_KEYS: dict[str, _Getter] = {
     "weightings": lambda r: r.answers.weightings,
     "agreement": lambda r: r.answers.agreement,
     "identity_test": lambda r: r.answers.identity_test,
+    "unanswered": lambda r: r.answers.unanswered,
     "factor_tests": lambda r: compute_factor_tests(r.fit, r._design),
     "checks": _serialize_checks,
 }

@@ -227,7 +227,8 @@ def _parse_sigma(
 
 def _apply_model_options(document: Document, arguments: dict[str, Any]) -> ModelSpec:
     model, columns = document.model, document.table.columns
-    column_types = columns[model.x[0]].column_type, columns[model.y].column_type
+    first_x = (list_numeric_x(document) or model.x)[0]
+    column_types = columns[first_x].column_type, columns[model.y].column_type
     options = arguments | {
         "through": None
         if arguments["through"] is None
@@ -252,8 +253,6 @@ def _build_queries(document: Document, arguments: Namespace) -> Queries:
             )[0]
             if s.readings
         )
-    if arguments.agreement and len(model.x) > 1:
-        raise Refusal(tr("--agreement compares y with one x column."))
     expected = tr("one value for each x column ({names})", names=names)
     return Queries(
         tuple(
@@ -276,6 +275,7 @@ def _build_figure(document: Document, arguments: Namespace) -> FigureSpec:
     styles = {style.name.casefold(): style for style in STYLES}
     if arguments.style is not None and arguments.style.casefold() not in styles:
         raise Refusal(tr("--style must be one of: {items}.", items=", ".join(styles)))
+    _validate_log_axes(document, arguments)
     log_x, log_y = arguments.log_x or figure.log_x, arguments.log_y or figure.log_y
     return replace(
         figure,
@@ -294,6 +294,19 @@ def _build_figure(document: Document, arguments: Namespace) -> FigureSpec:
         ),
         style=figure.style if arguments.style is None else styles[arguments.style.casefold()],
     )
+
+
+def _validate_log_axes(document: Document, arguments: Namespace) -> None:
+    """Raise Refusal for a log axis that the figure cannot draw."""
+    columns, numeric_x = document.table.columns, list_numeric_x(document)
+    for option, is_requested, indices in (
+        ("--log-x", arguments.log_x, numeric_x),
+        ("--log-y", arguments.log_y, (document.model.y,)),
+    ):
+        if is_requested and (len(numeric_x) > 1 or all(columns[i].is_time for i in indices)):
+            raise Refusal(
+                tr("{option} needs one x column, and plain numbers on that axis.", option=option)
+            )
 
 
 def _apply_limits(

@@ -21,6 +21,7 @@ from regress_gui.core.data.column import ColumnType
 from regress_gui.core.data.refusal import Refusal
 from regress_gui.core.document.combine import combine_documents
 from regress_gui.core.document.figure import STYLES, FigureStyle
+from regress_gui.core.inference.queries import require_answers
 from regress_gui.files.loader import open_document
 from regress_gui.files.options import ReadOptions
 from regress_gui.i18n.conventions import NEUTRAL, use_conventions
@@ -136,7 +137,11 @@ def _fit_files(
             )
         document = combine_documents(document, [other.document for other, _ in others])
     with show_progress("fitting") as progress:
-        return select_fitted(analyze_document(document, progress=progress)), origin
+        snapshot = select_fitted(analyze_document(document, progress=progress))
+    require_answers(
+        snapshot, compare_weights=arguments.compare_weights, agreement=arguments.agreement
+    )
+    return snapshot, origin
 
 
 def _read_file(

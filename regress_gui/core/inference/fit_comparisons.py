@@ -55,6 +55,7 @@ def find_intersections(series: Sequence[Series]) -> list[Intersection]:
         and b.fit
         and a.model.is_line
         and b.model.is_line
+        and not (a.model.coding or b.model.coding)
         and (a.model.x, a.model.transform) == (b.model.x, b.model.transform)
         and get_row_key(a.model) != get_row_key(b.model)
     ]
@@ -70,8 +71,8 @@ def compare_series_slopes(series: Sequence[Series]) -> list[SlopeComparison]:
     """Compare the slopes of `series`, if they are lines in one unit that share no reading."""
     fitted = [item for item in series if item.fit is not None]
     keys = {
-        (s.model.x, s.model.transform, s.model.time_unit, s.model.level, s.model.is_line)
-        for s in fitted
+        (m.x, m.coding, m.transform, m.time_unit, m.level, m.is_line)
+        for m in (item.model for item in fitted)
     }
     is_one_fit = len({item.fit_index for item in fitted}) == 1
     if len(keys) != 1 or not (design := fitted[0].snapshot and fitted[0].snapshot.design):

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from regress_gui.core.analysis.groups import iterate_used_by_group
 from regress_gui.core.analysis.snapshot import Snapshot
 from regress_gui.core.data.progress import Progress, ignore_progress
+from regress_gui.core.data.refusal import Refusal
 from regress_gui.core.document.document import Queries
 from regress_gui.core.inference.agreement import (
     Agreement,
@@ -21,7 +22,11 @@ from regress_gui.core.inference.calibration import (
 )
 from regress_gui.core.inference.coverage import Coverage
 from regress_gui.core.inference.detection_limits import DetectionLimits, compute_detection_limits
-from regress_gui.core.inference.extreme_lines import ExtremeLines, find_extreme_lines
+from regress_gui.core.inference.extreme_lines import (
+    ExtremeLines,
+    find_extreme_lines,
+    read_error_bars,
+)
 from regress_gui.core.inference.factors import expand_points
 from regress_gui.core.inference.prediction import Prediction, predict_point
 from regress_gui.core.inference.quantities import DerivedQuantity, compute_derived_quantity
@@ -30,6 +35,7 @@ from regress_gui.core.inference.weighting_comparison import WeightingResult, com
 from regress_gui.core.regression.design import Design
 from regress_gui.core.regression.observations import Observations
 from regress_gui.core.regression.result import FitResult
+from regress_gui.i18n.messages import tr
 
 MAX_STANDARDS = 500
 
@@ -39,7 +45,8 @@ class QueryResults:
     """Results in query order; None or empty where not requested.
 
     The fields describe the pooled fit, and `groups` holds the results of each group. `standards` is
-    truncated to MAX_STANDARDS.
+    truncated to MAX_STANDARDS. `unanswered` has the reason for each query that has no result to
+    hold one, by its name in `Queries`.
     """
 
     predictions: tuple[Prediction, ...] = ()
@@ -53,6 +60,7 @@ class QueryResults:
     weightings: tuple[WeightingResult, ...] = ()
     agreement: Agreement | None = None
     identity_test: IdentityTest | None = None
+    unanswered: dict[str, str] = field(default_factory=dict)
     groups: dict[str, QueryResults] = field(default_factory=dict)
 
 
@@ -80,25 +88,66 @@ def evaluate_queries_with_coverage(snapshot: Snapshot, progress: Progress) -> Qu
     if fit is None or design is None:
         return QueryResults()
     fits = {"": fit, **fit.groups}
-    needs_all_rows = queries.extreme_lines and design.model.weighting.is_absolute
     collected: dict[str, _CollectedRows] = {}
     for group, used in iterate_used_by_group(snapshot, progress):
         for name in {"", group} & fits.keys():
             coverage = Coverage.from_observations(used, fits[name])
             collected_rows = collected.setdefault(name, _CollectedRows(coverage))
             collected_rows.coverage |= coverage
-            if needs_all_rows or collected_rows.row_count < MAX_STANDARDS:
+            if collected_rows.row_count < MAX_STANDARDS:
                 collected_rows.parts.append(used)
                 collected_rows.row_count += len(used)
     results = {
         name: _evaluate_for_fit(group_fit, design, queries, collected[name], progress)
         for name, group_fit in fits.items()
     }
-    for name in fits if queries.agreement else ():
-        agreement = compute_agreement(snapshot, name, progress)
-        test = compute_identity_test(fits[name], design.model)
-        results[name] = replace(results[name], agreement=agreement, identity_test=test)
+    bars = read_error_bars(snapshot.document, progress) if queries.extreme_lines else {}
+    for name, group_fit in fits.items():
+        if queries.extreme_lines:
+            lines = find_extreme_lines(group_fit, design, bars.get(name), progress)
+            results[name] = replace(results[name], extreme_lines=lines)
+        if queries.agreement:
+            agreement = compute_agreement(snapshot, name, progress)
+            test = compute_identity_test(group_fit, design.model)
+            results[name] = _add_agreement(results[name], agreement, test)
     return replace(results.pop(""), groups=results)
+
+
+def require_answers(snapshot: Snapshot, *, compare_weights: bool, agreement: bool) -> None:
+    """Raise Refusal if a query that is flagged here has a result for no series of `snapshot`."""
+    queries = Queries(compare_weights=compare_weights, agreement=agreement)
+    reasons: list[dict[str, str]] = []
+    for member in snapshot.fit_snapshots:
+        if member.fit is not None:
+            document = replace(member.document, queries=queries)
+            results = evaluate_queries(replace(member, document=document))
+            reasons += (series.unanswered for series in results.groups.values() or [results])
+    for name, reason in next(iter(reasons), {}).items():
+        if all(name in unanswered for unanswered in reasons):
+            raise Refusal(reason)
+
+
+def _add_agreement(
+    results: QueryResults, agreement: Agreement | None, test: IdentityTest | None
+) -> QueryResults:
+    if agreement is None:
+        reason = tr("Method comparison needs one x column of plain numbers, and two rows or more.")
+        return replace(results, unanswered=results.unanswered | {"agreement": reason})
+    return replace(results, agreement=agreement, identity_test=test)
+
+
+def _compare_weightings(
+    fit: FitResult, design: Design, used: Observations
+) -> list[WeightingResult]:
+    if fit.n > MAX_STANDARDS:
+        raise Refusal(
+            tr(
+                "Weights are compared for up to {limit:,} standards, and this fit has {count:,}.",
+                limit=MAX_STANDARDS,
+                count=fit.n,
+            )
+        )
+    return compare_weightings(design, used)
 
 
 def _evaluate_for_fit(
@@ -109,22 +158,23 @@ def _evaluate_for_fit(
     progress: Progress,
 ) -> QueryResults:
     model, coverage = design.model, collected_rows.coverage
-    standards, extremes, weightings = [], None, []
+    standards, weightings, unanswered = [], [], {}
     points = expand_points(queries.predict_at, design)
     limits = (
         compute_detection_limits(fit, design, coverage)
         if queries.limits or queries.unknowns
         else DetectionLimits()
     )
-    if queries.limits or queries.extreme_lines or queries.compare_weights:
+    if queries.limits or queries.compare_weights:
         used = Observations.concatenate(collected_rows.parts)
-        if queries.compare_weights and fit.n <= MAX_STANDARDS:
-            weightings = compare_weightings(design, used)
+        if queries.compare_weights:
+            try:
+                weightings = _compare_weightings(fit, design, used)
+            except Refusal as refusal:
+                unanswered["compare_weights"] = refusal.args[0]
         if queries.limits and len(model.x) == 1:
             first_rows = used.take_rows(used.rows.argsort(kind="stable")[:MAX_STANDARDS])
             standards = back_calculate_standards(fit, model, coverage, first_rows)
-        if queries.extreme_lines:
-            extremes = find_extreme_lines(fit, design, used, progress)
 
     def iterate_with_progress(count: int) -> Iterator[int]:
         for index in range(count):
@@ -142,9 +192,9 @@ def _evaluate_for_fit(
         ),
         tuple(standards),
         limits if queries.limits else None,
-        extremes,
-        compute_x_intercept(fit, model, coverage) if queries.x_intercept else None,
-        tuple(compute_derived_quantity(fit, design, text) for text in queries.formulas),
-        coverage,
-        tuple(weightings),
+        x_intercept=compute_x_intercept(fit, model, coverage) if queries.x_intercept else None,
+        formulas=tuple(compute_derived_quantity(fit, design, text) for text in queries.formulas),
+        coverage=coverage,
+        weightings=tuple(weightings),
+        unanswered=unanswered,
     )

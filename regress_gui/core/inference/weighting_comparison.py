@@ -14,6 +14,9 @@ from regress_gui.core.regression.design import Design
 from regress_gui.core.regression.least_squares import fit_least_squares
 from regress_gui.core.regression.observations import Observations, compute_inverse_x_weights
 from regress_gui.core.regression.statistics import compute_sums
+from regress_gui.i18n.messages import tr
+
+_TOO_FEW_STANDARDS = tr("Too few standards have an x above zero to compare weights.")
 
 
 @dataclass(frozen=True)
@@ -28,10 +31,14 @@ class WeightingResult:
 
 
 def compare_weightings(design: Design, used: Observations) -> list[WeightingResult]:
-    """Fit the standards above zero in each way; nothing unless the model has one x of numbers."""
+    """Fit the standards above zero in each way; raise Refusal if they cannot be fitted."""
     model, used = design.model, used.take_rows(used.x[0] > 0)
-    if len(model.x) > 1 or model.segmented or design.columns[model.x[0]].is_time or not len(used):
-        return []
+    if len(model.x) > 1 or model.coding or model.segmented or design.columns[model.x[0]].is_time:
+        raise Refusal(
+            tr("Weights are compared only for one x column of plain numbers, without segments.")
+        )
+    if not len(used):
+        raise Refusal(_TOO_FEW_STANDARDS)
     levels, level_indices = np.unique(used.x[0], return_inverse=True)
     results = []
     for weighting in (Weighting.NONE, Weighting.INVERSE_X, Weighting.INVERSE_X_SQUARED):
@@ -59,4 +66,6 @@ def compare_weightings(design: Design, used: Observations) -> list[WeightingResu
                     weighting, tuple(levels.tolist()), tuple(level_errors), total, maximum
                 )
             )
+    if not results:
+        raise Refusal(_TOO_FEW_STANDARDS)
     return results

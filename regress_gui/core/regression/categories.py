@@ -76,6 +76,8 @@ def encode_factors(table: Table, model: ModelSpec) -> tuple[Table, ModelSpec]:
                 "curve for each level, use groups."
             )
         )
+    if not numeric:
+        _validate_without_numeric_x(model)
     levels = tuple(_order_levels(table, factor) for factor in factors)
     coding = Coding(
         len(numeric), tuple(factor.column for factor in factors), levels, model.interaction
@@ -94,8 +96,26 @@ def encode_factors(table: Table, model: ModelSpec) -> tuple[Table, ModelSpec]:
     blocks = tuple(_encode_block(block, columns, coding, scalings) for block in table.blocks)
     x = (*numeric, *range(len(columns), len(columns) + len(names)))
     return Table((*columns, *map(Column, names)), blocks), replace(
-        model, x=x, coding=coding, factors=(), x_range=model.x_range if numeric else None
+        model, x=x, coding=coding, factors=()
     )
+
+
+def _validate_without_numeric_x(model: ModelSpec) -> None:
+    """Raise Refusal for an option that would apply to the values of an indicator column."""
+    ranges = model.x_range, model.steepest, model.last_rows, model.last_span
+    if any(option is not None for option in ranges):
+        raise Refusal(
+            tr("A fit range needs a numeric x. To choose among the levels, use a row filter.")
+        )
+    if model.weighting.is_inverse_x:
+        raise Refusal(
+            tr(
+                "Weights of {weighting} need one x column, of plain numbers.",
+                weighting=model.weighting,
+            )
+        )
+    if model.blank == "standards":
+        raise Refusal(tr("A blank from the standards needs a numeric x. Give its value."))
 
 
 def _order_levels(table: Table, factor: Factor) -> tuple[str, ...]:
