@@ -1,19 +1,21 @@
 """Export a fit to a file, in the format given by the file's suffix."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
 from regress_gui.core.analysis.snapshot import Snapshot, select_fitted
 from regress_gui.core.data.progress import Progress, ignore_progress, scale_progress
 from regress_gui.core.data.refusal import Refusal
+from regress_gui.core.data.table import Table
 from regress_gui.core.document.document import Document
-from regress_gui.i18n.conventions import NEUTRAL, use_conventions, use_language
+from regress_gui.i18n.conventions import NEUTRAL, get_conventions, use_conventions, use_language
 from regress_gui.i18n.messages import tr
 from regress_gui.report.formats import get_export_format
 from regress_gui.report.settings import ExportSettings
 lazy from regress_gui.files.formats.csv_writer import write_csv
 lazy from regress_gui.present.results.series_table import compute_series_values
-lazy from regress_gui.report.writers.workbook import write_series_workbook
+lazy from regress_gui.report.writers.workbook import write_table_workbook
 
 
 def export_snapshot(
@@ -30,19 +32,31 @@ def export_snapshot(
 
 def export_results(snapshot: Snapshot, path: Path, progress: Progress = ignore_progress) -> None:
     """Write the results table, one row for each series, as CSV or xlsx."""
+    export_table(snapshot, path, tr("Series"), compute_series_values, progress)
+
+
+def export_table(
+    snapshot: Snapshot,
+    path: Path,
+    title: str,
+    compute_table: Callable[[Snapshot, Progress], Table],
+    progress: Progress,
+) -> None:
+    """Write the table that `compute_table` gives as CSV, or as an xlsx sheet named `title`."""
     if path.suffix.lower() not in (".csv", ".xlsx"):
         raise Refusal(
             tr("Could not write {file}: its name must end in .csv or .xlsx.", file=path.name)
         )
     check_source_name(path, snapshot.document)
-    if path.suffix.lower() == ".csv":
-        with use_conventions(NEUTRAL):
-            table = compute_series_values(snapshot, scale_progress(progress, 0, 0.9))
+    is_csv = path.suffix.lower() == ".csv"
+    with use_conventions(NEUTRAL if is_csv else get_conventions()):
+        table = compute_table(snapshot, scale_progress(progress, 0, 0.9))
+    if not len(table):
+        raise Refusal(tr("The table is empty, so {file} was not written.", file=path.name))
+    if is_csv:
         write_csv(table, path, scale_progress(progress, 0.9, 1))
     else:
-        write_series_workbook(
-            compute_series_values(snapshot, scale_progress(progress, 0, 0.9)), path
-        )
+        write_table_workbook(table, title, path)
 
 
 def check_target(path: Path, source_path: Path | None) -> None:

@@ -37,7 +37,7 @@ def test_calibration_of_six_standards_gives_twenty_unknowns(user, tmp_path):
     error = np.sqrt(oracle.scale * x / 2 + of_line) / m
     half = stats.t.ppf(0.975, 16) * error
     rows = [line.split("\t") for line in QApplication.clipboard().text().splitlines()[1:]]
-    actual = np.array([row[3:7] for row in rows], float)
+    actual = np.array([row[4:8] for row in rows], float)
     assert actual == pytest.approx(np.column_stack([x, error, x - half, x + half]), rel=1e-9)
     assert [row[0] for row in rows if row[-1]] == ["Well 20"]
     assert view.table.model().index(19, 0).data() == "Well 20 *"

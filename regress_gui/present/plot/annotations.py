@@ -11,6 +11,7 @@ from regress_gui.core.analysis.snapshot import Snapshot
 from regress_gui.core.data.arrays import FloatArray
 from regress_gui.core.document.figure import Position
 from regress_gui.core.inference.prediction import compute_reading_weights
+from regress_gui.core.regression.error_bars import has_error_bars
 from regress_gui.i18n.messages import tr
 from regress_gui.present.formatting.numbers import (
     format_interval,
@@ -143,30 +144,47 @@ def list_legend_rows(
         rows.append(BoxRow(tr("identity"), line=(theme.muted, 1.2, DOTTED)))
     if scene.fit.least_squares is not None and scene.is_direct:
         rows.append(BoxRow(tr("least squares"), line=(look.line_colour, 1, DASHED)))
-    if scene.document.queries.extreme_lines and scene.model.weighting.is_absolute:
+    if scene.document.queries.extreme_lines and has_error_bars(
+        figure, scene.document.table.columns, scene.model
+    ):
         rows.append(BoxRow(tr("max/min slope"), line=(theme.text, 1, DASH_DOT)))
     if is_complete:
-        colour, level = (
-            theme.muted if len(listed) > 1 else look.line_colour,
-            format_percent(scene.model.level),
-        )
+        colour = theme.muted if len(listed) > 1 else look.line_colour
+        levels = _describe_levels(scene, listed)
         has_bands = scene.predictor_index is not None and (
             scene.fit.curve.error_scale is not None or scene.fit.rank_band is not None
         )
-        rows += [BoxRow(tr("{level} confidence band", level=level), band_colour=colour)] * (
-            has_bands and figure.confidence_band
-        )
+        if has_bands and figure.confidence_band:
+            rows += (
+                BoxRow(tr("{level} confidence band", level=level) + names, band_colour=colour)
+                for level, names in levels
+            )
         has_prediction = (
             has_bands
             and figure.prediction_band
             and compute_reading_weights(scene.model, np.ones(1), np.ones(1)) is not None
         )
-        rows += [
-            BoxRow(tr("{level} prediction band", level=level), line=(colour, 1, DASHED))
-        ] * has_prediction
+        if has_prediction:
+            rows += (
+                BoxRow(tr("{level} prediction band", level=level) + names, line=(colour, 1, DASHED))
+                for level, names in levels
+            )
         if statistics and statistics.statuses.total() > statistics.n + statistics.unusable_count:
             rows.append(BoxRow(tr("not in the fit"), get_marker(look, HOLLOW, theme)))
     return rows
+
+
+def _describe_levels(scene: Scene, indices: Sequence[int]) -> list[tuple[str, str]]:
+    """Return each level of the series at `indices`, and their names if the levels differ."""
+    names_by_level: dict[float, list[str]] = {}
+    for index in indices:
+        item = scene.series[index]
+        names_by_level.setdefault(item.model.level, []).append(item.name)
+    if len(names_by_level) < 2:
+        return [(format_percent(next(iter(names_by_level), scene.model.level)), "")]
+    return [
+        (format_percent(level), f": {', '.join(names)}") for level, names in names_by_level.items()
+    ]
 
 
 def list_equation_rows(scene: Scene) -> list[BoxRow]:

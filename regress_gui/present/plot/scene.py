@@ -121,15 +121,19 @@ class Scene:
     @cached_property
     def other_indices(self) -> list[int]:
         """The indices of the visible series of other fits that share the axes of the active one."""
-        x, own = (
-            self.document.model.x,
+        model, own = (
+            self.document.model,
             range(self.first_index, self.first_index + max(len(self.groups), 1)),
         )
         return [
             k
             for k, item in enumerate(self.series)
-            if k not in own and item.model.x == x and not item.style.is_hidden
-        ] * (len(x) == 1 and not self.shows_differences)
+            if k not in own
+            and (item.model.x, item.model.coding) == (model.x, model.coding)
+            and not item.style.is_hidden
+            and len(model.x) == 1
+            and not self.shows_differences
+        ]
 
     def get_look(self, index: int, theme: Theme) -> SeriesLook:
         """Return the look of the series at `index`."""

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 from regress_gui.core.analysis.series import Series, list_series
 from regress_gui.core.analysis.snapshot import Snapshot
+from regress_gui.core.data.column import format_cell
 from regress_gui.core.data.progress import Progress
-from regress_gui.core.document.formula_columns import Columns
+from regress_gui.core.data.table import Table
 from regress_gui.core.inference.fit_comparisons import (
     Intersection,
     compare_models,
@@ -29,9 +30,18 @@ from regress_gui.present.formatting.numbers import (
     format_with_error,
 )
 from regress_gui.present.results.names import list_fitted_members
-from regress_gui.present.results.tables import TextTable, format_interval_heading
+from regress_gui.present.results.tables import (
+    Heading,
+    TextTable,
+    ValueCell,
+    build_value_table,
+    create_interval_heading,
+    create_number_cell,
+    create_significant_cell,
+)
 
 _MAX_LISTED_PAIRS = 300
+_TEST_HEADINGS = ("F", Heading("df", ("df 1", "df 2")), "p")
 
 
 @dataclass(frozen=True)
@@ -45,38 +55,54 @@ def build_comparison_tables(snapshot: Snapshot, progress: Progress) -> list[Comp
     """Build each table that has rows: intersections, models, tests of groups, pairs of slopes."""
     series = list_series(snapshot)
     tables = [
-        _build_intersection_table(series, snapshot.requested.table.columns),
+        _build_intersection_table(series),
         *_build_model_tables(series, progress),
         _build_group_test_table(snapshot),
-        _build_slope_table(snapshot, series),
+        _build_slope_table(series),
     ]
     return [table for table in tables if table.table.rows]
 
 
-def _build_intersection_table(series: Sequence[Series], columns: Columns) -> ComparisonTable:
-    x_columns = {item.name: columns[item.model.x[0]] for item in series}
+def compute_comparison_values(snapshot: Snapshot, progress: Progress) -> Table:
+    """Return the rows of all comparison tables at full precision, each after its table's title."""
+    return build_value_table(
+        [
+            {tr("Comparison"): item.title} | record
+            for item in build_comparison_tables(snapshot, progress)
+            for record in item.table.records
+        ]
+    )
 
-    def format_x(item: Intersection) -> str:
-        if (column := x_columns[item.first]).is_time and item.x is not None:
-            error = f" ± {format_significant(item.x_std_error, 2)} s" * (
-                item.x_std_error is not None
-            )
-            return format_local_cell(round(item.x, 3), column.column_type) + error
-        return format_with_error(item.x, item.x_std_error)
 
-    rows = [
+def _build_intersection_table(series: Sequence[Series]) -> ComparisonTable:
+    x_columns = {
+        item.name: item.snapshot.document.table.columns[item.model.x[0]]
+        for item in series
+        if item.snapshot
+    }
+
+    def create_x_cell(item: Intersection) -> ValueCell:
+        if not (column := x_columns[item.first]).is_time or item.x is None:
+            return _create_estimate_cell(item.x, item.x_std_error)
+        text = format_local_cell(round(item.x, 3), column.column_type)
+        if item.x_std_error is not None:
+            text += f" ± {format_significant(item.x_std_error, 2)} s"
+        return ValueCell(text, (format_cell(item.x, column.column_type), item.x_std_error))
+
+    rows: list[list[str | ValueCell]] = [
         [
             item.first,
             item.second,
-            format_x(item),
-            format_with_error(item.y, item.y_std_error),
+            create_x_cell(item),
+            _create_estimate_cell(item.y, item.y_std_error),
             item.message,
         ]
         for item in find_intersections(series)
         if item.is_same_response or len(series) == 2
     ]
+    x, y = Heading("x", ("x", "x SE")), Heading("y", ("y", "y SE"))
     table = TextTable.from_rows(
-        [tr("First"), tr("Second"), "x", "y", tr("Note")], rows[:_MAX_LISTED_PAIRS]
+        [tr("First"), tr("Second"), x, y, tr("Note")], rows[:_MAX_LISTED_PAIRS]
     )
     return ComparisonTable(
         tr("Intersections"), table, tr("± is one standard error, from the errors of both lines.")
@@ -85,18 +111,18 @@ def _build_intersection_table(series: Sequence[Series], columns: Columns) -> Com
 
 def _build_model_tables(series: Sequence[Series], progress: Progress) -> list[ComparisonTable]:
     counts = Counter((get_row_key(item.model), item.group) for item in series)
-    rows = []
+    rows: list[list[str | ValueCell]] = []
     for item in series:
         if counts[get_row_key(item.model), item.group] > 1 and item.fit and item.snapshot:
             criteria = compute_information_criteria(item.snapshot, progress)[item.group]
-            texts = (
-                "" if value is None else format_rounded(value, -2)
+            cells = (
+                create_number_cell(value, lambda number: format_rounded(number, -2))
                 for value in (criteria.aic, criteria.bic)
             )
-            rows.append(
-                [item.name, format_integer(item.fit.n), format_significant(item.fit.sse), *texts]
-            )
-    tests = [[item.first, item.second, *_format_test(item.test)] for item in compare_models(series)]
+            row_count = ValueCell(format_integer(item.fit.n), (item.fit.n,))
+            sse = ValueCell(format_significant(item.fit.sse), (item.fit.sse,))
+            rows.append([item.name, row_count, sse, *cells])
+    tests = [_build_test_row(item.first, item.second, item.test) for item in compare_models(series)]
     return [
         ComparisonTable(
             tr("Models"),
@@ -108,7 +134,7 @@ def _build_model_tables(series: Sequence[Series], progress: Progress) -> list[Co
         ),
         ComparisonTable(
             tr("Nested models"),
-            TextTable.from_rows([tr("First"), tr("Second"), "F", "df", "p"], tests),
+            TextTable.from_rows([tr("First"), tr("Second"), *_TEST_HEADINGS], tests),
             tr("A small p says that the extra terms are needed."),
         ),
     ]
@@ -121,15 +147,15 @@ def _build_group_test_table(snapshot: Snapshot) -> ComparisonTable:
             tr("Equal slopes"): member.fit and member.fit.equal_slopes,
             tr("Equal intercepts"): compute_intercept_test(member),
         }
-        rows += [[label, name, *_format_test(test)] for label, test in tests.items() if test]
+        rows += [_build_test_row(label, name, test) for label, test in tests.items() if test]
     return ComparisonTable(
         tr("Tests of the groups"),
-        TextTable.from_rows([tr("Hypothesis"), tr("Fit"), "F", "df", "p"], rows),
+        TextTable.from_rows([tr("Hypothesis"), tr("Fit"), *_TEST_HEADINGS], rows),
         tr("A small p says that the groups differ. The test of intercepts assumes equal slopes."),
     )
 
 
-def _build_slope_table(snapshot: Snapshot, series: Sequence[Series]) -> ComparisonTable:
+def _build_slope_table(series: Sequence[Series]) -> ComparisonTable:
     pairs = compare_series_slopes(series)
     note = tr("The intervals and p-values allow for the number of pairs, by Tukey's method.")
     if len(pairs) > _MAX_LISTED_PAIRS:
@@ -138,29 +164,37 @@ def _build_slope_table(snapshot: Snapshot, series: Sequence[Series]) -> Comparis
             " These are the {max_listed_pairs} pairs with the smallest p.",
             max_listed_pairs=_MAX_LISTED_PAIRS,
         )
-    rows = [
+    rows: list[list[str | ValueCell]] = [
         [
             p.first,
             p.second,
-            format_with_error(p.difference, p.std_error),
-            format_interval(p.interval, p.std_error),
-            format_p_value(p.p_value),
+            _create_estimate_cell(p.difference, p.std_error),
+            ValueCell(format_interval(p.interval, p.std_error), p.interval),
+            create_number_cell(p.p_value, format_p_value),
         ]
         for p in pairs
     ]
-    header = [
+    # Only fits of one level are compared, and the active one may have failed.
+    level = next((item.fit.level for item in series if item.fit), series[0].model.level)
+    header: list[str | Heading] = [
         tr("First"),
         tr("Second"),
-        tr("Difference ± SE"),
-        format_interval_heading(snapshot.document.model.level),
+        Heading(tr("Difference ± SE"), (tr("Difference"), "SE")),
+        create_interval_heading(level),
         "p",
     ]
     return ComparisonTable(tr("Slope differences"), TextTable.from_rows(header, rows), note)
 
 
-def _format_test(test: FTest) -> list[str]:
+def _create_estimate_cell(value: float | None, std_error: float | None) -> ValueCell:
+    return ValueCell(format_with_error(value, std_error), (value, std_error))
+
+
+def _build_test_row(first: str, second: str, test: FTest) -> list[str | ValueCell]:
     return [
-        format_significant(test.f, 3),
-        f"{test.df[0]}, {format_local_cell(round(test.df[1], 6))}",
-        format_p_value(test.p_value),
+        first,
+        second,
+        create_significant_cell(test.f, 3),
+        ValueCell(f"{test.df[0]}, {format_local_cell(round(test.df[1], 6))}", test.df),
+        create_number_cell(test.p_value, format_p_value),
     ]

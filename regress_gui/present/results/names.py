@@ -1,6 +1,7 @@
 """The names of a document's figure, responses and fits."""
 
 import re
+from dataclasses import replace
 from functools import lru_cache
 
 from regress_gui.core.analysis.snapshot import Snapshot
@@ -8,6 +9,7 @@ from regress_gui.core.data.column import Column
 from regress_gui.core.document.document import Document
 from regress_gui.core.document.fit_names import list_fit_names
 from regress_gui.core.document.fits import list_responses
+from regress_gui.core.regression.design import Design
 from regress_gui.i18n.messages import tr
 from regress_gui.present.formatting.text import join_scripts
 
@@ -33,6 +35,12 @@ def describe_responses(document: Document) -> str:
     """Name the y of all fits: the column, or what the names of several columns have in common."""
     columns = document.table.columns
     return _describe_columns(tuple(columns[index] for index in list_responses(document)))
+
+
+def get_response_column(design: Design) -> Column:
+    """Return the y column of `design`; with replicates, under the name that they share."""
+    columns = tuple(design.columns[index] for index in design.model.responses)
+    return replace(columns[0], name=_describe_columns(columns))
 
 
 @lru_cache(maxsize=4)

@@ -5,18 +5,19 @@ from dataclasses import replace
 
 from regress_gui.core.data.block import Cell
 from regress_gui.core.data.column import Column, ColumnType
-from regress_gui.core.inference.calibration import InversePrediction
 from regress_gui.core.inference.factors import decode_point, list_input_columns
 from regress_gui.core.inference.queries import QueryResults
 from regress_gui.core.regression.design import Design
 from regress_gui.core.regression.result import Interval
 from regress_gui.i18n.messages import tr
 from regress_gui.present.formatting.numbers import format_percent
+from regress_gui.present.results.names import get_response_column
 from regress_gui.present.results.query_tables import (
     NOTE,
     SAMPLE,
     WEIGHTING_TOTALS,
     describe_sample_flags,
+    format_reading_heading,
     list_identity_verdicts,
     list_limits,
     list_weighting_columns,
@@ -28,7 +29,7 @@ CellColumns = list[tuple[Column, list[Cell]]]
 
 def build_prediction_cells(design: Design, query_results: QueryResults) -> CellColumns:
     results, model = query_results.predictions, design.model
-    y, level = design.columns[model.y], format_percent(model.level)
+    y, level = get_response_column(design), format_percent(model.level)
     return [
         *(
             _build_value_column(
@@ -52,21 +53,22 @@ def build_prediction_cells(design: Design, query_results: QueryResults) -> CellC
 
 
 def build_unknown_cells(design: Design, query_results: QueryResults) -> CellColumns:
+    """Build the samples. As on screen, each amount is multiplied by its dilution."""
     results, model = query_results.inverse, design.model
-    x, y = design.columns[model.x[0]], design.columns[model.y]
+    x, amounts = design.columns[model.x[0]], [result.undiluted for result in results]
+    y = replace(design.columns[model.y], name=format_reading_heading(design, results))
+    is_diluted = any(u.dilution != 1 for u in results)
     return [
-        _build_text_column(SAMPLE, [u.name for u in results]),
+        _build_text_column(SAMPLE, [u.name or str(k) for k, u in enumerate(results, 1)]),
         _build_value_column(Column(tr("Readings")), [u.replicates for u in results]),
-        _build_value_column(replace(y, name=tr("Mean {y}", y=y.name)), [u.y for u in results]),
-        _build_value_column(x, [u.x for u in results]),
-        _build_value_column(_get_error_column(x), [u.std_error for u in results]),
-        *_build_interval_columns(format_percent(model.level), x, [u.interval for u in results]),
+        _build_value_column(y, [u.y for u in results]),
         _build_value_column(Column("CV (%)"), [u.cv_percent for u in results]),
-        *(
-            _build_dilution_columns(results, x, format_percent(model.level))
-            if any(u.dilution != 1 for u in results)
-            else ()
+        _build_value_column(
+            Column(tr("Dilution")), [u.dilution if is_diluted else None for u in results]
         ),
+        _build_value_column(x, [u.x for u in amounts]),
+        _build_value_column(_get_error_column(x), [u.std_error for u in amounts]),
+        *_build_interval_columns(format_percent(model.level), x, [u.interval for u in amounts]),
         _build_text_column(
             NOTE,
             [
@@ -77,18 +79,6 @@ def build_unknown_cells(design: Design, query_results: QueryResults) -> CellColu
                 for u in results
             ],
         ),
-    ]
-
-
-def _build_dilution_columns(
-    results: Sequence[InversePrediction], x: Column, level: str
-) -> CellColumns:
-    finals = [result.undiluted for result in results]
-    return [
-        _build_value_column(Column(tr("Dilution")), [u.dilution for u in results]),
-        _build_value_column(replace(x, name=tr("Final {x}", x=x.name)), [u.x for u in finals]),
-        _build_value_column(Column(tr("Final SE")), [u.std_error for u in finals]),
-        *_build_interval_columns(tr("Final {level}", level=level), x, [u.interval for u in finals]),
     ]
 
 
@@ -181,7 +171,7 @@ def build_limit_cells(design: Design, query_results: QueryResults) -> CellColumn
 
 def build_standard_cells(design: Design, query_results: QueryResults) -> CellColumns:
     results, model = query_results.standards, design.model
-    x, y = design.columns[model.x[0]], design.columns[model.y]
+    x, y = design.columns[model.x[0]], get_response_column(design)
     return [
         _build_value_column(Column(tr("Row")), [s.row + 1 for s in results]),
         _build_value_column(x, [s.x for s in results]),

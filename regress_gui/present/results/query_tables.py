@@ -27,6 +27,7 @@ from regress_gui.present.results.column_values import (
     format_column_interval,
     format_column_value,
 )
+from regress_gui.present.results.names import get_response_column
 from regress_gui.present.results.summary import Statistic
 from regress_gui.present.results.tables import TextTable, format_interval_heading
 
@@ -74,8 +75,8 @@ def build_prediction_table(design: Design, query_results: QueryResults) -> Query
     """Build a row for each x, in query order."""
     if not query_results.predictions:
         return None
-    model, level = design.model, numbers.format_percent(design.model.level)
-    xs, y = list_input_columns(design), design.columns[model.y]
+    level = numbers.format_percent(design.model.level)
+    xs, y = list_input_columns(design), get_response_column(design)
     rows = [
         [
             ", ".join(map(format_column_value, decode_point(design, result.x), xs, strict=False)),
@@ -153,13 +154,10 @@ def build_unknown_table(design: Design, query_results: QueryResults) -> QueryTab
         ]
         for number, result in enumerate(query_results.inverse, 1)
     ]
-    reading = (
-        (tr("Mean ") if replicated else "") + y.name + tr(" − blank") * bool(model.blank_value)
-    )
     header = [
         SAMPLE,
         tr("Readings"),
-        reading,
+        format_reading_heading(design, query_results.inverse),
         "CV (%)",
         tr("Dilution"),
         f"{x.name} ± SE",
@@ -175,6 +173,14 @@ def build_unknown_table(design: Design, query_results: QueryResults) -> QueryTab
     )
 
 
+def format_reading_heading(design: Design, results: Sequence[InversePrediction]) -> str:
+    """Name the column that holds the `y` of each of `results`."""
+    heading = get_response_column(design).name
+    if any(result.replicates > 1 for result in results):
+        heading = tr("Mean {y}", y=heading)
+    return heading + tr(" − blank") if design.model.blank_value else heading
+
+
 def describe_sample_flags(result: InversePrediction) -> str:
     flags = [
         tr("out of range") * result.out_of_range,
@@ -187,7 +193,7 @@ def describe_sample_flags(result: InversePrediction) -> str:
 def build_standard_table(design: Design, query_results: QueryResults) -> QueryTable | None:
     if not any(result.calculated_x is not None for result in query_results.standards):
         return None
-    x, y = (design.columns[index] for index in (design.model.x[0], design.model.y))
+    x, y = design.columns[design.model.x[0]], get_response_column(design)
     rows = [
         [
             str(result.row + 1),
@@ -308,7 +314,7 @@ def build_derived_table(design: Design, query_results: QueryResults) -> QueryTab
 
 def build_weighting_table(design: Design, query_results: QueryResults) -> QueryTable | None:
     if not (results := query_results.weightings):
-        return None
+        return _build_reason_table(tr("Weights compared"), query_results, "compare_weights")
     x, columns = design.columns[design.model.x[0]], list_weighting_columns(results)
     labels = [*(format_column_value(level, x) for level in results[0].levels), *WEIGHTING_TOTALS]
     texts = (
@@ -358,7 +364,7 @@ def list_identity_verdicts(
 
 def build_agreement_table(design: Design, query_results: QueryResults) -> QueryTable | None:
     if (result := query_results.agreement) is None:
-        return None
+        return _build_reason_table(tr("Agreement"), query_results, "agreement")
     heading = format_interval_heading(design.model.level)
     interval = f"{heading}: {numbers.format_interval(result.bias_interval)}"
     rows = [
@@ -406,6 +412,12 @@ def group_messages(labelled: Iterable[tuple[str, str]]) -> tuple[str, ...]:
         for message, labels in labels_by_message.items()
         if message
     )
+
+
+def _build_reason_table(title: str, query_results: QueryResults, query: str) -> QueryTable | None:
+    """Say why `query`, a field of `Queries`, has no result; return None if it is not requested."""
+    reason = query_results.unanswered.get(query)
+    return None if reason is None else QueryTable(title, _EMPTY_TABLE, (reason,))
 
 
 def _format_inverse(result: InversePrediction, x: Column) -> tuple[str, str]:

@@ -7,7 +7,7 @@ from functools import partial
 
 from regress_gui.core.analysis.series import Series, list_series
 from regress_gui.core.analysis.snapshot import Snapshot
-from regress_gui.core.data.block import Cell, Cells
+from regress_gui.core.data.block import Cells
 from regress_gui.core.data.column import Column, ColumnType, format_cell
 from regress_gui.core.data.progress import Progress, scale_progress
 from regress_gui.core.data.table import Table
@@ -25,7 +25,7 @@ from regress_gui.present.formatting.numbers import (
 )
 from regress_gui.present.results.equation import format_equation
 from regress_gui.present.results.summary import PENDING, format_estimate
-from regress_gui.present.results.tables import TextTable
+from regress_gui.present.results.tables import TextTable, to_cell
 
 type Value = float | str | None
 type Measure = tuple[float | None, float | None]
@@ -166,7 +166,7 @@ def build_series_values(series: Sequence[Series], columns: Sequence[SeriesColumn
     """Build the table at full precision, with each standard error in its own column."""
     headings = [heading for column in columns for heading in column.export_headings]
     rows = [
-        [_to_cell(value) for column in columns for value in column.get_values(item)]
+        [to_cell(value) for column in columns for value in column.get_values(item)]
         for item in series
     ]
     cells = [Cells.from_values(values) for values in zip(*rows, strict=True)]
@@ -178,16 +178,6 @@ def compute_series_values(snapshot: Snapshot, progress: Progress) -> Table:
     series, details = list_series(snapshot), compute_series_details(snapshot, progress)
     return build_series_values(
         series, list_series_columns(series, snapshot.requested.table.columns, details)
-    )
-
-
-def _to_cell(value: Value) -> Cell:
-    return (
-        str(value)
-        if isinstance(value, str)
-        else ""
-        if value is None or not math.isfinite(value)
-        else float(value)
     )
 
 

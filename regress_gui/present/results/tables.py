@@ -1,8 +1,14 @@
 """A fit's tables, as text."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import zip_longest
+from typing import NamedTuple
 
+from regress_gui.core.data.block import Cell, Cells
+from regress_gui.core.data.column import Column, ColumnType
+from regress_gui.core.data.table import Table
 from regress_gui.core.regression.design import Design
 from regress_gui.core.regression.result import FitResult
 from regress_gui.i18n.messages import tr
@@ -11,22 +17,85 @@ from regress_gui.present.formatting.numbers import format_integer, format_signif
 from regress_gui.present.formatting.units import get_slope_units, get_y_unit
 from regress_gui.present.results.covariance import describe_covariance
 
+type ExportValue = float | str | None
+
+
+class Heading(NamedTuple):
+    """The heading of a displayed column that an export splits into `export_names`."""
+
+    text: str
+    export_names: tuple[str, ...]
+
+
+class ValueCell(NamedTuple):
+    """The rounded `text` of a cell, and its full-precision value under each export name."""
+
+    text: str
+    values: tuple[ExportValue, ...]
+
 
 @dataclass(frozen=True)
 class TextTable:
-    """The first column names the rows; the others hold numbers."""
+    """The first column names the rows; the others hold numbers.
+
+    `records` has the same rows at full precision, each by export name.
+    """
 
     header: tuple[str, ...]
     rows: tuple[tuple[str, ...], ...]
+    records: tuple[dict[str, ExportValue], ...] = field(default=(), compare=False)
 
     @staticmethod
-    def from_rows(header: list[str], rows: list[list[str]]) -> TextTable:
+    def from_rows(
+        header: Sequence[str | Heading], rows: Sequence[Sequence[str | ValueCell]]
+    ) -> TextTable:
         """Build a table, omitting any column that is entirely blank."""
-        nonblank_columns = [i for i in range(len(header)) if any(row[i] for row in rows)]
+        headings = [Heading(h, (h,)) if isinstance(h, str) else h for h in header]
+        cells = [[ValueCell(c, (c,)) if isinstance(c, str) else c for c in row] for row in rows]
+        indices = [i for i in range(len(header)) if any(row[i].text for row in cells)]
         return TextTable(
-            tuple(header[i] for i in nonblank_columns),
-            tuple(tuple(r[i] for i in nonblank_columns) for r in rows),
+            tuple(headings[i].text for i in indices),
+            tuple(tuple(row[i].text for i in indices) for row in cells),
+            tuple(
+                {
+                    name: value
+                    for i in indices
+                    for name, value in zip_longest(headings[i].export_names, row[i].values)
+                }
+                for row in cells
+            ),
         )
+
+
+def build_value_table(records: Sequence[Mapping[str, ExportValue]]) -> Table:
+    """Build a table with a row for each of `records`, and a column for each of their keys."""
+    names = list(dict.fromkeys(name for record in records for name in record))
+    cells = [Cells.from_values([to_cell(record.get(name)) for record in records]) for name in names]
+    types = (ColumnType.NUMBER if c.codes is None else ColumnType.TEXT for c in cells)
+    return Table.from_columns(list(map(Column, map(str, names), types, strict=True)), cells)
+
+
+def to_cell(value: ExportValue) -> Cell:
+    """Convert `value` to a cell of a table, which is blank if it is undefined."""
+    if isinstance(value, str):
+        return str(value)
+    return "" if value is None or not math.isfinite(value) else float(value)
+
+
+def create_number_cell(value: float | None, format_value: Callable[[float], str]) -> ValueCell:
+    return ValueCell("" if value is None else format_value(value), (value,))
+
+
+def create_significant_cell(value: float | None, digits: int = 4) -> ValueCell:
+    return create_number_cell(value, lambda number: format_significant(number, digits))
+
+
+def create_interval_heading(level: float) -> Heading:
+    percent = numbers.format_percent(level)
+    return Heading(
+        format_interval_heading(level),
+        (tr("{level} low", level=percent), tr("{level} high", level=percent)),
+    )
 
 
 def list_coefficient_labels(design: Design, fit: FitResult) -> list[tuple[str, str]]:
@@ -47,36 +116,39 @@ def build_coefficient_table(design: Design, fit: FitResult) -> TextTable:
     labels = list_coefficient_labels(design, fit)
     absolute_sigma = design.model.weighting.is_absolute
     is_adjusted = bool(describe_covariance(design, fit))
-    rows = []
+    rows: list[list[str | ValueCell]] = []
     for index, (term, (name, unit)) in enumerate(zip(fit.coefficients, labels, strict=True)):
         if term.estimate is None:
             rows.append([name, tr("dropped"), *[""] * 7])
             continue
         is_exact = fit.is_exact and not absolute_sigma and term.std_error is not None
         estimate = 0.0 if fit.is_exact and index in fit.negligible else term.estimate
+        std_error = 0.0 if is_exact else term.std_error
         rows.append(
             [
                 name,
-                numbers.format_with_error(estimate, 0.0 if is_exact else term.std_error),
+                ValueCell(numbers.format_with_error(estimate, std_error), (estimate, std_error)),
                 unit,
-                _format_optional(None if fit.classical else term.scaled_std_error, 2),
-                _format_optional(term.classical_std_error if is_adjusted else None, 2),
+                create_significant_cell(None if fit.classical else term.scaled_std_error, 2),
+                create_significant_cell(term.classical_std_error if is_adjusted else None, 2),
                 ""
                 if is_exact or not term.interval
-                else numbers.format_interval(term.interval, term.std_error),
-                _format_optional(term.t, 3),
-                "" if term.p_value is None else numbers.format_p_value(term.p_value),
-                _format_optional(term.vif, 3),
+                else ValueCell(
+                    numbers.format_interval(term.interval, term.std_error), term.interval
+                ),
+                create_significant_cell(term.t, 3),
+                create_number_cell(term.p_value, numbers.format_p_value),
+                create_significant_cell(term.vif, 3),
             ]
         )
-    header = [
+    header: list[str | Heading] = [
         tr("Term"),
-        tr("Estimate ± SE"),
+        Heading(tr("Estimate ± SE"), (tr("Estimate"), "SE")),
         tr("Unit"),
         tr("Scaled SE"),
         tr("Classical SE"),
-        format_interval_heading(fit.level),
-        "tz"[math.isinf(fit.curve.df)],
+        create_interval_heading(fit.level),
+        "z" if math.isinf(fit.curve.df) else "t",
         "p",
         "VIF",
     ]
@@ -84,21 +156,17 @@ def build_coefficient_table(design: Design, fit: FitResult) -> TextTable:
 
 
 def build_anova_table(fit: FitResult) -> TextTable:
-    rows = [
+    rows: list[list[str | ValueCell]] = [
         [
             row.source,
-            format_integer(row.df),
-            format_significant(row.sum_sq),
-            _format_optional(row.mean_sq, 4),
-            _format_optional(row.f, 3),
-            "" if row.p_value is None else numbers.format_p_value(row.p_value),
+            ValueCell(format_integer(row.df), (row.df,)),
+            create_significant_cell(row.sum_sq),
+            create_significant_cell(row.mean_sq),
+            create_significant_cell(row.f, 3),
+            create_number_cell(row.p_value, numbers.format_p_value),
         ]
         for row in fit.anova
     ]
     return TextTable.from_rows(
         [tr("Source"), "df", tr("Sum of squares"), tr("Mean square"), "F", "p"], rows
     )
-
-
-def _format_optional(value: float | None, digits: int) -> str:
-    return "" if value is None else format_significant(value, digits)

@@ -7,8 +7,12 @@ from regress_gui.core.analysis.snapshot import Snapshot
 from regress_gui.core.regression.design import Design
 from regress_gui.core.regression.result import FitResult
 from regress_gui.i18n.messages import tr
-from regress_gui.present.formatting.numbers import format_percent
-from regress_gui.present.results.tables import list_coefficient_labels
+from regress_gui.present.results.tables import (
+    ExportValue,
+    create_interval_heading,
+    list_coefficient_labels,
+    to_cell,
+)
 
 Value = float | str
 """The empty string represents an undefined value."""
@@ -19,57 +23,61 @@ def build_results_table(snapshot: Snapshot) -> tuple[list[str], list[list[Value]
 
     Columns that would be empty are omitted.
     """
-    level = format_percent(snapshot.document.model.level)
     series = list(iterate_fitted_series(snapshot))
-    is_normal = all(math.isinf(fit.curve.df) for _, _, fit in series)
+    series_heading = tr("Series") if snapshot.members else tr("Group")
+    records = [
+        {series_heading: name} | record
+        for name, design, fit in series
+        for record in _build_series_records(design, fit)
+    ]
+    if not snapshot.members and (test := snapshot.fit and snapshot.fit.equal_slopes):
+        records += [
+            {tr("Quantity"): tr("Equal-slopes F"), tr("Value"): test.f},
+            {tr("Quantity"): tr("Equal-slopes p-value"), tr("Value"): test.p_value},
+        ]
+    levels = sorted({fit.level for _, _, fit in series})
     header = [
-        tr("Series") if snapshot.members else tr("Group"),
+        series_heading,
         tr("Quantity"),
         tr("Value"),
         tr("Standard error"),
         tr("Unit"),
         tr("Scaled standard error"),
+        *(name for level in levels for name in create_interval_heading(level).export_names),
+        *("t", "z", "p", "VIF"),
+        tr("Classical standard error"),
+        tr("Covariance"),
     ]
-    header += [
-        tr("{level} low", level=level),
-        tr("{level} high", level=level),
-        "tz"[is_normal],
-        "p",
-        "VIF",
-    ]
-    header += [tr("Classical standard error"), tr("Covariance")]
-    records = [
-        (name, *row) for name, design, fit in series for row in _build_series_rows(design, fit)
-    ]
-    if not snapshot.members and (test := snapshot.fit and snapshot.fit.equal_slopes):
-        records += [
-            ("", tr("Equal-slopes F"), test.f),
-            ("", tr("Equal-slopes p-value"), test.p_value),
-        ]
-    rows = [[*map(_to_cell_value, row), *[""] * (len(header) - len(row))] for row in records]
-    nonempty_columns = [k for k in range(len(header)) if any(row[k] != "" for row in rows)]
-    return [header[k] for k in nonempty_columns], [
-        [row[k] for k in nonempty_columns] for row in rows
-    ]
+    columns = {name: [to_cell(record.get(name)) for record in records] for name in header}
+    columns = {name: cells for name, cells in columns.items() if set(cells) != {""}}
+    return list(columns), list(map(list, zip(*columns.values(), strict=True)))
 
 
-def _build_series_rows(design: Design, fit: FitResult) -> list[tuple[Value | None, ...]]:
-    labels = list_coefficient_labels(design, fit)
-    rows: list[tuple[Value | None, ...]] = [
-        (
-            name,
-            tr("dropped") if term.estimate is None else term.estimate,
-            term.std_error,
-            unit,
-            term.scaled_std_error,
-            *(term.interval or (None, None)),
-            term.t,
-            term.p_value,
-            term.vif,
-            *((term.classical_std_error, str(fit.covariance_type)) if fit.classical else ()),
-        )
-        for term, (name, unit) in zip(fit.coefficients, labels, strict=True)
-    ]
+def _build_series_records(design: Design, fit: FitResult) -> list[dict[str, ExportValue]]:
+    """Return the rows of one series by heading, as its level and distribution are its own."""
+    records, labels = [], list_coefficient_labels(design, fit)
+    for term, (name, unit) in zip(fit.coefficients, labels, strict=True):
+        record: dict[str, ExportValue] = {
+            tr("Quantity"): name,
+            tr("Value"): tr("dropped") if term.estimate is None else term.estimate,
+            "z" if math.isinf(fit.curve.df) else "t": term.t,
+            tr("Standard error"): term.std_error,
+            tr("Unit"): unit,
+            tr("Scaled standard error"): term.scaled_std_error,
+            "p": term.p_value,
+            "VIF": term.vif,
+        }
+        if term.interval:
+            bound_names = create_interval_heading(fit.level).export_names
+            record.update(zip(bound_names, term.interval, strict=True))
+        if fit.classical:
+            record[tr("Classical standard error")] = term.classical_std_error
+            record[tr("Covariance")] = str(fit.covariance_type)
+        records.append(record)
+    return records + _build_statistic_records(design, fit)
+
+
+def _build_statistic_records(design: Design, fit: FitResult) -> list[dict[str, ExportValue]]:
     absolute_sigma = fit.chi_square is not None
     statistics = {
         "n": fit.n,
@@ -84,8 +92,8 @@ def _build_series_rows(design: Design, fit: FitResult) -> list[tuple[Value | Non
         "F": fit.f,
         tr("p-value"): fit.f_p_value,
     }
-    return rows + [(name, value) for name, value in statistics.items() if value is not None]
-
-
-def _to_cell_value(value: Value | None) -> Value:
-    return "" if value is None or not (isinstance(value, str) or math.isfinite(value)) else value
+    return [
+        {tr("Quantity"): name, tr("Value"): value}
+        for name, value in statistics.items()
+        if value is not None
+    ]

@@ -36,7 +36,6 @@ from regress_gui.present.results.tables import (
 )
 from regress_gui.report.content.columns import list_used_sigmas
 from regress_gui.report.content.command import build_reproducing_command, quote_argument
-from regress_gui.report.content.figures import build_diagnostic_section, build_figure_section
 from regress_gui.report.content.parts import (
     CommandPart,
     Paragraph,
@@ -51,10 +50,11 @@ from regress_gui.report.content.row_tables import (
     build_excluded_parts,
     build_unusable_parts,
 )
-from regress_gui.report.content.series import build_series_sections
 from regress_gui.report.settings import ExportSettings, ReportSection
 from regress_gui.version import VERSION
 lazy from regress_gui.report.content.derivation import build_derivation_sections
+lazy from regress_gui.report.content.figures import build_diagnostic_section, build_figure_section
+lazy from regress_gui.report.content.series import build_series_sections
 
 _MAX_DETAILED_FITS = 6
 

@@ -1,5 +1,6 @@
 """The rows of a table as worksheet XML, a block at a time. openpyxl takes 10 µs for each cell."""
 
+import re
 from collections.abc import Iterator, Mapping
 from xml.sax.saxutils import escape
 
@@ -14,6 +15,7 @@ from regress_gui.core.data.table import Table
 from regress_gui.present.formatting.text import sanitize_text
 
 _MAX_TEXT_LENGTH = 32_767
+_CHARACTER_CODE_START = re.compile("_(?=[xX][0-9A-Fa-f]{4}_)")
 _EPOCH_SERIAL = 25_569  # 1970-01-01
 _SERIAL_RANGES = {
     ColumnType.DATE: (-2_203_891_200, 253_402_300_799),  # earlier than 1900-03-01 is inconsistent
@@ -36,9 +38,9 @@ def iterate_row_xml(
         yield pl.select(rows.str.join()).item().encode()
 
 
-def sanitize_lines(text: str) -> str:
-    """Sanitize `text` for a cell, keeping its line breaks."""
-    return "\n".join(map(sanitize_text, text.split("\n")))
+def escape_cell_text(text: str) -> str:
+    """Sanitize `text`, keeping its line breaks, and escape what reads as a code: `_x0041_` is A."""
+    return _CHARACTER_CODE_START.sub("_x005F_", "\n".join(map(sanitize_text, text.split("\n"))))
 
 
 def _format_cells(cells: Cells, column_type: ColumnType, style_id: int, is_label: bool) -> pl.Expr:
@@ -62,5 +64,5 @@ def _format_cells(cells: Cells, column_type: ColumnType, style_id: int, is_label
 
 
 def _format_text(text: str) -> str | None:
-    escaped = escape(sanitize_lines(text[:_MAX_TEXT_LENGTH]))
+    escaped = escape(escape_cell_text(text[:_MAX_TEXT_LENGTH]))
     return f'" t="inlineStr"><is><t xml:space="preserve">{escaped}</t></is></c>' if text else None

@@ -37,7 +37,7 @@ from regress_gui.report.content.parts import (
 from regress_gui.report.content.results import build_results_table
 from regress_gui.report.content.sections import build_report
 from regress_gui.report.settings import ExportSettings, ReportSection
-from regress_gui.report.writers.sheet_rows import iterate_row_xml, sanitize_lines
+from regress_gui.report.writers.sheet_rows import escape_cell_text, iterate_row_xml
 
 MAX_ROWS = 1_048_575
 _MAX_ZIP32_CELLS = 15_000_000  # whose XML stays under 2 GB
@@ -61,7 +61,9 @@ class _SheetWriter:
         self._sheet.freeze_panes = "A2"
 
     def write_heading(self, texts: Iterable[str]) -> None:
-        cells = [self._create_typed_cell(sanitize_text(text), "s") for text in texts]
+        cells = [
+            self._create_typed_cell(escape_cell_text(sanitize_text(text)), "s") for text in texts
+        ]
         for cell in cells:
             cell.font = Font(bold=True)
         self._sheet.append(cells)
@@ -77,7 +79,7 @@ class _SheetWriter:
 
     def _convert_cell(self, value: Cell) -> object:
         if isinstance(value, str):
-            return self._create_typed_cell(sanitize_lines(value), "s") if value else None
+            return self._create_typed_cell(escape_cell_text(value), "s") if value else None
         # openpyxl writes 16 digits, and some floats need 17.
         return (
             value
@@ -128,9 +130,10 @@ def write_workbook(
         _write_report_sheet(workbook, report)
 
 
-def write_series_workbook(table: Table, path: Path) -> None:
+def write_table_workbook(table: Table, title: str, path: Path) -> None:
+    """Write a workbook whose one sheet, named `title`, holds `table`."""
     with _create_workbook(path) as (workbook, row_streams):
-        row_streams |= _add_table_sheet(workbook, tr("Series"), table)
+        row_streams |= _add_table_sheet(workbook, title, table)
 
 
 @contextmanager

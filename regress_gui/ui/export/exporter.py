@@ -23,12 +23,13 @@ from regress_gui.ui.files.dialogs import ask_save_path
 from regress_gui.ui.state.jobs import WriteKey
 from regress_gui.ui.state.workspace import Workspace
 from regress_gui.ui.widgets.notice import Notice
-lazy from regress_gui.report.export import check_target, export_results, export_snapshot
+lazy from regress_gui.report.export import check_target, export_snapshot, export_table
 lazy from regress_gui.report.exporters import render_figure_png, render_report_images
 lazy from regress_gui.report.writers.clipboard import format_results_table, format_text
 lazy from regress_gui.ui.export.dialog import ExportDialog
 lazy from regress_gui.ui.export.forms import FigureForm, ReportForm
 lazy from regress_gui.ui.export.printing import PRINT_DPI, ask_printer, print_images
+lazy from regress_gui.ui.fit.table_exports import SERIES_TABLE, TableExport
 
 _SnapshotGetter = Callable[[Progress], Snapshot]
 
@@ -63,18 +64,23 @@ class Exporter(QObject):
         for suffix, export_format in EXPORT_FORMATS.items():
             if not (export_format.holds_report or export_format.holds_figure):
                 menu.addAction(export_format.label, partial(self.export_file, suffix))
-        menu.addAction(tr("&Results table, a row for each series…"), self.export_series)
+        menu.addAction(
+            tr("&Results table, a row for each series…"), partial(self.export_table, SERIES_TABLE)
+        )
 
-    def export_series(self) -> None:
-        """Export the results table, one row for each series."""
+    def export_table(self, table: TableExport) -> None:
+        """Export one of the result tables at full precision."""
         if (get_snapshot := self._create_snapshot_getter()) is None:
             return
-        name = f"{Path(self._file_controller.name).stem} results.csv"
+        name = f"{Path(self._file_controller.name).stem} {table.file_label}.csv"
         if path := ask_save_path(
             self._window, tr("Export results"), name, tr("CSV files (*.csv);;Workbooks (*.xlsx)")
         ):
             self._start_export(
-                path, lambda progress: export_results(get_snapshot(progress), path, progress)
+                path,
+                lambda progress: export_table(
+                    get_snapshot(progress), path, table.title, table.compute_values, progress
+                ),
             )
 
     def export_with_dialog(self, is_figure: bool) -> None:

@@ -32,7 +32,6 @@ from regress_gui.ui.files.dialogs import (
     ask_save_path,
     ask_to_save,
 )
-from regress_gui.ui.files.import_dialog import ImportDialog
 from regress_gui.ui.files.preferences import add_recent_file, get_opens_locked
 from regress_gui.ui.files.reading_notice import show_reading_notice
 from regress_gui.ui.state.jobs import WriteKey
@@ -41,6 +40,7 @@ from regress_gui.ui.widgets.notice import Notice
 lazy from regress_gui.files.formats.csv_writer import write_csv
 lazy from regress_gui.files.project.project_file import save_project
 lazy from regress_gui.files.reader import ReadResult
+lazy from regress_gui.ui.files.import_dialog import ImportDialog
 
 _Button = QMessageBox.StandardButton
 

@@ -1,7 +1,9 @@
 """The tables under the plots, shown for several series and for models other than one line."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QTabWidget
+from PySide6.QtWidgets import QTabWidget, QWidget
 
 from regress_gui.i18n.messages import tr
 from regress_gui.present.results.tables import TextTable, build_anova_table, build_coefficient_table
@@ -11,6 +13,13 @@ from regress_gui.ui.widgets.text_table_view import TextTableView
 lazy from regress_gui.ui.fit.comparisons_view import ComparisonsView
 lazy from regress_gui.ui.fit.overview import Overview
 lazy from regress_gui.ui.fit.series_view import SeriesView
+lazy from regress_gui.ui.fit.table_exports import (
+    COMPARISON_TABLE,
+    SERIES_TABLE,
+    TableExport,
+    create_anova_export,
+    create_coefficient_export,
+)
 
 _MAX_VISIBLE_ROWS = 5
 _MAX_HEIGHT = 16_777_215
@@ -19,7 +28,7 @@ _MAX_HEIGHT = 16_777_215
 class ResultTables(QTabWidget):
     """Its height follows the model, not the data, so that an edit never moves the plot."""
 
-    export_requested = Signal()
+    export_requested = Signal(object)  # a TableExport
     height_requested = Signal(int)
 
     def __init__(self, workspace: Workspace) -> None:
@@ -31,10 +40,13 @@ class ResultTables(QTabWidget):
         self.coefficients, self.anova = TextTableView(tr("Coefficients")), TextTableView("ANOVA")
         for view in (self.coefficients, self.anova):
             self.addTab(view, view.accessibleName())
+        self._exports: dict[QWidget, Callable[[], TableExport]] = {
+            self.coefficients: lambda: create_coefficient_export(workspace.active_group),
+            self.anova: lambda: create_anova_export(workspace.active_group),
+        }
         self._export_link = LinkButton(tr("Export…  "))
-        self._export_link.clicked.connect(self.export_requested)
+        self._export_link.clicked.connect(self._request_export)
         self.setCornerWidget(self._export_link)
-        self._export_link.hide()
         self.currentChanged.connect(self._on_tab_changed)
         workspace.changed.connect(self.refresh)
         self.refresh()
@@ -57,6 +69,10 @@ class ResultTables(QTabWidget):
         if self.isHidden():
             return
         view, design, fit = self.currentWidget(), workspace.snapshot.design, workspace.fit
+        can_export = view in self._exports and (
+            fit is not None or not isinstance(view, TextTableView)
+        )
+        self._export_link.setEnabled(can_export)
         if isinstance(view, TextTableView):
             view.setEnabled(not workspace.is_updating)
             if design is None or fit is None:
@@ -70,6 +86,9 @@ class ResultTables(QTabWidget):
         if not has_series:
             self.setFixedHeight(self._get_height(model.term_count + 1 + 2 * model.segmented))
 
+    def _request_export(self) -> None:
+        self.export_requested.emit(self._exports[self.currentWidget()]())
+
     def _get_height(self, row_count: int) -> int:
         row_height = self.coefficients.verticalHeader().defaultSectionSize()
         return (
@@ -81,14 +100,16 @@ class ResultTables(QTabWidget):
     def _show_series_tabs(self) -> None:
         if self.series_view is None:
             self.series_view = SeriesView(self._workspace)
-            self.series_view.export_requested.connect(self.export_requested)
+            self.series_view.export_requested.connect(self._request_export)
+            comparisons = ComparisonsView(self._workspace)
+            self._exports[self.series_view] = lambda: SERIES_TABLE
+            self._exports[comparisons] = lambda: COMPARISON_TABLE
             for index, view in enumerate(
-                (self.series_view, ComparisonsView(self._workspace), Overview(self._workspace))
+                (self.series_view, comparisons, Overview(self._workspace))
             ):
                 self.insertTab(index, view, view.accessibleName())
         for index in range(3):
             self.setTabVisible(index, self._has_series)
-        self._export_link.setVisible(self._has_series)
         self.setMinimumHeight(self._get_height(1))
         self.setMaximumHeight(_MAX_HEIGHT)
         self.setCurrentIndex(0 if self._has_series else 3)

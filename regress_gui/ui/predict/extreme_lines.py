@@ -9,7 +9,6 @@ from regress_gui.core.analysis.snapshot import Snapshot
 from regress_gui.core.data.progress import Progress
 from regress_gui.core.document.document import Queries
 from regress_gui.core.inference.extreme_lines import ExtremeLines
-from regress_gui.core.inference.queries import QueryResults, evaluate_queries
 from regress_gui.core.regression.curve import Curve
 from regress_gui.i18n.messages import tr
 from regress_gui.present.plot.display import DASH_DOT, Marker
@@ -19,6 +18,7 @@ from regress_gui.ui.plot.drags import Overlay
 from regress_gui.ui.plot.painter import PlotPainter
 from regress_gui.ui.plot.point_plot import PointPlot
 from regress_gui.ui.state.background_query import BackgroundQuery
+lazy from regress_gui.core.inference.queries import QueryResults, evaluate_queries
 
 
 class ExtremeLinesOverlay(Overlay):

@@ -37,7 +37,6 @@ from regress_gui.ui.shell.action_bars import ActionBars
 from regress_gui.ui.shell.edit_commands import EditCommands
 from regress_gui.ui.shell.edit_notice import PlotEditNotice
 from regress_gui.ui.shell.error_log import get_log_path
-from regress_gui.ui.shell.manual import ManualDialog
 from regress_gui.ui.shell.presentation import Presentation
 from regress_gui.ui.shell.side_panel import SidePanel
 from regress_gui.ui.shell.status_bar import StatusBar
@@ -50,6 +49,7 @@ from regress_gui.ui.widgets.notice import Notice
 from regress_gui.version import VERSION
 lazy from regress_gui.ui.format.dialog import FormatDialog
 lazy from regress_gui.ui.picture.bar import PictureBar
+lazy from regress_gui.ui.shell.manual import ManualDialog
 
 
 class MainWindow(QMainWindow):
@@ -92,7 +92,7 @@ class MainWindow(QMainWindow):
         workspace.changed.connect(self._sync_with_workspace)
         self.file_controller.changed.connect(self._sync_with_workspace)
         workspace.loaded.connect(self._focus_empty_canvas)
-        self.tables.export_requested.connect(self.exporter.export_series)
+        self.tables.export_requested.connect(self.exporter.export_table)
         self.tables.height_requested.connect(
             lambda height: self._sections.setSizes([self._sections.height() - height, height])
         )

@@ -1,0 +1,55 @@
+"""What Export writes for each tab of the result tables."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from regress_gui.core.analysis.snapshot import Snapshot
+from regress_gui.core.data.progress import Progress
+from regress_gui.core.data.refusal import Refusal
+from regress_gui.core.data.table import Table
+from regress_gui.core.regression.design import Design
+from regress_gui.core.regression.result import FitResult
+from regress_gui.i18n.messages import tr
+from regress_gui.present.results.comparisons import compute_comparison_values
+from regress_gui.present.results.series_table import compute_series_values
+from regress_gui.present.results.tables import (
+    TextTable,
+    build_anova_table,
+    build_coefficient_table,
+    build_value_table,
+)
+
+
+@dataclass(frozen=True)
+class TableExport:
+    """`title` names the sheet of a workbook, and `file_label` ends the default file name."""
+
+    title: str
+    file_label: str
+    compute_values: Callable[[Snapshot, Progress], Table]
+
+
+SERIES_TABLE = TableExport(tr("Series"), "results", compute_series_values)
+COMPARISON_TABLE = TableExport(tr("Comparisons"), "comparisons", compute_comparison_values)
+
+
+def create_coefficient_export(group: str) -> TableExport:
+    return _create_fit_export(tr("Coefficients"), "coefficients", build_coefficient_table, group)
+
+
+def create_anova_export(group: str) -> TableExport:
+    return _create_fit_export("ANOVA", "anova", lambda _, fit: build_anova_table(fit), group)
+
+
+def _create_fit_export(
+    title: str, file_label: str, build_table: Callable[[Design, FitResult], TextTable], group: str
+) -> TableExport:
+    """Return the export of a table of the active fit, or of its `group` if that is not empty."""
+
+    def compute_values(snapshot: Snapshot, _progress: Progress) -> Table:
+        fit, reason = snapshot.get_fit(group)
+        if fit is None or snapshot.design is None:
+            raise Refusal(reason)
+        return build_value_table(build_table(snapshot.design, fit).records)
+
+    return TableExport(title, file_label, compute_values)

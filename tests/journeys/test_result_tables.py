@@ -1,0 +1,141 @@
+"""Copy and Export give what the tab shows, under the same headings."""
+
+import csv
+
+import numpy as np
+import pytest
+import statsmodels.api as sm
+from openpyxl import load_workbook
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from regress_gui.ui.predict import query_types
+from tests.user import LEFT, PLAIN, SHIFT, enter_file_name
+
+X = np.arange(1.0, 9)
+A = np.array([3.1, 4.8, 7.2, 9.1, 10.8, 13.2, 14.9, 17.1])
+B = np.array([1.2, 1.9, 3.2, 3.9, 4.9, 6.2, 6.9, 8.1])
+LOT = list("abababab")
+
+
+@pytest.fixture
+def two_fits(user, tmp_path):
+    """A window with the fits of A and B on x."""
+    lines = (",".join(map(str, row)) for row in zip(X, A, B, LOT, strict=True))
+    (tmp_path / "data.csv").write_text("\n".join(["x,A,B,lot", *lines]))
+    user.drop_file(tmp_path / "data.csv")
+    header = user.table.horizontalHeader()
+    position = header.rect().center()
+    position.setX(header.sectionViewportPosition(3) + 20)
+    QTest.mouseClick(header.viewport(), LEFT, SHIFT, position)
+    user.wait_until_idle()
+    return user
+
+
+def open_result_tab(user, title):
+    bar = user.window.tables.tabBar()
+    index = [bar.tabText(k) for k in range(bar.count())].index(title)
+    QTest.mouseClick(bar, LEFT, PLAIN, bar.tabRect(index).center())
+    user.wait_until_idle()
+
+
+def export_tab(user, title, path):
+    open_result_tab(user, title)
+    user.expect_dialogs(enter_file_name(path))
+    user.click_button(user.window.tables.cornerWidget())
+    user.wait_until_idle()
+    if path.suffix == ".xlsx":
+        header, *rows = load_workbook(path)[title].values
+        return [dict(zip(header, row, strict=True)) for row in rows]
+    return list(csv.DictReader(path.read_text("utf-8-sig").splitlines()))
+
+
+def read_clipboard():
+    return list(csv.DictReader(QApplication.clipboard().text().splitlines(), delimiter="\t"))
+
+
+def fit_line(y):
+    return sm.OLS(y, sm.add_constant(X)).fit()
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.xlsx"])
+def test_comparisons_tab_exports_the_comparisons_at_full_precision(two_fits, tmp_path, name):
+    crossing, slopes = export_tab(two_fits, "Comparisons", tmp_path / name)
+    (b1, m1), (b2, m2) = fit_line(A).params, fit_line(B).params
+    assert (crossing["Comparison"], slopes["Comparison"]) == ("Intersections", "Slope differences")
+    assert float(crossing["x"]) == pytest.approx((b2 - b1) / (m1 - m2), rel=1e-10)
+    assert (slopes["First"], slopes["Second"]) == ("A", "B")
+    assert float(slopes["Difference"]) == pytest.approx(m1 - m2, rel=1e-12)
+    assert float(slopes["95% low"]) < m1 - m2 < float(slopes["95% high"])
+
+
+def test_other_tabs_export_their_own_table(two_fits, tmp_path):
+    series = export_tab(two_fits, "Results", tmp_path / "series.csv")
+    assert [row["Name"] for row in series] == ["A", "B"]
+    expected = fit_line({"A": A, "B": B}[two_fits.window.headline.remark.text()[0]])
+    rows = export_tab(two_fits, "Coefficients", tmp_path / "coefficients.csv")
+    assert [float(row["Estimate"]) for row in rows] == pytest.approx(expected.params, rel=1e-12)
+    assert [float(row["SE"]) for row in rows] == pytest.approx(expected.bse, rel=1e-12)
+    rows = export_tab(two_fits, "ANOVA", tmp_path / "anova.xlsx")
+    assert [row["Sum of squares"] for row in rows[:2]] == pytest.approx(
+        [expected.ess, expected.ssr]
+    )
+    open_result_tab(two_fits, "Overview")
+    assert not two_fits.window.tables.cornerWidget().isEnabled()
+
+
+def test_text_only_x_shows_every_result_tab(two_fits):
+    two_fits.choose_option(two_fits.window.panel.get_page(0).form.columns.x, "lot")
+    for title in ("Results", "Overview", "Coefficients", "ANOVA", "Comparisons"):
+        open_result_tab(two_fits, title)
+    ((_, table),) = two_fits.window.tables.currentWidget().sections
+    expected = (A - B)[1::2].mean() - (A - B)[::2].mean()
+    assert float(table.item(0, 2).text().split()[0]) == pytest.approx(expected, abs=0.05)
+
+
+def test_copied_amounts_are_those_on_screen(user, tmp_path):
+    lines = (f"{x},{a},{a + 0.2}" for x, a in zip(X, A, strict=True))
+    (tmp_path / "standards.csv").write_text("\n".join(["BSA (µg/mL),Abs 1,Abs 2", *lines]), "utf-8")
+    user.drop_file(tmp_path / "standards.csv")
+    columns = user.window.panel.get_page(0).form.columns
+    user.choose_option(columns.y, "Several columns…")
+    user.click_button(columns.responses.all_link)
+    user.click_button(columns.responses.replicates)
+    tab = user.open_tab("Predict")
+    tab.unknowns.field.setFocus()
+    user.paste_text("Sample\tAbs 1\tAbs 2\tDilution\nSerum\t9.0\t9.4\t20\n")
+    view = tab.views[query_types.UNKNOWNS]
+    user.click_button(view.copy_link)
+    user.wait_until_idle()
+    (copied,), (intercept, slope) = read_clipboard(), fit_line(A + 0.1).params
+    expected = 20 * (9.2 - intercept) / slope
+    assert float(copied["BSA (µg/mL)"]) == pytest.approx(expected, rel=1e-12)
+    assert float(copied["95% low"]) < expected < float(copied["95% high"])
+    assert (copied["Readings"], float(copied["Mean Abs"])) == ("2", pytest.approx(9.2))
+    displayed = view.table.model().index(0, 5).data()
+    assert float(displayed.split()[0]) == pytest.approx(expected, abs=0.05)
+
+
+@pytest.mark.parametrize("x", ["lot", "shift"])
+@pytest.mark.parametrize("series", ["groups", "files"])
+def test_text_only_x_with_groups_or_files_shows_every_tab(user, tmp_path, x, series):
+    shifts, sites = "uvwuvwuv" * 2, "p" * 8 + "q" * 8
+    rows = zip(range(16), [*A, *B], LOT * 2, shifts, sites, strict=True)
+    text = "\n".join(["x,y,lot,shift,site", *(",".join(map(str, row)) for row in rows)])
+    paths = [tmp_path / "a.csv", tmp_path / "b.csv"]
+    for path in paths:
+        path.write_text(text)
+    form = user.window.panel.get_page(0).form
+    if series == "files":
+        user.drop_file(*paths)
+    else:
+        user.drop_file(paths[0])
+        user.click_button(form.options.more_link)
+        user.choose_option(form.options.group, "site")
+    user.choose_option(form.columns.x, x)
+    for title in ("Results", "Comparisons", "Overview", "ANOVA", "Coefficients"):
+        open_result_tab(user, title)
+    assert user.window.tables.coefficients.rowCount() == {"lot": 2, "shift": 3}[x]
+    for title in ("Predict", "Diagnose", "Explain"):
+        assert user.open_tab(title).isVisible()
+    assert f"yvs.{x}" in user.export_pdf(tmp_path / "report.pdf")
