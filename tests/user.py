@@ -40,6 +40,13 @@ class User:
     def notice(self):
         return self.window.notice.text.text() if self.window.notice.isVisible() else ""
 
+    @property
+    def form(self):
+        return self.window.panel.get_page(0).form
+
+    def list_column_names(self):
+        return [column.name for column in self.workspace.document.table.columns]
+
     def get_rows(self):
         table = self.workspace.document.table
         width = range(len(table.columns))
@@ -211,6 +218,25 @@ class User:
             QApplication.sendEvent(self.window.windowHandle(), event)
         self.wait_until_idle()
 
+    def add_files(self, path):
+        self.expect_dialogs(enter_file_name(path))
+        self.choose_menu_entry("File", "Add files")
+        self.wait_until_idle()
+
+    def reload_files(self):
+        self.choose_menu_entry("File", "Reload")
+        self.wait_until_idle()
+
+    def rename_column(self, name, new_name):
+        self.click_cell(0, 1 + self.list_column_names().index(name))
+        self.expect_dialogs(enter_text(new_name))
+        self.choose_menu_entry("Data", "This column", "Rename")
+
+    def delete_column(self, name):
+        self.click_cell(0, 1 + self.list_column_names().index(name))
+        self.choose_menu_entry("Data", "This column", "Delete column")
+        self.wait_until_idle()
+
     def open_example(self, title):
         self.choose_menu_entry("File", "Examples", title)
         self.wait_until_idle()
@@ -258,6 +284,11 @@ class User:
         if not window.isActiveWindow():
             window.activateWindow()
         return window.isActiveWindow()
+
+
+def append_text(path, text):
+    with path.open("a") as file:
+        file.write(text)
 
 
 def enter_file_name(path):

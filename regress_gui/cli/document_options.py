@@ -88,7 +88,7 @@ def apply_arguments(
 
 def _reset_to_data(document: Document) -> Document:
     table = set_excluded(document, np.arange(len(document.table)), False).table
-    return Document(table, ModelSpec(document.model.x[:1], document.model.y), document.source)
+    return Document(table, ModelSpec(document.model.x[:1], document.model.y), document.sources)
 
 
 def _apply_axes(

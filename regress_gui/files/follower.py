@@ -3,13 +3,14 @@
 The new lines are parsed after the file's first lines, so that they are read as the others were.
 """
 
+import io
 import math
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
-from typing import BinaryIO
 
 import numpy as np
 
@@ -18,25 +19,23 @@ from regress_gui.core.data.block import Block
 from regress_gui.core.data.column import SECONDS_PER_DAY, ColumnType
 from regress_gui.core.data.progress import Progress, ignore_progress
 from regress_gui.core.data.refusal import Refusal
-from regress_gui.core.document.arrivals import Arrival
+from regress_gui.core.data.table import Table
 from regress_gui.core.document.formula_columns import Columns
+from regress_gui.core.document.merge import AppendedRows
+from regress_gui.core.document.sources import FileSource, SkippedLine, compute_row_checksums
 from regress_gui.files.options import ReadOptions
-from regress_gui.files.reader import ReadResult, read_table
+from regress_gui.files.reader import ReadResult, preview_table, read_table
 from regress_gui.files.source import open_source
 from regress_gui.i18n.messages import tr
 
 _CONTEXT_ROWS = 60
 _TAIL_BYTES = 256
-_SCAN_BYTES = 1 << 22
 _MAX_NEW_BYTES = 1 << 23
 
 
 @dataclass(frozen=True, eq=False)
 class FollowState:
-    """`line_count` whole lines, which end at `offset` in `tail`, have been read.
-
-    The next line is already a row, perhaps a partial one, if `last_row` is not None.
-    """
+    """`line_count` whole lines, which end at `offset` in `tail`, have been read."""
 
     path: Path
     options: ReadOptions
@@ -47,18 +46,40 @@ class FollowState:
     offset: int
     line_count: int
     tail: bytes
-    last_row: Block | None
     last_times: tuple[float, ...]
 
 
 def start_following(
-    path: Path,
-    read_result: ReadResult,
-    requested_options: ReadOptions,
-    progress: Progress = ignore_progress,
-) -> FollowState:
-    """Find the end of the rows of `read_result` in `path`; raise Refusal if that is impossible."""
-    detected, table = read_result.options, read_result.document.table
+    source: FileSource, path: Path, options: ReadOptions, progress: Progress = ignore_progress
+) -> tuple[FollowState | None, AppendedRows | None]:
+    """Read `path` with `options`, and return the rows that it has gained since `source` was read.
+
+    There is no state until the file has a whole line. Raises Refusal if the file cannot be
+    followed, or does not continue the rows of `source`.
+    """
+    _get_fixed_options(path, preview_table(path, options), options)
+    with open_source(path) as (file, _):
+        data, inode = file.read(), os.fstat(file.fileno()).st_ino
+    if not (data := data[: data.rfind(b"\n") + 1]):
+        return None, None
+    read_result = read_table(data, options, progress, path.name)
+    table, skipped = read_result.document.table, read_result.document.sources[0].skipped
+    lines = np.concatenate([NO_ROWS, *(block.lines for block in table.blocks)])
+    known_rows = table.take_rows(np.flatnonzero(np.isin(lines, [n for n, _ in source.last_rows])))
+    changed_lines = {n for n, _ in set(source.last_rows) - set(compute_row_checksums(known_rows))}
+    last_line = source.last_rows[-1][0] if source.last_rows else 0
+    if changed_lines - {last_line}:  # the last row may have been read while it was being written
+        raise Refusal(tr("{file} no longer has the rows that were read.", file=path.name))
+    stale_line = last_line if changed_lines else 0
+    rows = table.take_rows(np.flatnonzero((lines > last_line) | (lines == stale_line)))
+    state = _create_state(path, _get_fixed_options(path, read_result, options), table, data, inode)
+    skipped = tuple(line for line in skipped if line.line >= last_line)
+    return state, AppendedRows(table.columns, rows, skipped, stale_line)
+
+
+def _get_fixed_options(path: Path, read_result: ReadResult, requested: ReadOptions) -> ReadOptions:
+    """Return options that read any further lines of `path` as those of `read_result` were read."""
+    detected = read_result.options
     if (
         detected.separator is None
         or "16" in (detected.encoding or "")
@@ -71,77 +92,74 @@ def start_following(
                 file=path.name,
             )
         )
-    options = replace(
-        requested_options,
+    return replace(
+        requested,
         separator=detected.separator,
         encoding=detected.encoding,
         header_row=detected.header_row,
-        decimal=detected.decimal if detected.decimal == "," else requested_options.decimal,
+        decimal=detected.decimal if detected.decimal == "," else requested.decimal,
         date_order=detected.date_order,
-        time_format=detected.time_format or requested_options.time_format or "hh:mm",
+        time_format=detected.time_format or requested.time_format or "hh:mm",
         transpose=False,
     )
-    last_row = table.take_rows(np.array([len(table) - 1])) if len(table) else None
-    line_count = int(last_row.lines[0]) - 1 if last_row else detected.header_row or 0
-    head_count = (
-        min(int(table.blocks[0].lines[:_CONTEXT_ROWS][-1]), line_count)
-        if len(table)
-        else line_count
-    )
-    with open_source(path) as (file, _):
-        head = b"".join(islice(file, head_count))
-        offset = _find_line_end(file, line_count, progress)
-        file.seek(max(offset - _TAIL_BYTES, 0))
-        tail, inode = file.read(min(offset, _TAIL_BYTES)), os.fstat(file.fileno()).st_ino
-    state = FollowState(
+
+
+def _create_state(
+    path: Path, options: ReadOptions, table: Table, data: bytes, inode: int
+) -> FollowState:
+    """Return the state at the end of `data`, whose rows are `table`."""
+    head_count = table.blocks[0].lines[:_CONTEXT_ROWS][-1] if len(table) else options.header_row
+    head = b"".join(islice(io.BytesIO(data), head_count or 0))
+    last_row = table.take_rows(np.arange(len(table))[-1:])
+    return FollowState(
         path,
         options,
         table.columns,
         head,
-        len(table) > 1,
+        bool(len(table)),
         inode,
-        offset,
-        line_count,
-        tail,
-        last_row,
+        len(data),
+        data.count(b"\n"),
+        data[-_TAIL_BYTES:],
         _get_last_times(last_row, table.columns),
     )
-    if state.has_rows:
-        first = read_table(head, options).document.table
-        if _list_names(first.columns) != _list_names(table.columns) or not _are_rows_equal(
-            first.take_rows(np.zeros(1, np.intp)), table.take_rows(np.zeros(1, np.intp))
-        ):
-            raise Refusal(
-                tr(
-                    "{file} cannot be followed: its first lines are not as they were "
-                    "read. Reload it.",
-                    file=path.name,
-                )
-            )
-    return state
 
 
-def read_arrival(state: FollowState) -> tuple[FollowState, Arrival | None]:
+def read_appended_rows(state: FollowState) -> tuple[FollowState, AppendedRows | None]:
     """Read the whole lines past `state`; raise Refusal if the file no longer continues it."""
-    data = _read_new_lines(state)
-    stale_line = state.line_count + 1 if state.last_row else 0
-    if not data:
-        if state.last_row is None:
-            return state, None
-        removal = Arrival(state.columns, state.last_row.take_rows(NO_ROWS), (), stale_line)
-        return replace(state, last_row=None), removal
-    # A known row follows the new ones, so that the last of them is not taken to be cut off.
+    if not (data := _read_new_lines(state)):
+        return state, None
     head_count, new_count = state.head.count(b"\n"), data.count(b"\n")
-    document = read_table(
-        state.head + data + state.head.splitlines(keepends=True)[-1]
-        if state.has_rows
-        else state.head + data,
-        state.options,
-    ).document
+    columns, rows, skipped = _parse_lines(state, data)
+    is_head_growing = (
+        state.line_count == head_count
+        and head_count < _CONTEXT_ROWS
+        and new_count < 10 * _CONTEXT_ROWS
+        and len(rows) > 0
+    )
+    new_state = replace(
+        state,
+        columns=columns,
+        head=state.head + data if is_head_growing else state.head,
+        has_rows=state.has_rows or is_head_growing,
+        offset=state.offset + len(data),
+        line_count=state.line_count + new_count,
+        tail=(state.tail + data)[-_TAIL_BYTES:],
+        last_times=_get_last_times(rows, columns) if len(rows) else state.last_times,
+    )
+    return new_state, AppendedRows(columns, rows, skipped) if len(rows) or skipped else None
+
+
+def _parse_lines(state: FollowState, data: bytes) -> tuple[Columns, Block, tuple[SkippedLine, ...]]:
+    """Parse the whole lines `data`, which follow `state`; raise Refusal if the columns differ."""
+    head_count, new_count = state.head.count(b"\n"), data.count(b"\n")
+    # A known row follows the new ones, so that the last of them is not taken to be cut off.
+    known_row = state.head.splitlines(keepends=True)[-1] if state.has_rows else b""
+    document = read_table(state.head + data + known_row, state.options).document
     columns, shift = document.table.columns, state.line_count - head_count
     skipped = tuple(
         replace(s, line=s.line + shift)
-        for s in (document.source.skipped if document.source else ())
+        for s in document.sources[0].skipped
         if 0 < s.line - head_count <= new_count
     )
     rows = document.table.take_rows(np.arange(len(document.table)))
@@ -164,33 +182,19 @@ def read_arrival(state: FollowState) -> tuple[FollowState, Arrival | None]:
         or len(skipped) > max(new_count / 2, 1)
     ):
         raise Refusal(tr("The columns of {file} have changed.", file=state.path.name))
-    rows = _continue_times(
-        replace(rows, lines=rows.lines + np.int32(shift)), columns, state.last_times
-    )
-    if state.last_row and len(rows) and _are_rows_equal(rows.take_rows(slice(1)), state.last_row):
-        rows, stale_line = rows.take_rows(slice(1, None)), 0
-    is_head_growing = (
-        shift == 0
-        and head_count < _CONTEXT_ROWS
-        and new_count < 10 * _CONTEXT_ROWS
-        and len(rows) > 0
-    )
-    new_state = replace(
-        state,
-        columns=columns,
-        head=state.head + data if is_head_growing else state.head,
-        has_rows=state.has_rows or is_head_growing,
-        offset=state.offset + len(data),
-        line_count=state.line_count + new_count,
-        tail=(state.tail + data)[-_TAIL_BYTES:],
-        last_row=None,
-        last_times=_get_last_times(rows, columns) if len(rows) else state.last_times,
-    )
-    has_changes = len(rows) or skipped or stale_line
-    return new_state, Arrival(columns, rows, skipped, stale_line) if has_changes else None
+    rows = replace(rows, lines=rows.lines + np.int32(shift))
+    return columns, _continue_times(rows, columns, state.last_times), skipped
 
 
-def _read_new_lines(state: FollowState) -> bytes:
+def is_continued(state: FollowState) -> bool:
+    """Return whether the file still has the lines that were read up to `state`."""
+    with suppress(Refusal):
+        _read_new_lines(state, 0)
+        return True
+    return False
+
+
+def _read_new_lines(state: FollowState, max_bytes: int = _MAX_NEW_BYTES) -> bytes:
     name = state.path.name
     try:
         with state.path.open("rb") as file:
@@ -205,7 +209,7 @@ def _read_new_lines(state: FollowState) -> bytes:
                 state.tail,
             ):
                 raise Refusal(tr("{name} was replaced.", name=name))
-            data = file.read(_MAX_NEW_BYTES)
+            data = file.read(max_bytes)
     except FileNotFoundError:
         raise Refusal(tr("{name} was deleted or moved.", name=name)) from None
     except OSError as error:
@@ -215,29 +219,11 @@ def _read_new_lines(state: FollowState) -> bytes:
     return data[: data.rfind(b"\n") + 1]
 
 
-def _find_line_end(file: BinaryIO, line_count: int, progress: Progress) -> int:
-    """Return the offset after the first `line_count` lines."""
-    file.seek(0)
-    while line_count:
-        progress(0.0)
-        if not (chunk := file.read(_SCAN_BYTES)):
-            raise Refusal(tr("It is shorter than it was. Reload it."))
-        ends = np.flatnonzero(np.frombuffer(chunk, np.uint8) == ord("\n"))
-        if len(ends) >= line_count:
-            return file.tell() - len(chunk) + int(ends[line_count - 1]) + 1
-        line_count -= len(ends)
-    return 0
-
-
 def _list_names(columns: Columns) -> list[str]:
     return [column.name for column in columns]
 
 
-def _are_rows_equal(a: Block, b: Block) -> bool:
-    return all(x[0] == y[0] for x, y in zip(a.cells, b.cells, strict=False))
-
-
-def _get_last_times(rows: Block | None, columns: Columns) -> tuple[float, ...]:
+def _get_last_times(rows: Block, columns: Columns) -> tuple[float, ...]:
     return (
         tuple(float(cells.values[-1]) for cells in rows.cells)
         if rows

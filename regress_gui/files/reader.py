@@ -9,7 +9,8 @@ from regress_gui.core.analysis.early_sums import EarlySums
 from regress_gui.core.data.column import ColumnType
 from regress_gui.core.data.progress import Progress, ignore_progress
 from regress_gui.core.data.table import Table
-from regress_gui.core.document.document import Document, SkippedLine, create_file_document
+from regress_gui.core.document.document import Document, create_file_document
+from regress_gui.core.document.sources import SkippedLine
 from regress_gui.files.formats.batch import BatchReader
 from regress_gui.files.formats.delimited import DelimitedReader
 from regress_gui.files.formats.text import prepare_text

@@ -73,9 +73,10 @@ def check_target(path: Path, source_path: Path | None) -> None:
 
 
 def check_source_name(path: Path, document: Document) -> None:
-    """Raise Refusal if `path` may be the data file of a project, which stores only its name."""
-    source = document.source
-    if source is not None and source.name.casefold() == path.name.casefold() and path.exists():
+    """Raise Refusal if `path` is a data file of `document`, or may be: a project has only names."""
+    for source in document.file_sources.values():
+        check_target(path, source.path)
+    if path.exists() and any(s.name.casefold() == path.name.casefold() for s in document.sources):
         raise Refusal(
             tr(
                 "{file} has the name of the file that these data came from, so it is "

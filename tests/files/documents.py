@@ -7,16 +7,10 @@ import numpy as np
 from regress_gui.core.data.block import BLOCK_ROWS, EXCLUDED, MOVED_BY_MOUSE, Block, Cells
 from regress_gui.core.data.column import Column, ColumnType
 from regress_gui.core.data.table import Table
-from regress_gui.core.document.document import (
-    Document,
-    Queries,
-    SkippedLine,
-    Source,
-    UnknownSample,
-    ViewState,
-)
+from regress_gui.core.document.document import Document, Queries, UnknownSample, ViewState
 from regress_gui.core.document.figure import FigureSpec
 from regress_gui.core.document.model import ModelSpec, Sigma, Transform, Weighting
+from regress_gui.core.document.sources import SkippedLine, Source
 
 VIEW = ViewState(x_range=(0.1, 2.0), sort_column=1, sort_descending=True, locked=True)
 
@@ -48,7 +42,7 @@ def make_full_document():
     return Document(
         Table(columns, (block, blank, block)),
         model,
-        Source("a.csv", "commas", (SkippedLine(9, "cut off", "1,"),)),
+        (Source("a.csv", "commas", (SkippedLine(9, "cut off", "1,"),)),),
         Queries(predict_at=((1.0, 2.0),), unknowns=(UnknownSample((0.5,), "A"),), limits=True),
         FigureSpec(title="Title", log_y=True),
     )

@@ -1,8 +1,8 @@
 import pytest
 
 from regress_gui.core.data.refusal import Refusal
-from regress_gui.core.document.arrivals import append_arrival
-from regress_gui.files.follower import read_arrival, start_following
+from regress_gui.core.document.merge import append_rows
+from regress_gui.files.follower import read_appended_rows, start_following
 from regress_gui.files.options import AUTOMATIC
 from regress_gui.files.reader import read_table
 
@@ -30,13 +30,15 @@ TEXTS = {
 def test_following_gives_the_rows_of_the_whole_file(tmp_path, name, step):
     data, path = TEXTS[name].encode(), tmp_path / "log.csv"
     path.write_bytes(data[:150])
-    result = read_table(path)
-    document, state = result.document, start_following(path, result, AUTOMATIC)
-    for start in range(150, len(data), step):
+    document, state = read_table(path).document, None
+    for count, start in enumerate(range(150, len(data), step)):
         with path.open("ab") as file:
             file.write(data[start : start + step])
-        state, arrival = read_arrival(state)
-        document = append_arrival(arrival, document) if arrival else document
+        if state is None or count % 5 == 0:  # as when a project is opened again
+            state, appended = start_following(document.sources[0], path, AUTOMATIC)
+            document = append_rows(0, appended, document)
+        state, appended = read_appended_rows(state)
+        document = append_rows(0, appended, document) if appended else document
     assert list_rows(document) == list_rows(read_table(data).document)
 
 
@@ -52,7 +54,16 @@ def test_following_gives_the_rows_of_the_whole_file(tmp_path, name, step):
 )
 def test_following_stops_with_the_cause(tmp_path, change, cause):
     (path := tmp_path / "log.csv").write_text(TEXTS["plain"])
-    state, _ = read_arrival(start_following(path, read_table(path), AUTOMATIC))
+    state, _ = start_following(read_table(path).document.sources[0], path, AUTOMATIC)
+    state, _ = read_appended_rows(state)
     change(path)
     with pytest.raises(Refusal, match=cause):
-        read_arrival(state)
+        read_appended_rows(state)
+
+
+def test_following_refuses_another_file_of_the_same_name(tmp_path):
+    (path := tmp_path / "log.csv").write_text(TEXTS["plain"])
+    source = read_table(path).document.sources[0]
+    path.write_text("t,y\n" + "".join(f"{k},{k + 100.5}\n" for k in range(95)))
+    with pytest.raises(Refusal, match="no longer has the rows"):
+        start_following(source, path, AUTOMATIC)

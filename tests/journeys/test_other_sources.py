@@ -11,7 +11,7 @@ from regress_gui.files.project.project_file import open_project, save_project
 from regress_gui.report.content.sections import build_report
 from regress_gui.report.settings import ExportSettings
 from tests.charts import draw_chart
-from tests.user import CTRL, Key
+from tests.user import CTRL, Key, append_text
 
 
 def test_two_series_are_digitized_from_a_screenshot(user, tmp_path):
@@ -46,11 +46,6 @@ def test_two_series_are_digitized_from_a_screenshot(user, tmp_path):
         "digitized from a picture of 704 × 528 pixels"
         in build_report(user.workspace.snapshot, ExportSettings()).provenance[0]
     )
-
-
-def append_text(path, text):
-    with path.open("a") as file:
-        file.write(text)
 
 
 def test_growing_file_is_followed_without_losing_edits(user, tmp_path):

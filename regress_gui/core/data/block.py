@@ -183,15 +183,18 @@ def _get_zero_flags(row_count: int) -> NDArray[np.uint8]:
 
 @dataclass(frozen=True, eq=False)
 class Block:
-    """Rows of every column, with their flags, exclusion reasons and source line numbers.
+    """Rows of every column, with their flags, exclusion reasons and origins.
 
-    The arrays are read-only by convention. Line number 0 marks a row that came from no file.
+    The arrays are read-only by convention. A row's origin is the index of its source in the
+    document, and its line there; line 0 marks a row that was entered by hand. `source_indices` is
+    None if all are 0.
     """
 
     cells: tuple[Cells, ...]
     flags: NDArray[np.uint8]
     reasons: Cells
     lines: NDArray[np.int32]
+    source_indices: NDArray[np.int32] | None = None
 
     @staticmethod
     def from_cells(
@@ -216,6 +219,9 @@ class Block:
             else _get_zero_flags(sum(map(len, parts))),
             Cells.concatenate([part.reasons for part in parts]),
             np.concatenate([part.lines for part in parts]),
+            np.concatenate([part.get_source_indices() for part in parts])
+            if any(part.source_indices is not None for part in parts)
+            else None,
         )
 
     def __len__(self) -> int:
@@ -225,8 +231,16 @@ class Block:
         selector = to_indexer(selector)
         cells = tuple(column.take_rows(selector) for column in self.cells)
         return Block(
-            cells, self.flags[selector], self.reasons.take_rows(selector), self.lines[selector]
+            cells,
+            self.flags[selector],
+            self.reasons.take_rows(selector),
+            self.lines[selector],
+            None if self.source_indices is None else self.source_indices[selector],
         )
+
+    def get_source_indices(self) -> NDArray[np.int32]:
+        indices = self.source_indices
+        return np.broadcast_to(np.int32(0), len(self)) if indices is None else indices
 
     def with_cells(self, column: int, cells: Cells) -> Block:
         return replace(self, cells=(*self.cells[:column], cells, *self.cells[column + 1 :]))

@@ -2,7 +2,7 @@
 
 import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from enum import StrEnum
 
@@ -38,6 +38,12 @@ class ColumnType(StrEnum):
         ]
 
 
+class ColumnId:
+    """Identifies a column, whatever its name and index. No two columns ever get the same one."""
+
+    __slots__ = ()
+
+
 @dataclass(frozen=True)
 class Column:
     """A column's header. With a `formula`, its values are computed from earlier columns."""
@@ -45,6 +51,7 @@ class Column:
     name: str
     column_type: ColumnType = ColumnType.NUMBER
     formula: str = ""
+    id: ColumnId = field(default_factory=ColumnId, compare=False, repr=False)
 
     @property
     def quantity(self) -> str:

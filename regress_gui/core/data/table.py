@@ -9,7 +9,7 @@ import numpy as np
 
 from regress_gui.core.data.arrays import FloatArray, RowIndices
 from regress_gui.core.data.block import BLOCK_ROWS, Block, Cell, Cells
-from regress_gui.core.data.column import Column, ColumnType
+from regress_gui.core.data.column import Column, ColumnId, ColumnType
 from regress_gui.core.data.progress import Progress
 
 GROUPS_PER_BLOCK = 8
@@ -38,6 +38,10 @@ class Table:
     @cached_property
     def text_columns(self) -> tuple[int, ...]:
         return tuple(i for i, c in enumerate(self.columns) if c.column_type is ColumnType.TEXT)
+
+    @cached_property
+    def column_indices(self) -> dict[ColumnId, int]:
+        return {column.id: index for index, column in enumerate(self.columns)}
 
     def __len__(self) -> int:
         return int(self.starts[-1])

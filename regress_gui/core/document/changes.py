@@ -11,19 +11,28 @@ from regress_gui.i18n.messages import tr
 
 def have_same_content(a: Document, b: Document) -> bool:
     """Return whether `a` and `b` differ at most in the selected columns, bands and scales."""
-    same_table = (a.table.columns, a.table.blocks) == (b.table.columns, b.table.blocks)
     return (
-        same_table and a.picture == b.picture and _get_saved_settings(a) == _get_saved_settings(b)
+        have_same_cells(a.table, b.table)
+        and a.picture == b.picture
+        and _get_saved_settings(a) == _get_saved_settings(b)
     )
 
 
+def have_same_cells(a: Table, b: Table) -> bool:
+    return (a.columns, a.blocks) == (b.columns, b.blocks)
+
+
 def have_same_values(original: Table, table: Table) -> bool:
-    """Return whether `table` differs from `original` only in exclusions and formula columns."""
-    width = len(original.columns)
-    return (
-        table.columns[:width] == original.columns
-        and all(column.formula for column in table.columns[width:])
-        and _list_value_ids(table, width) == _list_value_ids(original, width)
+    """Return whether no cell or row was edited in the columns that `table` has of `original`."""
+    pairs = [
+        (index, table.column_indices[column.id])
+        for index, column in enumerate(original.columns)
+        if column.id in table.column_indices and not column.formula
+    ]
+    return len(original.blocks) == len(table.blocks) and all(
+        a.cells[i].values is b.cells[k].values and a.cells[i].codes is b.cells[k].codes
+        for a, b in zip(original.blocks, table.blocks, strict=True)
+        for i, k in pairs
     )
 
 
@@ -58,7 +67,3 @@ def _get_saved_settings(document: Document) -> tuple[tuple[FitSpec, ...], Figure
         prediction_band=False,
         predictor_index=None,
     )
-
-
-def _list_value_ids(table: Table, width: int) -> list[tuple[int, int]]:
-    return [(id(c.values), id(c.codes)) for block in table.blocks for c in block.cells[:width]]

@@ -1,11 +1,12 @@
 """Column edits, which keep the column references of formulas and of the model valid."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 from regress_gui.core.data.block import Block, Cells
-from regress_gui.core.data.column import Column, ColumnType
+from regress_gui.core.data.column import Column, ColumnId, ColumnType
 from regress_gui.core.data.condition import parse_condition, rewrite_condition
 from regress_gui.core.data.refusal import Refusal
 from regress_gui.core.data.table import Table
@@ -28,19 +29,23 @@ def add_column(document: Document, name: str = "", formula: str = "") -> Documen
     columns = document.table.columns
     formula = formula.strip().removeprefix("=").strip()
     if not name.strip():
-        name = _make_unique_name(
+        name = make_unique_name(
             generate_column_name(columns, formula) or f"Column {len(columns) + 1}", columns
         )
-    new_columns = (*columns, Column(_validate_name(name, columns), formula=formula))
-    if formula:
-        get_column_formula(new_columns, len(columns))
+    return append_column(document, Column(_validate_name(name, columns), formula=formula))
 
-    def append_column(block: Block) -> Block:
+
+def append_column(document: Document, column: Column) -> Document:
+    columns = (*document.table.columns, column)
+    if column.formula:
+        get_column_formula(columns, len(columns) - 1)
+
+    def append_cells(block: Block) -> Block:
         return evaluate_formulas(
-            replace(block, cells=(*block.cells, Cells.create_blank(len(block)))), new_columns
+            replace(block, cells=(*block.cells, Cells.create_blank(len(block)))), columns
         )
 
-    return _transform_blocks(document, new_columns, append_column)
+    return _transform_blocks(document, columns, append_cells)
 
 
 def set_formula(document: Document, index: int, formula: str) -> Document:
@@ -64,7 +69,7 @@ def rename_column(document: Document, index: int, name: str) -> Document:
             new = _replace_column(
                 new,
                 later_index,
-                name=_choose_column_name(formula, later_index, old, new),
+                name=_choose_column_name(formula, later_index, old, new) or column.name,
                 formula=formula,
             )
     if any(fit.model.where for fit in document.fits):
@@ -81,7 +86,7 @@ def _choose_column_name(formula: str, index: int, old: Columns, new: Columns) ->
     """Return the name of a column whose formula changes. A user-defined name is kept."""
     if old[index].name != generate_column_name(old[:index], old[index].formula):
         return old[index].name
-    return _make_unique_name(
+    return make_unique_name(
         generate_column_name(new[:index], formula), (*new[:index], *new[index + 1 :])
     )
 
@@ -111,9 +116,6 @@ def delete_column(document: Document, index: int) -> Document:
                 )
             )
 
-    def remove_column(block: Block) -> Block:
-        return replace(block, cells=(*block.cells[:index], *block.cells[index + 1 :]))
-
     def remove_references(_position: int, fit: FitSpec) -> FitSpec:
         model = replace(fit.model, x=tuple(i for i in fit.model.x if i != index))
         updated = set_model(document.with_fits([fit]), model).fits[0]
@@ -124,7 +126,21 @@ def delete_column(document: Document, index: int) -> Document:
     if index in document.model.x:
         figure = replace(figure, x_label="", predictor_index=None)
     document = replace(update_fits(document, remove_references), figure=figure)
-    return _transform_blocks(document, (*old[:index], *old[index + 1 :]), remove_column)
+    return remove_columns(document, {old[index].id})
+
+
+def remove_columns(document: Document, column_ids: Collection[ColumnId]) -> Document:
+    columns = document.table.columns
+    indices = [index for index, column in enumerate(columns) if column.id not in column_ids]
+    return (
+        _transform_blocks(
+            document,
+            tuple(columns[index] for index in indices),
+            lambda block: replace(block, cells=tuple(block.cells[index] for index in indices)),
+        )
+        if column_ids
+        else document
+    )
 
 
 def list_condition_inputs(model: ModelSpec, columns: Columns) -> tuple[int, ...]:
@@ -205,20 +221,8 @@ def map_columns(model: ModelSpec, mapping: Mapping[int, int]) -> ModelSpec:
     )
 
 
-def _replace_column(
-    columns: Columns,
-    index: int,
-    name: str | None = None,
-    column_type: ColumnType | None = None,
-    formula: str | None = None,
-) -> Columns:
-    old = columns[index]
-    new = Column(
-        name or old.name,
-        column_type or old.column_type,
-        old.formula if formula is None else formula,
-    )
-    return (*columns[:index], new, *columns[index + 1 :])
+def _replace_column(columns: Columns, index: int, **changes: Any) -> Columns:
+    return (*columns[:index], replace(columns[index], **changes), *columns[index + 1 :])
 
 
 def _validate_name(name: str, other_columns: Columns) -> str:
@@ -230,7 +234,7 @@ def _validate_name(name: str, other_columns: Columns) -> str:
     return name
 
 
-def _make_unique_name(name: str, other_columns: Columns) -> str:
+def make_unique_name(name: str, other_columns: Columns) -> str:
     existing_names = {column.name for column in other_columns}
     while name in existing_names:
         name += " again"

@@ -1,130 +1,73 @@
-"""Join the tables of several files, with a column that names each row's file."""
+"""Add the rows of further files, with a column that names each row's file."""
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import count
+from itertools import chain, count
 
 import numpy as np
 
-from regress_gui.core.data.block import Block, Cells
-from regress_gui.core.data.column import Column, ColumnType
-from regress_gui.core.data.refusal import Refusal
+from regress_gui.core.data.block import Cells
+from regress_gui.core.data.column import Column, ColumnId, ColumnType
 from regress_gui.core.data.table import Table
-from regress_gui.core.document.document import Document, SkippedLine, Source
+from regress_gui.core.document.column_edits import append_column
+from regress_gui.core.document.document import Document
 from regress_gui.core.document.fits import update_fits
-from regress_gui.core.document.formula_columns import Columns, evaluate_formulas, find_input_columns
-from regress_gui.i18n.messages import tr
+from regress_gui.core.document.merge import merge_rows, validate_fields
+from regress_gui.core.document.sources import FileSource, Source
 
 FILE_COLUMN = "File"
+_UNTITLED = Source("Untitled")
 
 
 def combine_documents(document: Document, additions: Sequence[Document]) -> Document:
     """Append the rows of `additions`, matching columns by name, and group every fit by file."""
-    columns = document.table.columns
-    file_index = next(
-        (
-            fit.model.group_column
-            for fit in document.fits
-            if fit.model.group_column is not None
-            and _is_file_column(columns[fit.model.group_column])
-        ),
-        None,
-    )
-    labels = (
-        set()
-        if file_index is None
-        else {label for block in document.table.blocks for label in block.cells[file_index].labels}
-    )
+    document = replace(document, sources=document.sources or (_UNTITLED,))
+    table, label_column = document.table, document.sources[0].label_column
+    label_index = table.column_indices.get(label_column or ColumnId())
+    labels = set[str]()
+    if label_index is not None:
+        labels.update(*(block.cells[label_index].labels for block in table.blocks))
     for addition in additions:
-        _validate_addition(document, addition)
-        names = {column.name for column in columns}
-        columns += tuple(
-            replace(c, formula="") for c in addition.table.columns if c.name not in names
+        origin = addition.source or _UNTITLED
+        if not isinstance(origin, FileSource):
+            origin = FileSource(origin.name, origin.description, origin.skipped)
+        label = _create_label(origin, labels)
+        source = replace(origin, columns=frozendict(), label=label, label_column=label_column)
+        validate_fields(document, source, addition.table.columns)
+        document = merge_rows(
+            document, len(document.sources), source, addition.table, len(document.table)
         )
-    parts = list(additions)
-    if file_index is None:
-        name = FILE_COLUMN
-        while any(column.name == name for column in columns):
-            name += " name"
-        file_index, columns = len(columns), (*columns, Column(name, ColumnType.TEXT))
-        parts.insert(0, document)
-        blocks = []
-    else:
-        blocks = [_align_block(b, document.table.columns, columns) for b in document.table.blocks]
-    skipped: list[SkippedLine] = []
-    for part in parts:
-        label = stem = _get_file_name(part)
-        for number in count(2):
-            if label not in labels:
-                break
-            label = f"{stem} ({number})"
-        labels.add(label)
-        for block in part.table.blocks:
-            cells = Cells.from_values([label]).take_rows(np.zeros(len(block), np.intp))
-            blocks.append(
-                _align_block(block, part.table.columns, columns).with_cells(file_index, cells)
-            )
-        skipped += (
-            replace(s, reason=f"{label}: {s.reason}")
-            for s in (part.source.skipped if part.source else ())
-        )
-    if document.source and parts[0] is not document:
-        skipped[:0] = document.source.skipped
-    source = Source(
-        _get_file_name(document),
-        tr("combined from {count} files", count=len(labels - {""})),
-        tuple(skipped),
-    )
-    combined = replace(document, table=Table(columns, tuple(blocks)), source=source)
+    if label_index is None:
+        label_index, document = len(document.table.columns), _add_label_column(document)
     return update_fits(
-        combined, lambda _, fit: replace(fit, model=replace(fit.model, group_column=file_index))
+        document, lambda _, fit: replace(fit, model=replace(fit.model, group_column=label_index))
     )
 
 
-def _is_file_column(column: Column) -> bool:
-    return column.column_type is ColumnType.TEXT and column.name.replace(" name", "") == FILE_COLUMN
+def _add_label_column(document: Document) -> Document:
+    """Append a column with the label of each row's source."""
+    name, labels = FILE_COLUMN, set[str]()
+    while any(column.name == name for column in document.table.columns):
+        name += " name"
+    column = Column(name, ColumnType.TEXT)
+    sources = tuple(
+        replace(source, label=_create_label(source, labels), label_column=column.id)
+        for source in document.sources
+    )
+    cells = Cells.from_values([source.label for source in sources])
+    document = append_column(replace(document, sources=sources), column)
+    blocks = tuple(
+        block.with_cells(
+            len(block.cells) - 1, cells.take_rows(block.get_source_indices().astype(np.intp))
+        )
+        for block in document.table.blocks
+    )
+    return replace(document, table=Table(document.table.columns, blocks))
 
 
-def _get_file_name(document: Document) -> str:
-    return (document.source and document.source.name) or "Untitled"
-
-
-def _validate_addition(document: Document, addition: Document) -> None:
-    columns, name = document.table.columns, _get_file_name(addition)
-    added_types = {column.name: column.column_type for column in addition.table.columns}
-    fitted = {
-        i
-        for axis in (*document.model.x, *document.model.responses)
-        for i in find_input_columns(columns, axis)
-    }
-    for index, column in enumerate(columns):
-        if column.name not in added_types and index in fitted:
-            raise Refusal(
-                tr(
-                    "{name} has no column “{column}”. Files are matched by column name.",
-                    name=name,
-                    column=column.name,
-                )
-            )
-        added_type = added_types.get(column.name, column.column_type)
-        if added_type is not column.column_type and (
-            index in fitted or ColumnType.TEXT not in (added_type, column.column_type)
-        ):
-            raise Refusal(
-                tr(
-                    "“{column}” has the type {added_type} in {name}, and {column_type} "
-                    "in {file_name}.",
-                    column=column.name,
-                    added_type=added_type.label,
-                    name=name,
-                    column_type=column.column_type.label,
-                    file_name=_get_file_name(document),
-                )
-            )
-
-
-def _align_block(block: Block, own_columns: Columns, columns: Columns) -> Block:
-    """Return `block` with the cells of `columns`, which are blank where it has none."""
-    by_name = {column.name: cells for column, cells in zip(own_columns, block.cells, strict=True)}
-    cells = tuple(by_name.get(column.name, Cells.create_blank(len(block))) for column in columns)
-    return evaluate_formulas(replace(block, cells=cells), columns)
+def _create_label(source: Source, labels: set[str]) -> str:
+    """Return a label for `source` that is not in `labels`, and add it to them."""
+    stem = source.name or _UNTITLED.name
+    candidates = chain([stem], (f"{stem} ({number})" for number in count(2)))
+    labels.add(label := next(label for label in candidates if label not in labels))
+    return label

@@ -1,4 +1,4 @@
-"""Edits of a document whose points come from a picture. They are its first two columns."""
+"""Edits of a document whose points come from a picture."""
 
 import math
 from collections import Counter
@@ -9,36 +9,71 @@ import numpy as np
 from regress_gui.core.data.arrays import FloatArray, RowIndices
 from regress_gui.core.data.block import Cells
 from regress_gui.core.data.column import ColumnType
-from regress_gui.core.data.table import Table
+from regress_gui.core.data.refusal import Refusal
 from regress_gui.core.document.column_edits import add_column, set_column_type
-from regress_gui.core.document.document import Document, Source
+from regress_gui.core.document.document import Document
 from regress_gui.core.document.picture import AxisCalibration, Picture
 from regress_gui.core.document.row_edits import insert_blank_rows, set_cells
+from regress_gui.core.document.sources import ImageSource, find_source_rows
+from regress_gui.i18n.messages import tr
 
 SERIES_COLUMN = "Series"
 
 
 def create_picture_document(name: str, picture: Picture) -> Document:
-    return Document(source=Source(name, picture.describe_resolution(), picture=picture))
+    document = Document()
+    x, y = (column.id for column in document.table.columns)
+    source = ImageSource(
+        name, picture.describe_resolution(), picture=picture, x_column=x, y_column=y
+    )
+    return document.with_source(0, source)
+
+
+def get_picture_columns(document: Document) -> tuple[int | None, int | None]:
+    """Return the indices of the picture's x and y columns; None for one that was deleted."""
+    source, indices = document.image_source, document.table.column_indices
+    assert source is not None
+    return indices.get(source.x_column), indices.get(source.y_column)
+
+
+def get_picture_points(document: Document, rows: RowIndices) -> FloatArray:
+    """Return the picture's x and y in `rows`; NaN for a column that was deleted."""
+    cells = document.table.take_rows(rows).cells
+    return np.array(
+        [
+            np.full(len(rows), math.nan) if index is None else cells[index].values
+            for index in get_picture_columns(document)
+        ]
+    )
 
 
 def set_calibration(document: Document, draft: AxisCalibration) -> Document:
     """Store `draft`. Once it is complete, every point gets the value of its pixel under it."""
-    source = document.source
+    source = document.image_source
     assert source is not None
-    assert source.picture is not None
-    old, picture = source.picture.calibration, replace(source.picture, draft=draft)
+    picture = replace(source.picture, draft=draft)
     if draft.is_complete:
-        picture, table = replace(picture, calibration=draft), document.table
-        values = round_to_resolution(draft, old.to_pixels(_get_points(table)))
-        rows = np.flatnonzero(np.isfinite(values).all(axis=0))
-        document = set_cells(document, rows, {0: Cells(values[0, rows]), 1: Cells(values[1, rows])})
+        document = _recalibrate_points(document, picture.calibration, draft)
+        picture = replace(picture, calibration=draft)
         document = replace(
             document, figure=replace(document.figure, log_x=draft.log_x, log_y=draft.log_y)
         )
-    return replace(
-        document, source=replace(source, picture=picture, description=picture.describe_resolution())
+    return document.with_source(
+        0, replace(source, picture=picture, description=picture.describe_resolution())
     )
+
+
+def _recalibrate_points(document: Document, old: AxisCalibration, new: AxisCalibration) -> Document:
+    rows, columns = find_source_rows(document.table, 0), get_picture_columns(document)
+    points = get_picture_points(document, rows)
+    if None in columns:  # while the marks stay, the value on one axis decides its new value
+        if new.marks != old.marks:
+            raise Refusal(tr("A column of the picture was deleted, so its marks cannot move."))
+        points[[index is None for index in columns]] = 1.0
+    values = round_to_resolution(new, old.to_pixels(points))
+    is_finite = np.isfinite(values).all(axis=0)
+    cells = {i: Cells(v[is_finite]) for i, v in zip(columns, values, strict=True) if i is not None}
+    return set_cells(document, rows[is_finite], cells)
 
 
 def round_to_resolution(calibration: AxisCalibration, pixels: FloatArray) -> FloatArray:
@@ -63,9 +98,13 @@ def add_markers(document: Document, centres: FloatArray, radius: float) -> Docum
     """
     assert document.picture is not None
     calibration, table = document.picture.calibration, document.table
-    existing = calibration.to_pixels(_get_points(table))
+    x_index, y_index = get_picture_columns(document)
+    assert x_index is not None
+    assert y_index is not None
+    rows = find_source_rows(table, 0)
+    existing = calibration.to_pixels(get_picture_points(document, rows))
     is_near = np.hypot(*(existing[:, :, None] - centres[:, None, :])) <= radius
-    matched_rows = np.flatnonzero(is_near.any(axis=1))
+    matched_rows = rows[is_near.any(axis=1)]
     labels = {}
     if document.model.group_column is not None or len(table) - len(matched_rows) > 2:
         document, column, label = _choose_series(document, matched_rows)
@@ -73,11 +112,9 @@ def add_markers(document: Document, centres: FloatArray, radius: float) -> Docum
         document = set_cells(document, matched_rows, labels)
     x, y = round_to_resolution(calibration, centres[:, ~is_near.any(axis=0)])
     document = insert_blank_rows(document, len(table), len(x))
-    return set_cells(document, len(table) + np.arange(len(x)), {0: Cells(x), 1: Cells(y)} | labels)
-
-
-def _get_points(table: Table) -> FloatArray:
-    return np.array([table.get_values(0), table.get_values(1)])
+    return set_cells(
+        document, len(table) + np.arange(len(x)), {x_index: Cells(x), y_index: Cells(y)} | labels
+    )
 
 
 def _choose_series(document: Document, matched_rows: RowIndices) -> tuple[Document, int, str]:

@@ -4,30 +4,22 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+import numpy as np
+
 from regress_gui.core.data.column import Column
 from regress_gui.core.data.table import Table
 from regress_gui.core.document.figure import FigureSpec, SeriesStyle
 from regress_gui.core.document.model import ModelSpec
 from regress_gui.core.document.picture import Picture
-
-
-@dataclass(frozen=True)
-class SkippedLine:
-    """A line of the file that looked like data but did not become a row."""
-
-    line: int
-    reason: str
-    text: str = ""
-
-
-@dataclass(frozen=True)
-class Source:
-    """The source of loaded data: its base name, and a description of how it was parsed."""
-
-    name: str
-    description: str = ""
-    skipped: tuple[SkippedLine, ...] = ()
-    picture: Picture | None = None
+from regress_gui.core.document.sources import (
+    RECORDED_ROW_COUNT,
+    FileSource,
+    ImageSource,
+    SkippedLine,
+    Source,
+    compute_row_checksums,
+    summarize_sources,
+)
 
 
 @dataclass(frozen=True)
@@ -94,12 +86,12 @@ class Document:
     """One table with one or more fits.
 
     `model`, `queries`, `fit_name` and `styles` belong to the active fit, so that code for one fit
-    need not know of `other_fits`. Without a `source`, the data were entered by hand.
+    need not know of `other_fits`. Without `sources`, the data were entered by hand.
     """
 
     table: Table = field(default_factory=lambda: Table((Column("x"), Column("y"))))
     model: ModelSpec = field(default_factory=ModelSpec)
-    source: Source | None = None
+    sources: tuple[Source, ...] = ()
     queries: Queries = field(default_factory=Queries)
     figure: FigureSpec = field(default_factory=FigureSpec)
     fit_name: str = ""
@@ -107,14 +99,32 @@ class Document:
     other_fits: tuple[FitSpec, ...] = ()
     active_index: int = 0
 
+    @cached_property
+    def source(self) -> Source | None:
+        """A description of all sources together."""
+        return summarize_sources(self.sources)
+
+    @property
+    def image_source(self) -> ImageSource | None:
+        """The source of a document that began with a picture."""
+        return next((s for s in self.sources[:1] if isinstance(s, ImageSource)), None)
+
     @property
     def picture(self) -> Picture | None:
-        return self.source.picture if self.source else None
+        return self.image_source.picture if self.image_source else None
+
+    @property
+    def file_sources(self) -> dict[int, FileSource]:
+        return {k: s for k, s in enumerate(self.sources) if isinstance(s, FileSource)}
+
+    def with_source(self, index: int, source: Source) -> Document:
+        """Return the document with `source` at `index`, which may be one past the end."""
+        return replace(self, sources=(*self.sources[:index], source, *self.sources[index + 1 :]))
 
     @property
     def flags_mouse_edits(self) -> bool:
         """Whether the data were measured, and not entered by hand or taken from a picture."""
-        return self.source is not None and self.source.picture is None
+        return bool(self.sources) and self.picture is None
 
     @cached_property
     def fits(self) -> tuple[FitSpec, ...]:
@@ -133,7 +143,7 @@ class Document:
         return Document(
             self.table,
             fit.model,
-            self.source,
+            self.sources,
             fit.queries,
             self.figure,
             fit.name,
@@ -152,4 +162,18 @@ def create_file_document(
     skipped: tuple[SkippedLine, ...] = (),
 ) -> Document:
     """Return a document of the file `name`, with one fit of the column at index `y` on `x`."""
-    return Document(table, ModelSpec(x=(x,), y=y), Source(name, description, skipped))
+    last_rows = table.take_rows(np.arange(max(len(table) - RECORDED_ROW_COUNT, 0), len(table)))
+    source = FileSource(
+        name,
+        description,
+        skipped,
+        columns=frozendict((column.name, column.id) for column in table.columns),
+        last_rows=compute_row_checksums(last_rows),
+    )
+    return Document(table, ModelSpec(x=(x,), y=y), (source,))
+
+
+def detach_sources(document: Document) -> Document:
+    """Return `document`, which was read from bytes, without a file to read again."""
+    sources = tuple(Source(s.name, s.description, s.skipped) for s in document.sources)
+    return replace(document, sources=sources)

@@ -3,7 +3,7 @@
 `rows` are always ascending and without repeats.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -63,30 +63,29 @@ def add_row(document: Document, cells: Mapping[int, Cell], by_mouse: bool = Fals
     row = Block.from_cells(
         [Cells.from_values([cells.get(index, "")]) for index in column_indices], flags=flags
     )
-    return insert_rows(document, len(document.table), row)
+    return insert_blocks(document, len(document.table), [row])
 
 
 def insert_blank_rows(document: Document, position: int, row_count: int) -> Document:
     blank = Block.from_cells([Cells.create_blank(row_count)] * len(document.table.columns))
-    return insert_rows(document, position, blank) if row_count else document
+    return insert_blocks(document, position, blank.split_rows())
 
 
-def insert_rows(document: Document, position: int, rows: Block) -> Document:
+def insert_blocks(document: Document, position: int, blocks: Sequence[Block]) -> Document:
+    """Insert the rows of `blocks` before the row `position`."""
+    if not blocks:
+        return document
     table = document.table
-    rows = evaluate_formulas(rows, table.columns)
+    inserted = [evaluate_formulas(block, table.columns) for block in blocks]
     index, offset = table.locate_row(position)
     if index == len(table.blocks) and index and len(table.blocks[-1]) < _MAX_APPEND_ROWS:
         index, offset = index - 1, len(table.blocks[-1])
     if offset:
-        target_block = table.blocks[index]
-        rows = Block.concatenate(
-            [
-                target_block.take_rows(slice(offset)),
-                rows,
-                target_block.take_rows(slice(offset, None)),
-            ]
-        )
-    blocks = (*table.blocks[:index], *rows.split_rows(), *table.blocks[index + bool(offset) :])
+        target = table.blocks[index]
+        inserted[0] = Block.concatenate([target.take_rows(slice(offset)), inserted[0]])
+        inserted[-1] = Block.concatenate([inserted[-1], target.take_rows(slice(offset, None))])
+    parts = (part for block in inserted for part in block.split_rows())
+    blocks = (*table.blocks[:index], *parts, *table.blocks[index + bool(offset) :])
     return replace(document, table=Table(table.columns, blocks))
 
 

@@ -10,7 +10,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from regress_gui.core.data.arrays import FloatArray
-from regress_gui.core.document.document import SkippedLine
+from regress_gui.core.document.sources import SkippedLine
 from regress_gui.files.layout.table import TableLayout
 from regress_gui.files.limits import check_size
 

@@ -15,7 +15,7 @@ import numpy as np
 import polars as pl
 
 from regress_gui.core.data.progress import Progress
-from regress_gui.core.document.document import SkippedLine
+from regress_gui.core.document.sources import SkippedLine
 from regress_gui.files import limits
 from regress_gui.files.formats.batch import Batch, transpose_rows
 from regress_gui.files.layout.alignment import RowAligner

@@ -10,7 +10,7 @@ from regress_gui.core.data.block import BLOCK_ROWS, Block, Cells
 from regress_gui.core.data.column import Column
 from regress_gui.core.data.progress import Progress
 from regress_gui.core.data.refusal import Refusal
-from regress_gui.core.document.document import SkippedLine
+from regress_gui.core.document.sources import SkippedLine
 from regress_gui.files.formats.batch import Batch, BatchReader
 from regress_gui.files.inference.column_format import ColumnFormat, infer_column_formats
 from regress_gui.files.inference.column_reader import ColumnReader

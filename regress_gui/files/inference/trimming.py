@@ -9,7 +9,7 @@ import numpy as np
 from regress_gui.core.data.arrays import Mask
 from regress_gui.core.data.block import EXCLUDED, Block, Cells
 from regress_gui.core.data.column import Column, ColumnType, format_cell
-from regress_gui.core.document.document import SkippedLine
+from regress_gui.core.document.sources import SkippedLine
 from regress_gui.files.inference.builder import TableContents
 from regress_gui.files.inference.column_format import ColumnFormat
 from regress_gui.files.layout.names import normalize_name

@@ -8,7 +8,7 @@ from itertools import pairwise, zip_longest
 
 from regress_gui.core.data.column import Column
 from regress_gui.core.data.refusal import Refusal
-from regress_gui.core.document.document import SkippedLine
+from regress_gui.core.document.sources import SkippedLine
 from regress_gui.files.layout.blocks import (
     TableCandidate,
     list_table_candidates,

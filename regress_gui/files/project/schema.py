@@ -4,19 +4,14 @@ Field names and defaults here are the file format. They are independent of the c
 `regress_gui.core`, so renaming a field there changes no file.
 """
 
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from regress_gui.core.data.column import Column, ColumnType
-from regress_gui.core.document.document import (
-    FitSpec,
-    Queries,
-    SkippedLine,
-    Source,
-    UnknownSample,
-    ViewState,
-)
+from regress_gui.core.data.column import Column, ColumnId, ColumnType
+from regress_gui.core.data.table import Table
+from regress_gui.core.document.document import FitSpec, Queries, UnknownSample, ViewState
 from regress_gui.core.document.model import (
     CovarianceType,
     Factor,
@@ -26,6 +21,7 @@ from regress_gui.core.document.model import (
     Weighting,
 )
 from regress_gui.core.document.picture import MARK_COUNT, AxisCalibration, Picture
+from regress_gui.core.document.sources import FileSource, ImageSource, SkippedLine, Source
 from regress_gui.files.project.figure_schema import FigureRecord, SeriesStyleRecord
 
 type Bounds = tuple[float, float]
@@ -302,30 +298,69 @@ class PictureRecord(Struct, frozen=True):
 
 
 class SourceRecord(Struct, frozen=True):
+    """What a source is, apart from the columns that it fills."""
+
     name: str
     reading: str = ""
     skipped: tuple[SkippedLineRecord, ...] = ()
     picture: PictureRecord | None = None
+    label: str = ""
+    options: dict[str, str | int | bool | tuple[str, ...] | None] = {}  # noqa: RUF012
+    last_rows: tuple[tuple[int, int], ...] = ()
 
     @classmethod
     def from_source(cls, source: Source, picture: PictureRecord | None) -> Self:
-        skipped = tuple(
-            SkippedLineRecord(line=entry.line, reason=entry.reason, text=entry.text)
-            for entry in source.skipped
-        )
-        return cls(
-            name=source.name,
-            reading=source.description,
-            skipped=skipped,
-            picture=picture,
+        skipped = tuple(SkippedLineRecord(s.line, s.reason, s.text) for s in source.skipped)
+        record = cls(source.name, source.description, skipped, picture, source.label)
+        if isinstance(source, FileSource):
+            return replace(record, options=dict(source.read_options), last_rows=source.last_rows)
+        return record
+
+    def to_source(self, link: SourceLinkRecord, table: Table, picture: Picture | None) -> Source:
+        def get_id(index: int | None) -> ColumnId:
+            """Return the id of the column `index`, or a new one for a deleted column."""
+            is_valid = index is not None and 0 <= index < len(table.columns)
+            return table.columns[index or 0].id if is_valid else ColumnId()
+
+        common: dict[str, Any] = {
+            "name": self.name,
+            "description": self.reading,
+            "skipped": tuple(SkippedLine(s.line, s.reason, s.text) for s in self.skipped),
+            "label": self.label,
+            "label_column": None if link.label_column is None else get_id(link.label_column),
+        }
+        if picture is not None:
+            x, y = get_id(link.x_column), get_id(link.y_column)
+            return ImageSource(**common, picture=picture, x_column=x, y_column=y)
+        if not link.fields:
+            return Source(**common)
+        return FileSource(
+            **common,
+            columns=frozendict((name, get_id(index)) for name, index in link.fields),
+            read_options=frozendict(self.options),
+            last_rows=self.last_rows,
         )
 
-    def to_source(self, picture: Picture | None) -> Source:
-        skipped = tuple(
-            SkippedLine(line=entry.line, reason=entry.reason, text=entry.text)
-            for entry in self.skipped
-        )
-        return Source(name=self.name, description=self.reading, skipped=skipped, picture=picture)
+
+class SourceLinkRecord(Struct, frozen=True):
+    """The piece id of a source, and the index of each column that it fills; None if deleted."""
+
+    piece: int
+    fields: tuple[tuple[str, int | None], ...] = ()
+    label_column: int | None = None
+    x_column: int | None = None
+    y_column: int | None = None
+
+    @classmethod
+    def from_source(cls, source: Source, piece: int, table: Table) -> Self:
+        get_index = table.column_indices.get
+        link = cls(piece, label_column=get_index(source.label_column or ColumnId()))
+        if isinstance(source, FileSource):
+            return replace(link, fields=tuple((n, get_index(i)) for n, i in source.columns.items()))
+        if isinstance(source, ImageSource):
+            x, y = get_index(source.x_column), get_index(source.y_column)
+            return replace(link, x_column=x, y_column=y)
+        return link
 
 
 class OriginRecord(Struct, frozen=True):
@@ -354,15 +389,16 @@ class BlockRecord(Struct, frozen=True):
     flags: int
     reasons: CellsRecord
     lines: int
+    sources: int | None = None
 
 
 class OutlineRecord(Struct, frozen=True):
-    """Piece 0: the settings, and the piece ids of the blocks and of the source."""
+    """Piece 0: the settings, and the piece ids of the blocks and of the sources."""
 
     columns: tuple[ColumnRecord, ...]
     blocks: tuple[int, ...]
     fits: tuple[FitRecord, ...]
-    source: int | None
+    sources: tuple[SourceLinkRecord, ...]
     look: FigureRecord
     view: ViewRecord
     origin: OriginRecord | None = None

@@ -15,8 +15,9 @@ from regress_gui.core.data.block import Block, Cells
 from regress_gui.core.data.progress import Progress
 from regress_gui.core.data.refusal import Refusal
 from regress_gui.core.data.table import Table
-from regress_gui.core.document.document import Document, Source, ViewState
+from regress_gui.core.document.document import Document, ViewState
 from regress_gui.core.document.model import MAX_SERIES
+from regress_gui.core.document.sources import ImageSource, Source
 from regress_gui.files.images import read_picture
 from regress_gui.files.project.figure_schema import FigureRecord
 from regress_gui.files.project.migrations import migrate_outline
@@ -29,6 +30,7 @@ from regress_gui.files.project.schema import (
     OriginRecord,
     OutlineRecord,
     PictureRecord,
+    SourceLinkRecord,
     SourceRecord,
     ViewRecord,
 )
@@ -43,10 +45,20 @@ from regress_gui.files.project.validation import (
 from regress_gui.i18n.messages import render_neutral, tr
 
 APPLICATION_ID = int.from_bytes(b"RGRS")
-VERSION = 2
+VERSION = 3
 
 _SCHEMA = (
     "CREATE TABLE piece (id INTEGER PRIMARY KEY, checksum INTEGER NOT NULL, data BLOB NOT NULL)"
+)
+# The last three are those of a migration, which gets the JSON before it is validated.
+_DECODING_ERRORS = (
+    json.JSONDecodeError,
+    UnicodeError,
+    RecursionError,
+    msgspec.MsgspecError,
+    KeyError,
+    TypeError,
+    AttributeError,
 )
 _OUTLINE = 0  # the root piece
 
@@ -100,12 +112,15 @@ class Storage:
             for block_index, block in enumerate(document.table.blocks):
                 progress(block_index / len(document.table.blocks))
                 blocks.append(self._put_block(block).piece)
-            source = self._put_source(document.source).piece if document.source else None
+            sources = tuple(
+                SourceLinkRecord.from_source(s, self._put_source(s).piece, document.table)
+                for s in document.sources
+            )
             outline = OutlineRecord(
                 tuple(map(ColumnRecord.from_column, document.table.columns)),
                 tuple(blocks),
                 tuple(map(FitRecord.from_fit, document.fits)),
-                source,
+                sources,
                 FigureRecord.from_figure(document.figure),
                 ViewRecord.from_view(view),
                 origin,
@@ -137,8 +152,9 @@ class Storage:
     def _put_source(self, source: Source) -> _StoredObject:
         if entry := self._retain_stored(source):
             return entry
-        if (picture := source.picture) is None:
+        if not isinstance(source, ImageSource):
             return self._put_object(source, SourceRecord.from_source(source, None))
+        picture = source.picture
         image = self._put_object(picture.data, picture.data)
         record = PictureRecord(
             image.piece,
@@ -165,7 +181,12 @@ class Storage:
 
         *cells, reasons = map(put_cells, (*block.cells, block.reasons))
         stored = BlockRecord(
-            len(block), tuple(cells), put_part(block.flags), reasons, put_part(block.lines)
+            len(block),
+            tuple(cells),
+            put_part(block.flags),
+            reasons,
+            put_part(block.lines),
+            None if block.source_indices is None else put_part(block.source_indices),
         )
         return self._put_object(block, stored, tuple(parts))
 
@@ -187,19 +208,22 @@ class Storage:
             rows += stored.rows
             validate_block_shape(stored.rows, len(stored.cells), rows, len(outline.columns))
             blocks.append(self._read_block(piece, stored))
-        source = None if outline.source is None else self._read_source(outline.source)
         table = Table(tuple(column.to_column() for column in outline.columns), tuple(blocks))
         if not 0 <= outline.active_fit < len(outline.fits) <= MAX_SERIES:
             raise CorruptProjectError(tr("its list of fits is invalid"))
-        document = Document(table, source=source, figure=outline.look.to_figure())
+        document = Document(
+            table,
+            sources=tuple(self._read_source(link, table) for link in outline.sources),
+            figure=outline.look.to_figure(),
+        )
         document = document.with_fits([fit.to_fit() for fit in outline.fits], outline.active_fit)
         validate_document(document)
         (self._last_piece,) = self._db.execute("SELECT max(id) FROM piece").fetchone()
         self._stored, self._array_cache = self._retained, {}
         return document, sanitize_view(outline.view.to_view(), table)
 
-    def _read_source(self, piece: int) -> Source:
-        record, picture, parts = self._read_record(piece, SourceRecord), None, []
+    def _read_source(self, link: SourceLinkRecord, table: Table) -> Source:
+        record, picture, parts = self._read_record(link.piece, SourceRecord), None, []
         if (stored := record.picture) is not None:
             picture = read_picture(io.BytesIO(self._read_piece(stored.image)))
             picture = replace(
@@ -213,8 +237,8 @@ class Storage:
                     id(picture.data), _StoredObject(picture.data, stored.image)
                 )
             )
-        source = record.to_source(picture)
-        self._retained[id(source)] = _StoredObject(source, piece, tuple(parts))
+        source = record.to_source(link, table, picture)
+        self._retained[id(source)] = _StoredObject(source, link.piece, tuple(parts))
         return source
 
     def _read_outline(self) -> OutlineRecord:
@@ -262,6 +286,7 @@ class Storage:
             read_array(stored.flags, np.uint8),
             read_cells(stored.reasons),
             read_array(stored.lines, np.int32),
+            None if stored.sources is None else read_array(stored.sources, np.int32),
         )
         self._retained.update((id(part.value), part) for part in parts)
         self._retained[id(block)] = _StoredObject(block, piece, tuple(parts))
@@ -275,7 +300,7 @@ class Storage:
     ) -> T:
         try:
             return msgspec.convert(migrate(json.loads(self._read_piece(piece))), record_type)
-        except (json.JSONDecodeError, UnicodeError, RecursionError, msgspec.MsgspecError) as error:
+        except _DECODING_ERRORS as error:
             raise CorruptProjectError(tr("part {piece} is invalid", piece=piece)) from error
 
     def _read_piece(self, piece: int) -> bytes:

@@ -61,6 +61,15 @@ def validate_document(document: Document) -> None:
         i is not None and not 0 <= i < width for i in (figure.predictor_index, figure.label_column)
     ):
         raise CorruptProjectError(tr("its plot shows a column that is not there"))
+    if any(
+        block.source_indices is not None
+        and not 0
+        <= block.source_indices.min()
+        <= block.source_indices.max()
+        < len(document.sources)
+        for block in document.table.blocks
+    ):
+        raise CorruptProjectError(tr("a row comes from a source that is not there"))
     styles = [style for fit in document.fits for style in fit.styles]
     numbers = [*(figure.legend_position or ()), *(figure.equation_position or ())]
     numbers += [

@@ -18,12 +18,12 @@ from regress_gui.present.results.names import format_title
 from regress_gui.report.formats import EXPORT_FORMATS, get_export_format
 from regress_gui.report.settings import ExportSettings, Paper
 from regress_gui.ui.export import saved_settings
-from regress_gui.ui.files.controller import FileController
 from regress_gui.ui.files.dialogs import ask_save_path
+from regress_gui.ui.files.state import FileState
 from regress_gui.ui.state.jobs import WriteKey
 from regress_gui.ui.state.workspace import Workspace
 from regress_gui.ui.widgets.notice import Notice
-lazy from regress_gui.report.export import check_target, export_snapshot, export_table
+lazy from regress_gui.report.export import export_snapshot, export_table
 lazy from regress_gui.report.exporters import render_figure_png, render_report_images
 lazy from regress_gui.report.writers.clipboard import format_results_table, format_text
 lazy from regress_gui.ui.export.dialog import ExportDialog
@@ -43,12 +43,12 @@ _COPY_MENU = {
 
 class Exporter(QObject):
     def __init__(
-        self, window: QWidget, workspace: Workspace, file_controller: FileController, notice: Notice
+        self, window: QWidget, workspace: Workspace, file_state: FileState, notice: Notice
     ) -> None:
         super().__init__(window)
         self._window = window
         self._workspace = workspace
-        self._file_controller = file_controller
+        self._file_state = file_state
         self._notice = notice
         self._reset_document_id()
         workspace.loaded.connect(self._reset_document_id)
@@ -72,7 +72,7 @@ class Exporter(QObject):
         """Export one of the result tables at full precision."""
         if (get_snapshot := self._create_snapshot_getter()) is None:
             return
-        name = f"{Path(self._file_controller.name).stem} {table.file_label}.csv"
+        name = f"{Path(self._file_state.name).stem} {table.file_label}.csv"
         if path := ask_save_path(
             self._window, tr("Export results"), name, tr("CSV files (*.csv);;Workbooks (*.xlsx)")
         ):
@@ -113,7 +113,7 @@ class Exporter(QObject):
             return
         settings, sizes = self._load_settings(), QPageSize.PageSizeId
         page_size = sizes.Letter if settings.paper is Paper.LETTER else sizes.A4
-        if (printer := ask_printer(self._window, self._file_controller.name, page_size)) is None:
+        if (printer := ask_printer(self._window, self._file_state.name, page_size)) is None:
             return
 
         def print_document(progress: Progress) -> None:
@@ -173,16 +173,16 @@ class Exporter(QObject):
     @property
     def _document_id(self) -> str:
         """Identifies the document in the saved settings."""
-        path = self._file_controller.data_path or self._file_controller.project_path
+        path = next(iter(self._file_state.source_paths.values()), self._file_state.project_path)
         return self._untitled_id if path is None else str(path.absolute())
 
     def _load_settings(self) -> ExportSettings:
         """Return the last settings, with the plot's view and the size of the figure's style."""
-        view, style = self._file_controller.get_view(), self._workspace.document.figure.style
+        view, style = self._file_state.get_view(), self._workspace.document.figure.style
         settings = saved_settings.load_export_settings(self._document_id, style)
         ranges = (view.x_range, view.y_range) if view.x_range and view.y_range else None
         figure = replace(settings.figure, view=ranges, active_group=self._workspace.active_group)
-        return replace(settings, origin=self._file_controller.origin, figure=figure)
+        return replace(settings, origin=self._file_state.origin, figure=figure)
 
     def _create_snapshot_getter(self) -> _SnapshotGetter | None:
         """Return a function that gives a worker the document's fit, computing it if pending."""
@@ -207,7 +207,7 @@ class Exporter(QObject):
     def _export_to_file(
         self, get_snapshot: _SnapshotGetter, noun: str, suffix: str, settings: ExportSettings
     ) -> None:
-        name = f"{Path(self._file_controller.name).stem} {noun}{suffix}"
+        name = f"{Path(self._file_state.name).stem} {noun}{suffix}"
         file_type = EXPORT_FORMATS[suffix].file_type
         path = ask_save_path(self._window, tr("Export"), name, f"{file_type} (*{suffix})")
         if path is not None:
@@ -217,12 +217,6 @@ class Exporter(QObject):
             )
 
     def _start_export(self, path: Path, export: Callable[[Progress], None]) -> None:
-        data_file = self._file_controller.data_path
-
-        def write_file(progress: Progress) -> None:
-            check_target(path, data_file)  # which is not the origin once a project is saved
-            export(progress)
-
         def on_written(_result: None) -> None:
             open_file = partial(QDesktopServices.openUrl, QUrl.fromLocalFile(path.absolute()))
             is_script = get_export_format(path).is_executable
@@ -231,7 +225,7 @@ class Exporter(QObject):
                 [] if is_script else [(tr("Open"), open_file)],
             )
 
-        self._workspace.jobs.start(WriteKey(path), write_file, on_written, label=tr("Exporting"))
+        self._workspace.jobs.start(WriteKey(path), export, on_written, label=tr("Exporting"))
 
     def _copy_result[T](
         self,

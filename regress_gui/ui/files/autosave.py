@@ -9,7 +9,8 @@ from regress_gui.core.data.refusal import Refusal
 from regress_gui.core.document.document import Document, ViewState
 from regress_gui.files.project.recovery import RecoveryCopy, find_abandoned_copies
 from regress_gui.i18n.messages import tr
-from regress_gui.ui.files.controller import FileController
+from regress_gui.ui.files.opening import FileOpener
+from regress_gui.ui.files.state import FileState
 from regress_gui.ui.state.workspace import Workspace
 from regress_gui.ui.widgets.notice import Notice
 
@@ -29,10 +30,10 @@ def get_recovery_directory() -> Path:
 
 class Autosave(QObject):
     def __init__(
-        self, workspace: Workspace, file_controller: FileController, notice: Notice
+        self, workspace: Workspace, state: FileState, opener: FileOpener, notice: Notice
     ) -> None:
-        super().__init__(file_controller)
-        self._workspace, self._file_controller, self._notice = workspace, file_controller, notice
+        super().__init__(state)
+        self._workspace, self._state, self._opener, self._notice = workspace, state, opener, notice
         self._directory = get_recovery_directory()
         self._copy = RecoveryCopy(self._directory)
         self._stored_document: Document | None = None
@@ -40,7 +41,7 @@ class Autosave(QObject):
         self._timer = QTimer(self, singleShot=True, interval=_DELAY_MS)
         self._timer.timeout.connect(self._store_copy)
         workspace.changed.connect(self._schedule_store)
-        file_controller.changed.connect(self._schedule_store)
+        state.changed.connect(self._schedule_store)
 
     def check_for_recovery(self, immediately: bool) -> None:
         """Recover the newest abandoned copy if `immediately`, or else offer it."""
@@ -60,7 +61,7 @@ class Autosave(QObject):
             )
 
     def recover_newest(self) -> None:
-        self._file_controller.confirm_unsaved_changes(self._load_newest)
+        self._opener.confirm_unsaved_changes(self._load_newest)
 
     def discard_copy(self) -> None:
         """Delete the recovery copy as the window closes."""
@@ -87,7 +88,10 @@ class Autosave(QObject):
             self._copy.delete_files()
             self._copy.close()
             self._copy, self._stored_document = copy, self._workspace.document
-            self._file_controller.mark_unsaved(projects[0], copy.signature)
+            if (project := projects[0]) is not None:
+                self._state.known_files.set_signature(project, copy.signature)
+            self._state.project_path, self._state.read_table = project, None
+            self._state.mark_unsaved()
             more = tr(" There is more, in File > Recover unsaved work.") * (len(copies) > 1)
             self._notice.show_message(
                 tr(
@@ -97,15 +101,15 @@ class Autosave(QObject):
                 )
             )
 
-        self._file_controller.load_document(read_document, on_recovered)
+        self._opener.load_document(read_document, on_recovered)
 
     def _schedule_store(self) -> None:
         if not self._timer.isActive():
             self._timer.start()
 
     def _store_copy(self) -> None:
-        jobs, file_controller, copy = self._workspace.jobs, self._file_controller, self._copy
-        document = self._workspace.history.document if file_controller.is_modified else None
+        jobs, state, copy = self._workspace.jobs, self._state, self._copy
+        document = self._workspace.history.document if state.is_modified else None
         if document is self._stored_document:
             return
         # The plots have priority, for a limited time.
@@ -116,8 +120,8 @@ class Autosave(QObject):
         if is_deferred or jobs.is_active(self):
             self._timer.start()
             return
-        view, project = file_controller.get_view(), file_controller.project_path
-        signature = file_controller.known_files.get_signature(project) if project else None
+        view, project = state.get_view(), state.project_path
+        signature = state.known_files.get_signature(project) if project else None
 
         def on_stored(_result: None) -> None:
             self._stored_document, self._is_failing = document, False

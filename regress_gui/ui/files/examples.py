@@ -5,8 +5,9 @@ from importlib.resources import files
 
 from regress_gui.core.data.progress import Progress
 from regress_gui.core.document.column_edits import add_column
-from regress_gui.core.document.document import Document, Queries, Source, UnknownSample, ViewState
+from regress_gui.core.document.document import Document, Queries, UnknownSample, ViewState
 from regress_gui.core.document.model import ModelSpec, Sigma, Transform, Weighting
+from regress_gui.core.document.sources import Source
 from regress_gui.files.loader import open_document
 from regress_gui.i18n.messages import tr
 
@@ -25,8 +26,8 @@ class Example:
         if self.formula:
             document = add_column(document, formula=self.formula)
         # The two-point example is meant to be extended, so its clicks are not flagged.
-        source = Source(self.title) if len(document.table) > 2 else None
-        return replace(document, model=self.model, queries=self.queries, source=source), view
+        sources = (Source(self.title),) if len(document.table) > 2 else ()
+        return replace(document, model=self.model, queries=self.queries, sources=sources), view
 
 
 EXAMPLES = (

@@ -1,18 +1,29 @@
-"""Watch the data file: offer Reload and Follow when it changes, and append its new rows."""
+"""Watch the data files: offer Reload and Follow when one changes, and append its new rows."""
 
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QObject, QTimer
 
+from regress_gui.core.data.progress import Progress
 from regress_gui.core.data.refusal import Refusal
-from regress_gui.core.document.arrivals import Arrival, append_arrival
+from regress_gui.core.document.merge import AppendedRows, append_rows
+from regress_gui.core.document.sources import FileSource
+from regress_gui.files.loader import get_read_options
 from regress_gui.files.signatures import FileSignature, read_signature
 from regress_gui.i18n.messages import tr
-from regress_gui.ui.files.controller import FileController
+from regress_gui.ui.files.saving import FileSaver
+from regress_gui.ui.files.source_commands import SourceCommands
+from regress_gui.ui.files.state import FileState
 from regress_gui.ui.state.workspace import Workspace
 from regress_gui.ui.widgets.notice import Notice
-lazy from regress_gui.files.follower import FollowState, read_arrival, start_following
+lazy from regress_gui.files.follower import (
+    FollowState,
+    is_continued,
+    read_appended_rows,
+    start_following,
+)
 
 _WATCH_MS, _FOLLOW_MS = 1_000, 200
 
@@ -21,105 +32,130 @@ class FollowController(QObject):
     """Polls, because notifications of changes do not work on network shares."""
 
     def __init__(
-        self, workspace: Workspace, file_controller: FileController, notice: Notice
+        self,
+        workspace: Workspace,
+        state: FileState,
+        commands: SourceCommands,
+        saver: FileSaver,
+        notice: Notice,
     ) -> None:
-        super().__init__(file_controller)
-        self._workspace, self._file_controller, self._notice = workspace, file_controller, notice
-        self.is_following = self.follows_next_file = False
-        self._state: FollowState | None = None
-        self._signature: FileSignature | None = None
-        self._was_offered = False
+        super().__init__(state)
+        self._workspace, self._state, self._commands, self._notice = (
+            workspace,
+            state,
+            commands,
+            notice,
+        )
+        self.is_following = self.follows_next_file = self._was_offered = False
+        # By source index: how far its file was read, which holds for that very source record.
+        self._positions: dict[int, tuple[FileSource, FollowState]] = {}
+        self._read_signatures: dict[int, FileSignature | None] = {}
+        self._last_index = 0
         self._timer = QTimer(self)
-        self._timer.timeout.connect(self._poll_file)
-        workspace.loaded.connect(lambda _view: QTimer.singleShot(0, self, self._reset_state))
-        workspace.loaded.connect(lambda _view: self._stop_following())
+        self._timer.timeout.connect(self._poll_files)
+        saver.about_to_confirm.connect(self._check_followed_files)
+        workspace.loaded.connect(lambda _view: QTimer.singleShot(0, self, self._start_watching))
+        workspace.loaded.connect(lambda _view: self._reset_state())
 
     def toggle_following(self) -> None:
-        path = self._file_controller.data_path
-        read_result = self._file_controller.read_result
-        options = self._file_controller.options
-        if self.is_following or path is None or read_result is None:
+        if self.is_following or not self._commands.locate_files():
             self._stop_following()
             return
-        self.is_following, self._was_offered, self._signature = True, True, None
+        index, path = next(iter(self._state.source_paths.items()))
+        self.is_following = self._was_offered = True
         self._timer.start(_FOLLOW_MS)
         self._workspace.status_message.emit(tr("Following {file}.", file=path.name))
-        self._file_controller.changed.emit()
-        if self._state is None:
-            self._workspace.jobs.start(
-                self,
-                lambda progress: (start_following(path, read_result, options, progress), None),
-                self._apply_arrival,
-                on_error=self._report_stop,
-            )
+        self._state.changed.emit()
+        self._read_new_rows(index, path, None)
 
     def _reset_state(self) -> None:
-        self._state, self._was_offered = None, False
-        if (path := self._file_controller.data_path) is not None:
-            self._signature = self._file_controller.known_files.get_signature(path)
-            self._timer.start(_WATCH_MS)
-            if self.follows_next_file:
-                self.toggle_following()
-        self.follows_next_file = False
+        self._positions, self._read_signatures, self._was_offered = {}, {}, False
+        self._stop_following()
+
+    def _start_watching(self) -> None:
+        follows_file, self.follows_next_file = self.follows_next_file, False
+        if follows_file and self._state.can_reload:
+            self.toggle_following()
 
     def _stop_following(self) -> None:
         self.is_following = False
-        self._timer.stop()
+        self._timer.start(_WATCH_MS)
         self._workspace.jobs.cancel(self)
-        self._file_controller.changed.emit()
+        self._state.changed.emit()
 
     def _report_stop(self, refusal: Refusal) -> None:
         self._stop_following()
+        self._check_followed_files()
         self._notice.show_message(
             tr(
                 "{refusal} Following has stopped, and the rows already read are kept.",
                 refusal=refusal,
             ),
-            [(tr("Reload"), self._reload_file)],
+            [(tr("Reload"), self._commands.reload_files)],
             warning=True,
         )
 
-    def _reload_file(self) -> None:
-        if (path := self._file_controller.data_path) is not None:
-            self._file_controller.reload_data(path, self._file_controller.options)
+    def _check_followed_files(self) -> None:
+        """Mark the document as unsaved if it has the only copy of the rows of a followed file."""
+        if self._state.project_path is None and not all(
+            is_continued(position) for _, position in self._positions.values()
+        ):
+            self._state.mark_unsaved()
 
-    def _poll_file(self) -> None:
-        path, jobs, state = self._file_controller.data_path, self._workspace.jobs, self._state
-        if path is None or jobs.is_active(self):
+    def _poll_files(self) -> None:
+        if self._workspace.jobs.is_active(self) or (self._was_offered and not self.is_following):
             return
-        signature = read_signature(path)
-        if not self.is_following:
-            if (
-                signature
-                not in (
-                    None,
-                    self._signature,
-                    self._file_controller.known_files.get_signature(path),
-                )
-                and not self._was_offered
-            ):
+        paths = list(self._state.source_paths.items())
+        turn = (self._last_index + 1) % max(len(paths), 1)  # so that a busy file starves no other
+        for index, path in paths[turn:] + paths[:turn]:
+            signature, opened = read_signature(path), self._state.known_files.get_signature(path)
+            is_read = self._state.read_table is not None and signature == opened
+            if self.is_following:
+                if signature is None or (
+                    signature != self._read_signatures.get(index)
+                    if index in self._positions
+                    else not is_read
+                ):
+                    self._read_new_rows(index, path, signature)
+                    return
+            elif signature not in (None, opened):
                 self._was_offered = True
                 self._notice.show_message(
                     tr("{file} has changed.", file=path.name),
-                    [(tr("Reload"), self._reload_file), (tr("Follow"), self.toggle_following)],
+                    [
+                        (tr("Reload"), self._commands.reload_files),
+                        (tr("Follow"), self.toggle_following),
+                    ],
                 )
-        elif state is not None and (signature is None or signature != self._signature):
-            jobs.start(
-                self,
-                lambda _: read_arrival(state),
-                partial(self._apply_arrival, signature=signature),
-                on_error=self._report_stop,
-            )
 
-    def _apply_arrival(
-        self, result: tuple[FollowState, Arrival | None], signature: FileSignature | None = None
-    ) -> None:
-        workspace, (state, arrival) = self._workspace, result
-        if arrival is not None and (workspace.is_previewing or workspace.is_busy):
-            return  # the next poll reads these lines again
-        has_advanced = self._state is None or state.offset != self._state.offset
-        self._state, self._signature = state, None if has_advanced else signature
-        if arrival is not None:
-            self._file_controller.record_arrival(partial(append_arrival, arrival))
-            row_count = len(workspace.document.table)
-            workspace.rows_arrived.emit(np.arange(row_count - len(arrival.rows), row_count))
+    def _read_new_rows(self, index: int, path: Path, signature: FileSignature | None) -> None:
+        workspace = self._workspace
+        source = workspace.history.document.file_sources[index]
+        read_source, position = self._positions.get(index, (None, None))
+        if read_source is None or (read_source.path, read_source.last_rows) != (
+            path,
+            source.last_rows,
+        ):
+            position = None
+
+        def read_rows(progress: Progress) -> tuple[FollowState | None, AppendedRows | None]:
+            if position is None:
+                return start_following(source, path, get_read_options(source), progress)
+            return read_appended_rows(position)
+
+        def on_read(result: tuple[FollowState | None, AppendedRows | None]) -> None:
+            new_position, appended = result
+            is_same_source = self._state.source_paths.get(index) == path
+            is_editing = workspace.is_previewing or workspace.is_busy
+            if new_position is None or not is_same_source or (appended and is_editing):
+                return  # the next poll reads these lines again
+            if appended is not None:
+                self._state.amend_history(partial(append_rows, index, appended))
+                row_count = len(workspace.document.table)
+                workspace.rows_arrived.emit(np.arange(row_count - len(appended.rows), row_count))
+            has_advanced = position is None or new_position.offset != position.offset
+            self._read_signatures[index] = None if has_advanced else signature
+            self._positions[index] = workspace.history.document.file_sources[index], new_position
+
+        self._last_index = list(self._state.source_paths).index(index)
+        workspace.jobs.start(self, read_rows, on_read, on_error=self._report_stop)

@@ -10,7 +10,12 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QVBoxLayout, QWidget
 
 from regress_gui.core.data.refusal import Refusal
-from regress_gui.core.document.digitizing import add_markers, set_calibration
+from regress_gui.core.document.digitizing import (
+    add_markers,
+    get_picture_columns,
+    get_picture_points,
+    set_calibration,
+)
 from regress_gui.core.document.document import Document
 from regress_gui.core.document.picture import MARK_COUNT, AxisCalibration
 from regress_gui.files.images import decode_image
@@ -79,7 +84,11 @@ class PictureBar(QWidget):
         for box, is_log in zip(self.log_boxes, (draft.log_x, draft.log_y), strict=True):
             box.setChecked(is_log)
         for link in (self.find_link, self.box_link):
-            link.setVisible(picture.is_calibrated and bool(len(document.table)))
+            link.setVisible(
+                picture.is_calibrated
+                and bool(len(document.table))
+                and None not in get_picture_columns(document)
+            )
         missing = [
             name
             for name, value in zip(MARK_NAMES, draft.values[: len(draft.marks)], strict=False)
@@ -132,9 +141,7 @@ class PictureBar(QWidget):
 
         def add_similar(document: Document) -> Document:
             assert document.picture is not None
-            values = np.array(
-                [cells.values for cells in document.table.take_rows(np.array([row])).cells[:2]]
-            )
+            values = get_picture_points(document, np.array([row]))
             pixel_x, pixel_y = np.nan_to_num(
                 document.picture.calibration.to_pixels(values)[:, 0], nan=-1
             ).tolist()

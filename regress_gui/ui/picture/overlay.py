@@ -9,7 +9,11 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen, QTransform
 
-from regress_gui.core.document.digitizing import round_to_resolution, set_calibration
+from regress_gui.core.document.digitizing import (
+    get_picture_columns,
+    round_to_resolution,
+    set_calibration,
+)
 from regress_gui.core.document.picture import MARK_COUNT, Picture, Pixel
 from regress_gui.files.images import decode_image
 from regress_gui.i18n.messages import tr
@@ -43,7 +47,7 @@ class PictureOverlay(Overlay):
         picture, model = document.picture, document.model
         if (
             picture is None
-            or (model.x, model.y) != ((0,), 1)
+            or (*model.x, model.y) != get_picture_columns(document)
             or not self._workspace.scene.is_direct
         ):
             return None

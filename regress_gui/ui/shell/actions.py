@@ -13,9 +13,12 @@ from regress_gui.ui.commands import column_commands, row_commands
 from regress_gui.ui.commands.fit_commands import delete_selected_fits, duplicate_selected_fits
 from regress_gui.ui.export.exporter import Exporter
 from regress_gui.ui.files.autosave import Autosave
-from regress_gui.ui.files.controller import FileController
 from regress_gui.ui.files.following import FollowController
+from regress_gui.ui.files.opening import FileOpener
 from regress_gui.ui.files.preferences import get_opens_locked, toggle_opens_locked
+from regress_gui.ui.files.saving import FileSaver
+from regress_gui.ui.files.source_commands import SourceCommands
+from regress_gui.ui.files.state import FileState
 from regress_gui.ui.fit.result_tables import ResultTables
 from regress_gui.ui.plot.canvas import Canvas
 from regress_gui.ui.plot.format_target import FormatTarget
@@ -55,48 +58,51 @@ TOOLBAR_ICONS = ("open", "examples", "undo", "redo", "fit-view", "copy", "export
 """The order of the toolbar's actions."""
 
 
-def create_file_menu(
-    parent: QWidget,
-    file_controller: FileController,
+def create_open_actions(
+    opener: FileOpener,
+    state: FileState,
+    sources: SourceCommands,
     following: FollowController,
     autosave: Autosave,
-    exporter: Exporter,
 ) -> MenuSpec:
     return [
-        ActionSpec(tr("&New"), file_controller.new_document, (_Key.New,)),
+        ActionSpec(tr("&New"), opener.new_document, (_Key.New,)),
         ActionSpec(
             tr("&Open…"),
-            file_controller.choose_file,
+            opener.choose_file,
             (_Key.Open,),
             toolbar_label=tr("Open"),
             icon="open",
         ),
-        ActionSpec(tr("A&dd files as groups…"), file_controller.add_files),
-        ActionSpec(
-            tr("Open &recent"), populate=partial(submenus.populate_recent_menu, file_controller)
-        ),
+        ActionSpec(tr("A&dd files as groups…"), sources.add_files),
+        ActionSpec(tr("Open &recent"), populate=partial(submenus.populate_recent_menu, opener)),
         ActionSpec(
             tr("E&xamples"),
-            populate=partial(submenus.populate_examples_menu, file_controller),
+            populate=partial(submenus.populate_examples_menu, opener),
             toolbar_label=tr("Examples"),
             icon="examples",
         ),
+        ActionSpec(tr("Re&load"), sources.reload_files, is_enabled=lambda: state.can_reload),
         ActionSpec(
             tr("&Import options…"),
-            file_controller.edit_import_options,
-            is_enabled=lambda: file_controller.data_path,
+            sources.edit_import_options,
+            is_enabled=lambda: state.can_reload,
         ),
         ActionSpec(
             tr("&Follow the file"),
             following.toggle_following,
-            is_enabled=lambda: file_controller.data_path,
+            is_enabled=lambda: state.can_reload,
             is_checked=lambda: following.is_following,
         ),
         ActionSpec(tr("Recover &unsaved work"), autosave.recover_newest),
-        None,
-        ActionSpec(tr("&Save"), file_controller.save_document, (_Key.Save,)),
-        ActionSpec(tr("Save &as…"), file_controller.save_as, (_Key.SaveAs, "Ctrl+Shift+S")),
-        ActionSpec(tr("Save as &CSV…"), file_controller.save_csv),
+    ]
+
+
+def create_save_actions(parent: QWidget, saver: FileSaver, exporter: Exporter) -> MenuSpec:
+    return [
+        ActionSpec(tr("&Save"), saver.save_document, (_Key.Save,)),
+        ActionSpec(tr("Save &as…"), saver.save_as, (_Key.SaveAs, "Ctrl+Shift+S")),
+        ActionSpec(tr("Save as &CSV…"), saver.save_csv),
         None,
         ActionSpec(
             tr("&Export report…"),

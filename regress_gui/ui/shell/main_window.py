@@ -24,8 +24,11 @@ from regress_gui.core.document.document import ViewState
 from regress_gui.i18n.messages import tr
 from regress_gui.ui.export.exporter import Exporter
 from regress_gui.ui.files.autosave import Autosave
-from regress_gui.ui.files.controller import FileController
 from regress_gui.ui.files.following import FollowController
+from regress_gui.ui.files.opening import FileOpener
+from regress_gui.ui.files.saving import FileSaver
+from regress_gui.ui.files.source_commands import SourceCommands
+from regress_gui.ui.files.state import FileState
 from regress_gui.ui.fit.headline import Headline
 from regress_gui.ui.fit.result_tables import ResultTables
 from regress_gui.ui.plot.canvas import Canvas
@@ -67,15 +70,18 @@ class MainWindow(QMainWindow):
         self.panel = SidePanel(self.panes, self.table, self.canvas, self.residuals)
         self.notice = Notice(self, self.panes, self.panel)
         self.status = StatusBar(workspace)
-        self.file_controller = FileController(self, workspace, self.notice, self.get_view_state)
-        self.exporter = Exporter(self, workspace, self.file_controller, self.notice)
-        self.autosave = Autosave(workspace, self.file_controller, self.notice)
-        self.following = FollowController(workspace, self.file_controller, self.notice)
+        state = self.file_state = FileState(workspace, self.get_view_state)
+        self.saver = FileSaver(self, workspace, state, self.notice)
+        self.opener = FileOpener(self, workspace, state, self.saver, self.notice)
+        self.sources = SourceCommands(self, workspace, state, self.opener, self.notice)
+        self.exporter = Exporter(self, workspace, state, self.notice)
+        self.autosave = Autosave(workspace, state, self.opener, self.notice)
+        self.following = FollowController(workspace, state, self.sources, self.saver, self.notice)
         self.picture_bar: PictureBar | None = None
         self._manual: ManualDialog | None = None
         self.format_dialog: FormatDialog | None = None
         self._may_close = self._is_closing = False
-        PlotEditNotice(workspace, self.file_controller, self.notice)
+        PlotEditNotice(workspace, self.file_state, self.notice)
         self._build_layout()
         self.bars = ActionBars(
             self, self._create_menus(), self.table.finish_editing, lambda: self.canvas.is_dragging
@@ -90,7 +96,7 @@ class MainWindow(QMainWindow):
         workspace.selection_changed.connect(self.bars.refresh)
         workspace.presenting_changed.connect(self.bars.refresh)
         workspace.changed.connect(self._sync_with_workspace)
-        self.file_controller.changed.connect(self._sync_with_workspace)
+        self.file_state.changed.connect(self._sync_with_workspace)
         workspace.loaded.connect(self._focus_empty_canvas)
         self.tables.export_requested.connect(self.exporter.export_table)
         self.tables.height_requested.connect(
@@ -153,7 +159,7 @@ class MainWindow(QMainWindow):
         event.setDropAction(Qt.DropAction.CopyAction)  # a move would delete the user's file
         event.accept()
         self.table.finish_editing()
-        QTimer.singleShot(0, self, lambda: self.file_controller.open_files(paths))
+        QTimer.singleShot(0, self, lambda: self.opener.open_files(paths))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
@@ -181,7 +187,7 @@ class MainWindow(QMainWindow):
                 if not is_synchronous:
                     self.close()
 
-            self.file_controller.confirm_unsaved_changes(on_confirmed)
+            self.saver.confirm_unsaved_changes(on_confirmed)
             is_synchronous = False
         event.setAccepted(self._may_close)
         if self._may_close:
@@ -219,12 +225,16 @@ class MainWindow(QMainWindow):
     def _create_menus(self) -> dict[str, actions.MenuSpec]:
         workspace, table, canvas = self.workspace, self.table, self.canvas
         return {
-            tr("&File"): actions.create_file_menu(
-                self, self.file_controller, self.following, self.autosave, self.exporter
-            ),
+            tr("&File"): [
+                *actions.create_open_actions(
+                    self.opener, self.file_state, self.sources, self.following, self.autosave
+                ),
+                None,
+                *actions.create_save_actions(self, self.saver, self.exporter),
+            ],
             tr("&Edit"): actions.create_edit_menu(
                 workspace,
-                EditCommands(table, self.file_controller.open_picture),
+                EditCommands(table, self.opener.open_picture),
                 CellCommands(table),
                 canvas,
                 self.exporter,
@@ -307,21 +317,19 @@ class MainWindow(QMainWindow):
         if self.picture_bar is None and self.workspace.document.picture is not None:
             self.picture_bar = PictureBar(self.canvas)
             self._centre_column.insertWidget(1, self.picture_bar)
-        self.setWindowTitle(
-            f"{self.file_controller.name.replace('[*]', '[*][*]')}[*] – regress-gui"
-        )
+        self.setWindowTitle(f"{self.file_state.name.replace('[*]', '[*][*]')}[*] – regress-gui")
         if (
-            self.isWindowModified() != self.file_controller.is_modified
+            self.isWindowModified() != self.file_state.is_modified
         ):  # each call redraws the title bar
-            self.setWindowModified(self.file_controller.is_modified)
+            self.setWindowModified(self.file_state.is_modified)
         self.canvas.setAccessibleDescription(self.headline.accessible_text)
         self.bars.refresh()
 
     def _on_import_link_clicked(self) -> None:
-        if self.file_controller.data_path is None:
+        if not self.file_state.source_paths:
             self.show_unused_rows()
         else:
-            self.file_controller.edit_import_options()
+            self.sources.edit_import_options()
 
     def _has_focus(self, pane: QWidget) -> bool:
         focus = QApplication.focusWidget()

@@ -113,4 +113,4 @@ class Presentation(QObject):
 
 def _remove_all_rows(document: Document) -> Document:
     """Remove all rows and the source, so that new points are not flagged as additions to a file."""
-    return replace(document, table=Table(document.table.columns), source=None)
+    return replace(document, table=Table(document.table.columns), sources=())

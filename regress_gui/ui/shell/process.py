@@ -45,7 +45,7 @@ class FileOpenFilter(QObject):
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if isinstance(event, QFileOpenEvent) and event.file():
-            self._window.file_controller.open_file(Path(event.file()))
+            self._window.opener.open_file(Path(event.file()))
             return True
         return False
 
@@ -55,7 +55,7 @@ def open_initial_document(window: MainWindow, file: Path | None) -> None:
     if is_macos() and (app := QCoreApplication.instance()) is not None:
         app.installEventFilter(FileOpenFilter(window))
     if file is not None:
-        window.file_controller.open_file(file)
+        window.opener.open_file(file)
     window.autosave.check_for_recovery(immediately=file is None)
 
     def preload_modules() -> None:

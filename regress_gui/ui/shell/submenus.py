@@ -6,8 +6,8 @@ from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QMenu
 
 from regress_gui.i18n.messages import tr
-from regress_gui.ui.files.controller import FileController
 from regress_gui.ui.files.examples import EXAMPLES, Example
+from regress_gui.ui.files.opening import FileOpener
 from regress_gui.ui.files.preferences import clear_recent_files, list_recent_files
 from regress_gui.ui.table.header_menu import fill_header_menu
 from regress_gui.ui.table.view import TableView
@@ -15,20 +15,18 @@ from regress_gui.ui.widgets.appearance import SCHEMES, apply_scheme
 from regress_gui.ui.widgets.labels import escape_mnemonics
 
 
-def populate_recent_menu(file_controller: FileController, menu: QMenu) -> None:
+def populate_recent_menu(opener: FileOpener, menu: QMenu) -> None:
     paths = list_recent_files()
     for path in paths:
         label = escape_mnemonics(f"{path.name}  ({path.parent.name})")
-        menu.addAction(label, partial(file_controller.open_file, path))
+        menu.addAction(label, partial(opener.open_file, path))
     menu.addSeparator()
     menu.addAction(tr("&Clear list"), clear_recent_files).setEnabled(bool(paths))
 
 
-def populate_examples_menu(file_controller: FileController, menu: QMenu) -> None:
+def populate_examples_menu(opener: FileOpener, menu: QMenu) -> None:
     def open_example(example: Example) -> None:
-        file_controller.confirm_unsaved_changes(
-            lambda: file_controller.load_document(example.load_document)
-        )
+        opener.confirm_unsaved_changes(lambda: opener.load_document(example.load_document))
 
     for example in EXAMPLES:
         menu.addAction(example.title, partial(open_example, example))

@@ -12,7 +12,7 @@ from regress_gui.core.data.progress import Progress
 from regress_gui.core.data.refusal import Refusal
 from regress_gui.core.document import row_edits
 from regress_gui.core.document.column_edits import adapt_time_unit
-from regress_gui.core.document.document import Document
+from regress_gui.core.document.document import Document, detach_sources
 from regress_gui.core.document.paste import paste_block
 from regress_gui.core.regression.observations import read_row_means
 from regress_gui.files.options import AUTOMATIC, AmbiguousInputError, ReadOptions
@@ -110,7 +110,9 @@ def paste_text(
             ):
                 # A whole table pasted into an empty window is imported like a file.
                 data = text.encode(errors="replace")
-                return adapt_time_unit(read_file(data, options, name=tr("Pasted data")).document)
+                return adapt_time_unit(
+                    detach_sources(read_file(data, options, name=tr("Pasted data")).document)
+                )
             result = paste_block(document, rows, first_column, columns, block, has_header)
             return result if len(document.table) else adapt_time_unit(result)
 

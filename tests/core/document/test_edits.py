@@ -11,10 +11,10 @@ from regress_gui.core.data.diff import compute_diff
 from regress_gui.core.data.refusal import Refusal
 from regress_gui.core.data.sort_order import SortOrder, compute_sort_keys
 from regress_gui.core.document import column_edits, row_edits
-from regress_gui.core.document.document import Source
 from regress_gui.core.document.history import History
 from regress_gui.core.document.model import Sigma, Weighting
 from regress_gui.core.document.paste import paste_block
+from regress_gui.core.document.sources import Source
 from tests.documents import fit_rational_line, make_document
 
 
@@ -125,7 +125,7 @@ def test_edit_shares_every_block_that_it_does_not_touch():
 def test_mouse_edits_are_counted_only_in_loaded_data():
     typed = make_document({"x": [1, 2], "y": [1, 2]})
     counts = []
-    for document in (typed, replace(typed, source=Source("a.csv"))):
+    for document in (typed, replace(typed, sources=(Source("a.csv"),))):
         document = row_edits.add_row(document, {0: 3, 1: 3}, by_mouse=True)
         document = row_edits.set_cells(
             document, np.array([0, 2]), {1: Cells.from_values([9])}, True

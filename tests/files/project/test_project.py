@@ -46,16 +46,13 @@ def test_format_is_as_documented(path):
     assert np.frombuffer(pieces[block["cells"][3]["values"]][1], "<f8").tolist() == [1, 2, 3]
     assert execute_sql(path, "PRAGMA application_id") + execute_sql(
         path, "PRAGMA user_version"
-    ) == [
-        (0x52475253,),
-        (2,),
-    ]
+    ) == [(0x52475253,), (3,)]
 
 
 @pytest.mark.parametrize(
     ("statement", "cause"),
     [
-        ("PRAGMA user_version = 3", "newer"),
+        ("PRAGMA user_version = 4", "newer"),
         ("PRAGMA application_id = 0", "other program"),
         ("CREATE VIEW extra AS SELECT 1", "tables"),
         ("DELETE FROM piece WHERE id = 2", "missing"),
