@@ -2,10 +2,12 @@
 
 from dataclasses import replace
 
+from regress_gui.core.analysis.resolution import describe_missing_blank
 from regress_gui.core.covariance.adjustment import compare_slopes_by_wald
 from regress_gui.core.data.progress import Progress
 from regress_gui.core.data.refusal import Refusal
 from regress_gui.core.document.document import Document
+from regress_gui.core.document.model import Blank
 from regress_gui.core.estimators.registry import get_refit
 from regress_gui.core.regression.design import Design
 from regress_gui.core.regression.fixed_slope import fit_fixed_slope
@@ -35,21 +37,27 @@ def fit_groups(
             for name, selector in observations.iterate_groups()
         }
         pooled = refit(observations, design, pooled, progress)
-    if design.model.group_column is None:
+    model, blanks = design.model, dict(design.model.blanks)
+    given_blank = Blank(0.0 if blanks else model.blank_value)
+    if blanks or model.blank_value:
+        pooled = replace(pooled, blank=blanks.get("", given_blank))
+    if model.group_column is None:
         return pooled
     groups, unfitted = {}, {}
-    for name in list_group_names(statistics, document.table, design.model.group_column):
+    for name in list_group_names(statistics, document.table, model.group_column):
         try:
             if name not in statistics.used:
                 raise Refusal(tr("All of its rows are excluded."))
+            if model.blank == "standards" and name not in blanks:
+                raise Refusal(describe_missing_blank(design.columns[model.x[0]]))
             fit = _fit_sums(statistics.used[name], design)
-            groups[name] = (
-                fit if refit is None else refit(group_observations[name], design, fit, progress)
-            )
+            if refit is not None:
+                fit = refit(group_observations[name], design, fit, progress)
+            groups[name] = replace(fit, blank=blanks.get(name, given_blank))
         except Refusal as refusal:
             unfitted[name] = str(refusal)
     test = None
-    if len(groups) > 1 and pooled.method == LEAST_SQUARES and design.model.fixed_slope is None:
+    if len(groups) > 1 and pooled.method == LEAST_SQUARES and model.fixed_slope is None:
         sums = [statistics.used[name] for name in groups]
         test = (
             compare_slopes_by_wald(list(groups.values())) if refit else compare_slopes(sums, design)

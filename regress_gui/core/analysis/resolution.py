@@ -3,13 +3,12 @@
 import math
 from dataclasses import replace
 
-import numpy as np
-
+from regress_gui.core.data.column import Column
 from regress_gui.core.data.progress import Progress
 from regress_gui.core.data.refusal import Refusal
 from regress_gui.core.data.table import Table
 from regress_gui.core.document.document import Document
-from regress_gui.core.document.model import ModelSpec
+from regress_gui.core.document.model import Blank, ModelSpec
 from regress_gui.core.regression.categories import encode_factors, list_factors
 from regress_gui.core.regression.design import validate_model
 from regress_gui.core.regression.observations import read_used_observations
@@ -40,7 +39,8 @@ def resolve_document(document: Document, progress: Progress) -> Document:
     if isinstance(model.blank, float):
         model = replace(model, blank_value=model.blank)
     elif _uses_blank(document):
-        model = replace(model, blank_value=_average_zero_standards(table, model, progress))
+        blanks = _average_zero_standards(table, model, progress)
+        model = replace(model, blank_value=blanks[""].value, blanks=tuple(blanks.items()))
     if model.steepest is not None:
         model = replace(model, x_range=find_steepest_window(table, model, model.steepest, progress))
     elif (model.last_rows, model.last_span) != (None, None) and len(table):
@@ -79,30 +79,35 @@ def _find_recent_start(table: Table, model: ModelSpec) -> float:
 def _uses_blank(document: Document) -> bool:
     """Weights of 1/x cannot fit zero standards, which then give the blank."""
     model = document.model
-    if (
-        model.blank is not None
-        or not model.weighting.is_inverse_x
-        or model.group_column is not None
-    ):
+    if model.blank is not None or not model.weighting.is_inverse_x:
         return model.blank is not None
     low, high = document.table.get_extent(model.x[0])
     return low <= 0 <= high
 
 
-def _average_zero_standards(table: Table, model: ModelSpec, progress: Progress) -> float:
-    if len(model.x) > 1 or model.group_column is not None:
-        raise Refusal(
-            tr("A blank from the standards needs one x column and no groups. Give its value.")
-        )
+def _average_zero_standards(table: Table, model: ModelSpec, progress: Progress) -> dict[str, Blank]:
+    """Return the blank of all rows, under "", and that of each group with a zero standard."""
+    if len(model.x) > 1:
+        raise Refusal(tr("A blank from the standards needs one x column. Give its value."))
     plain = ModelSpec(
-        model.x, model.y, x_range=(0, 0), replicates=model.replicates, where=model.where
+        model.x,
+        model.y,
+        group_column=model.group_column,
+        x_range=(0, 0),
+        replicates=model.replicates,
+        where=model.where,
     )
-    readings = read_used_observations(table, plain, progress).y if len(table) else np.empty(0)
-    if not len(readings) and model.blank is not None:
-        raise Refusal(
-            tr(
-                "No usable row has “{column}” equal to 0, so the standards give no blank.",
-                column=table.columns[model.x[0]].name,
-            )
-        )
-    return math.fsum(readings.tolist()) / max(len(readings), 1)
+    zeros = read_used_observations(table, plain, progress) if len(table) else None
+    if not zeros:
+        if model.blank is not None:
+            raise Refusal(describe_missing_blank(table.columns[model.x[0]]))
+        return {"": Blank()}
+    readings = {"": zeros.y} | {name: zeros.y[rows] for name, rows in zeros.iterate_groups()}
+    return {name: Blank(math.fsum(y.tolist()) / len(y), len(y)) for name, y in readings.items()}
+
+
+def describe_missing_blank(x_column: Column) -> str:
+    return tr(
+        "No usable row has “{column}” equal to 0, so the standards give no blank.",
+        column=x_column.name,
+    )

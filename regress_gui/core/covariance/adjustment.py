@@ -5,84 +5,92 @@ from dataclasses import replace
 
 import numpy as np
 
+from regress_gui.core.covariance.sandwich import Covariance
 from regress_gui.core.data.arrays import FloatArray
 from regress_gui.core.document.model import CovarianceType
 from regress_gui.core.estimators.common import compute_errors
 from regress_gui.core.regression.curve import Curve
 from regress_gui.core.regression.design import Design
 from regress_gui.core.regression.result import Coefficient, FitResult, FTest
+from regress_gui.i18n.messages import tr
 
 CHI_SQUARE_ALPHA = 0.01
 
 
-def has_excess_scatter(fit: FitResult) -> bool:
-    """Return whether χ² is too large for the known σ."""
-    return fit.chi_square_p_value is not None and fit.chi_square_p_value < CHI_SQUARE_ALPHA
+def has_excess_scatter(fit: FitResult, group_count: int = 1) -> bool:
+    """Return whether χ² is too large for the known σ, in one of `group_count` groups."""
+    p_value = fit.chi_square_p_value
+    return p_value is not None and p_value < CHI_SQUARE_ALPHA / group_count
 
 
 def scale_by_chi_square(fit: FitResult, design: Design) -> FitResult:
     """Multiply the errors by √(χ²/dof), and use Student's t."""
     curve = replace(fit.curve, error_scale=fit.residual_sd, df=fit.df_residual)
-    return _replace_errors(fit, design, curve, CovarianceType.SCALED)
+    return replace(_replace_coefficients(fit, design, curve), covariance_type=CovarianceType.SCALED)
 
 
 def apply_covariance(
     fit: FitResult,
     design: Design,
     covariance_type: CovarianceType,
-    covariance: FloatArray,
-    df: float,
-    shared_fraction: float = 0.0,
+    covariance: Covariance,
+    joint_covariance: Covariance | None = None,
 ) -> FitResult:
-    """Use `covariance`, that of the orthonormal terms in units of the residual variance."""
-    eigenvalues, eigenvectors = np.linalg.eigh(covariance)
-    root = np.sqrt(eigenvalues.clip(0))[:, None] * eigenvectors.T
-    basis, sd = fit.curve.independent_root, fit.residual_sd or 0.0
-    curve = replace(
-        fit.curve,
-        covariance_root=root @ basis * (sd / (fit.curve.error_scale or 1.0)),
-        df=df,
-        shared_fraction=shared_fraction,
+    """Use `covariance`; in tests of several terms, any `joint_covariance`."""
+    joint_curve = joint_covariance and _build_curve(fit, joint_covariance)
+    adjusted = replace_errors(fit, design, _build_curve(fit, covariance), joint_curve)
+    return replace(adjusted, covariance_type=covariance_type)
+
+
+def replace_errors(
+    fit: FitResult, design: Design, curve: Curve, joint_curve: Curve | None = None
+) -> FitResult:
+    """Return `fit` with the errors of `curve`, and with Wald's F in place of each classical one."""
+    fit = replace(
+        _replace_coefficients(fit, design, curve), joint_curve=joint_curve or fit.joint_curve
     )
-    if not fit.anova:  # F applies neither to segments nor to a fixed slope
-        return _replace_errors(fit, design, curve, covariance_type)
-    # Each ANOVA row is the square of one orthonormal coefficient, after that of any intercept.
-    is_independent = fit.curve.root.diagonal() != 0
-    components = np.linalg.solve(basis[:, is_independent].T, fit.curve.coefficients[is_independent])
-    slopes = slice(int(design.fixed_point is None), None)
-    components, covariance = components[slopes] / sd, covariance[slopes, slopes]
-    tests = [
-        compute_wald_test(components[k : k + 1], covariance[k : k + 1, k : k + 1], df)
-        for k in range(len(components))
-    ]
-    anova = [
-        replace(row, f=test.f if test else None, p_value=test.p_value if test else None)
-        for row, test in zip(fit.anova, [*tests, None], strict=True)
-    ]
-    overall = compute_wald_test(components, covariance, df)
-    return replace(
-        _replace_errors(fit, design, curve, covariance_type),
-        anova=tuple(anova),
-        f=overall.f if overall else None,
-        f_p_value=overall.p_value if overall else None,
-    )
+    if not fit.anova or fit.is_exact:  # F applies neither to segments nor to a fixed slope
+        return fit
+    # Each ANOVA row sums squares of orthonormal coefficients, after that of any intercept.
+    is_independent = curve.root.diagonal() != 0
+    gradients = np.zeros((np.count_nonzero(is_independent), len(is_independent)))
+    gradients[:, is_independent] = np.linalg.inv(curve.independent_root[:, is_independent].T)
+    gradients = gradients[int(design.fixed_point is None) :]
+    *rows, residual_row = fit.anova
+    anova = []
+    for row, part in zip(rows, np.split(gradients, np.cumsum([r.df for r in rows])), strict=False):
+        test = compute_wald_test(fit, part, part @ curve.coefficients)
+        anova.append(replace(row, f=test and test.f, p_value=test and test.p_value))
+    fit = replace(fit, anova=(*anova, residual_row))
+    if overall := compute_wald_test(fit, gradients, gradients @ curve.coefficients):
+        return replace(fit, f=overall.f, f_p_value=overall.p_value)
+    reason = tr("F is undefined: these standard errors cannot test all terms at once.")
+    return replace(fit, f=None, f_p_value=None, undefined=fit.undefined | {"f": reason})
+
+
+def compute_wald_test(fit: FitResult, gradients: FloatArray, values: FloatArray) -> FTest | None:
+    """Return Wald's test that `values` are zero. Each has a row of `gradients`, in the basis."""
+    curve = fit.joint_curve if fit.joint_curve and len(values) > 1 else fit.curve
+    root = curve.error_root @ gradients.T
+    errors = np.linalg.norm(root, axis=0)
+    if not (curve.error_scale and errors.all() and np.isfinite(errors).all()):
+        return None
+    standardized = values / errors / curve.error_scale
+    whitened, _, rank, _ = np.linalg.lstsq((root / errors).T, standardized, 1e-8)
+    if rank < len(values):
+        return None
+    return FTest.from_statistic(float(whitened @ whitened) / len(values), len(values), curve.df)
 
 
 def remove_errors(fit: FitResult, covariance_type: CovarianceType, reason: str) -> FitResult:
     """Return `fit` and its groups without standard errors or tests, for `reason`."""
-    coefficients = (
-        replace(c, std_error=None, t=None, p_value=None, interval=None) for c in fit.coefficients
-    )
+    untested = fit.without_tests({"std_error": reason})
     return replace(
-        fit,
-        coefficients=tuple(coefficients),
+        untested,
+        coefficients=tuple(replace(c, std_error=None) for c in untested.coefficients),
         curve=replace(fit.curve, error_scale=None),
         covariance=None,
         covariance_type=covariance_type,
-        f=None,
-        f_p_value=None,
-        anova=tuple(replace(row, f=None, p_value=None) for row in fit.anova),
-        undefined=fit.undefined | {"std_error": reason},
         classical=fit,
         groups={name: remove_errors(g, covariance_type, reason) for name, g in fit.groups.items()},
         equal_slopes=None,
@@ -97,9 +105,8 @@ def compare_slopes_by_wald(fits: Sequence[FitResult]) -> FTest | None:
     ):
         return None
     slopes = np.array([[term.estimate for term in fit.slopes] for fit in fits], np.float64)
-    covariances = np.array([fit.covariance for fit in fits])[
-        :, -slopes.shape[1] :, -slopes.shape[1] :
-    ]
+    count = slopes.shape[1]
+    covariances = np.array([fit.covariance for fit in fits])[:, -count:, -count:]
     return compare_by_wald(slopes, covariances, [fit.curve.df for fit in fits])
 
 
@@ -124,40 +131,38 @@ def compare_by_wald(
         (group_count**2 - 1) / 3 / correction,
     )
     f = statistic / numerator_df / (1 + 2 * (group_count - 2) / (3 * denominator_df))
-    return FTest.from_statistic(f, numerator_df, round(denominator_df, 1))
+    test = FTest.from_statistic(f, numerator_df, round(denominator_df, 1))
+    return test and replace(test, is_welch=True)
 
 
-def compute_wald_test(values: FloatArray, covariance: FloatArray, df: float) -> FTest | None:
-    if np.linalg.matrix_rank(covariance) < len(values):
-        return None
-    f = float(values @ np.linalg.solve(covariance, values)) / len(values)
-    return FTest.from_statistic(f, len(values), df)
+def _build_curve(fit: FitResult, covariance: Covariance) -> Curve:
+    eigenvalues, eigenvectors = np.linalg.eigh(covariance.matrix)
+    root = np.sqrt(eigenvalues.clip(0))[:, None] * eigenvectors.T
+    scale = (fit.residual_sd or 0.0) / (fit.curve.error_scale or 1.0)
+    return replace(
+        fit.curve, covariance_root=root @ fit.curve.independent_root * scale, df=covariance.df
+    )
 
 
-def _replace_errors(
-    fit: FitResult, design: Design, curve: Curve, covariance_type: CovarianceType
-) -> FitResult:
-    std_errors, covariance = compute_errors(curve, design, fit.has_intercept)
-    coefficients = (
+def _replace_coefficients(fit: FitResult, design: Design, curve: Curve) -> FitResult:
+    std_errors, covariance = compute_errors(curve, design, has_intercept=fit.has_intercept)
+    coefficients = [
         old
         if old.estimate is None or old.std_error is None
         else replace(
             Coefficient.from_estimate(old.term, old.estimate, std_error, curve.df, fit.level),
             vif=old.vif,
             scaled_std_error=old.scaled_std_error,
-            classical_std_error=old.std_error,
+            classical_std_error=old.classical_std_error,
         )
         for old, std_error in zip(fit.coefficients, std_errors, strict=True)
-    )
+    ]
     if curve.knot is not None:
-        coefficients = (
-            c if k < 2 else replace(c, t=None, p_value=None) for k, c in enumerate(coefficients)
-        )
+        coefficients[2:] = (replace(c, t=None, p_value=None) for c in coefficients[2:])
     return replace(
         fit,
         coefficients=tuple(coefficients),
         curve=curve,
         covariance=covariance,
-        covariance_type=covariance_type,
-        classical=fit,
+        classical=fit.classical or fit,
     )

@@ -13,27 +13,31 @@ from regress_gui.core.covariance.adjustment import (
     remove_errors,
     scale_by_chi_square,
 )
+from regress_gui.core.covariance.blank import propagate_blank
 from regress_gui.core.covariance.replicates import LackOfFit
 from regress_gui.core.covariance.sandwich import (
+    Covariance,
     choose_max_lag,
     estimate_hac,
     estimate_hc3,
     estimate_newey_west,
 )
-from regress_gui.core.covariance.selection import Selection, select_covariance
-from regress_gui.core.covariance.series import (
-    ENTRY_ORDER,
-    ResidualSeries,
-)
+from regress_gui.core.covariance.scatter import fit_scatter
+from regress_gui.core.covariance.selection import Selection, could_be_chance, select_covariance
+from regress_gui.core.covariance.selection_effects import profile_breakpoint, remove_window_tests
+from regress_gui.core.covariance.series import ENTRY_ORDER, ResidualSeries, RowOrder
 from regress_gui.core.covariance.series_reader import SeriesReader
+from regress_gui.core.covariance.variances import can_pool_scatter
 from regress_gui.core.data.arrays import RowIndices
 from regress_gui.core.data.progress import Progress
 from regress_gui.core.data.table import Table
 from regress_gui.core.document.model import CovarianceType, ModelSpec
 from regress_gui.core.regression.design import Design
 from regress_gui.core.regression.least_squares import LEAST_SQUARES
-from regress_gui.core.regression.result import FitResult
+from regress_gui.core.regression.result import FitResult, ReadingError
 from regress_gui.i18n.messages import tr
+
+_CLASSICAL = Selection(CovarianceType.CLASSICAL)
 
 
 def needs_residuals(fit: FitResult, model: ModelSpec) -> bool:
@@ -52,80 +56,168 @@ def estimate_covariance(
     model = design.model
     reader = SeriesReader(table, design, fit.n, progress)
     if model.group_column is None:
-        return _estimate_series(fit, design, reader)
-    needs_rows = any(needs_residuals(group, model) for group in fit.groups.values())
+        return estimate_series_covariance(fit, design, reader)
+    groups = _estimate_groups(fit.groups, design, reader, progress)
+    if model.covariance is not CovarianceType.AUTO or model.weighting.is_absolute:
+        selection = _select_for_series(fit, design, reader)
+    else:
+        # The pooled residuals follow the groups, so they are no evidence of autocorrelation.
+        types = {group.covariance_type for group in groups.values()}
+        robust = (Selection(t) for t in (CovarianceType.HAC, CovarianceType.HC3) if t in types)
+        selection = next(robust, _CLASSICAL) if needs_residuals(fit, model) else _CLASSICAL
+    fit = replace(_finish_series(fit, design, reader, selection), groups=groups)
+    has_shifted_slopes = design.fixed_point and any(g.has_blank_error for g in groups.values())
+    if fit.equal_slopes is None or (
+        can_pool_scatter(groups.values(), model) and not has_shifted_slopes
+    ):
+        return fit
+    if test := compare_slopes_by_wald(list(groups.values())):
+        return replace(fit, equal_slopes=test)
+    reason = tr("Equal slopes cannot be tested: each group needs its own errors, and one has none.")
+    return replace(fit, equal_slopes=None, undefined=fit.undefined | {"equal_slopes": reason})
+
+
+def estimate_series_covariance(fit: FitResult, design: Design, reader: SeriesReader) -> FitResult:
+    """Return the classical `fit` of the rows of `reader` with the model's covariance."""
+    return _finish_series(fit, design, reader, _select_for_series(fit, design, reader))
+
+
+def _estimate_groups(
+    groups: dict[str, FitResult], design: Design, reader: SeriesReader, progress: Progress
+) -> dict[str, FitResult]:
+    """If no more groups show a fault than chance would give, each needs stronger evidence."""
+    model = design.model
+    needs_rows = (
+        model.segmented or model.blanks or any(needs_residuals(g, model) for g in groups.values())
+    )
     rows_by_group = dict(reader.read_all().iterate_groups()) if needs_rows else {}
-    groups = {}
-    for name, group in fit.groups.items():
+
+    def create_reader(name: str) -> SeriesReader:
         progress(1.0)
         observations = reader.read_all().take_rows(rows_by_group[name]) if needs_rows else None
-        group_reader = SeriesReader(table, design, group.n, progress, observations)
-        groups[name] = _estimate_series(group, design, group_reader)
-    types = {group.covariance_type for group in groups.values()}
-    # The pooled residuals follow the groups, so they are no evidence of autocorrelation.
-    pooled_type = next((t for t in (CovarianceType.HAC, CovarianceType.HC3) if t in types), None)
-    if model.covariance is not CovarianceType.AUTO or model.weighting.is_absolute:
-        fit = _estimate_series(fit, design, reader)
-    elif pooled_type is not None and needs_residuals(fit, model):
-        fit = _apply_selection(fit, design, reader, Selection(pooled_type))
-    if types - {CovarianceType.CLASSICAL} and fit.equal_slopes is not None:
-        fit = replace(fit, equal_slopes=compare_slopes_by_wald(list(groups.values())))
-    return replace(fit, groups=groups)
+        return SeriesReader(reader.table, design, groups[name].n, progress, observations)
+
+    selections = {
+        name: selection
+        for name, group in groups.items()
+        if (selection := _select_for_series(group, design, create_reader(name))) != _CLASSICAL
+    }
+    if could_be_chance(len(selections), len(groups)):
+        selections = {
+            name: _select_for_series(groups[name], design, create_reader(name), len(groups))
+            for name in selections
+        }
+    return {
+        name: _finish_series(group, design, create_reader(name), selections.get(name, _CLASSICAL))
+        if name in selections or model.segmented or model.blanks
+        else group
+        for name, group in groups.items()
+    }
 
 
-def _estimate_series(fit: FitResult, design: Design, reader: SeriesReader) -> FitResult:
+def _select_for_series(
+    fit: FitResult, design: Design, reader: SeriesReader, group_count: int = 1
+) -> Selection:
     model = design.model
-    if model.covariance is CovarianceType.AUTO and has_excess_scatter(fit):
-        return scale_by_chi_square(fit, design)
+    if model.covariance is CovarianceType.AUTO and has_excess_scatter(fit, group_count):
+        return Selection(CovarianceType.SCALED)
     if not needs_residuals(fit, model):
-        return fit
+        return _CLASSICAL
+    if model.covariance is not CovarianceType.AUTO:
+        return Selection(model.covariance)
     with np.errstate(all="ignore"):
-        selection = Selection(model.covariance)
-        if model.covariance is CovarianceType.AUTO:
-            series = ResidualSeries.from_observations(reader.read_sample(), fit)
-            if not np.isfinite(series.residuals).all():
-                return fit
-            selection = select_covariance(series, design, partial(_read_label_codes, reader.table))
-        if selection.covariance_type is CovarianceType.CLASSICAL:
-            return fit
-        return _apply_selection(fit, design, reader, selection)
+        series = ResidualSeries.from_observations(reader.read_sample(), fit)
+        if not np.isfinite(series.residuals).all():
+            return _CLASSICAL
+        read_labels = partial(_read_label_codes, reader.table)
+        return select_covariance(series, design, read_labels, group_count)
+
+
+def _finish_series(
+    fit: FitResult, design: Design, reader: SeriesReader, selection: Selection
+) -> FitResult:
+    """Apply `selection`, then allow for whatever else the model took from the same data."""
+    model = design.model
+    is_textbook = model.covariance is CovarianceType.CLASSICAL
+    with np.errstate(all="ignore"):
+        fit = _apply_selection(fit, design, reader, selection)
+        has_errors = fit.curve.error_scale and (not fit.is_exact or model.weighting.is_absolute)
+        if fit.blank.count and has_errors and not is_textbook:
+            fit = propagate_blank(fit, design, reader.read_all(), fit.blank.count)
+        if model.segmented:
+            fit = profile_breakpoint(fit, design, reader.read_all())
+    return fit if model.steepest is None or is_textbook else remove_window_tests(fit)
 
 
 def _apply_selection(
     fit: FitResult, design: Design, reader: SeriesReader, selection: Selection
 ) -> FitResult:
-    model, covariance_type, df = design.model, selection.covariance_type, fit.df_residual
-    term_count = len(fit.curve.independent_root)
-    is_serial = covariance_type in (CovarianceType.HAC, CovarianceType.NEWEY_WEST)
-    order = reader.find_order(selection.order_index) if is_serial else ENTRY_ORDER
-
-    def read_chunks() -> Iterator[ResidualSeries]:
-        return (
-            ResidualSeries.from_observations(rows, fit) for rows in reader.iterate_chunks(order)
-        )
-
-    match covariance_type:
+    match selection.covariance_type:
+        case CovarianceType.SCALED:
+            return scale_by_chi_square(fit, design)
         case CovarianceType.HAC:
-            adjusted = apply_covariance(
-                fit, design, covariance_type, *estimate_hac(read_chunks, fit.n)
-            )
-            return replace(adjusted, order_index=selection.order_index)
+            return _apply_hac(fit, design, reader, selection.order_index)
         case CovarianceType.NEWEY_WEST:
-            max_lag = choose_max_lag(fit.n) if model.max_lag is None else model.max_lag
-            covariance = estimate_newey_west(read_chunks(), fit.n, term_count, max_lag)
-            return apply_covariance(fit, design, covariance_type, covariance, df)
+            return _apply_newey_west(fit, design, reader)
         case CovarianceType.HC3:
-            if (hc3 := estimate_hc3(read_chunks())) is not None:
-                return apply_covariance(fit, design, covariance_type, hc3, df)
-            reason = tr("HC3 errors are undefined: one point decides a coefficient alone.")
-            return remove_errors(fit, covariance_type, reason)
+            return _apply_hc3(fit, design, reader)
+        case CovarianceType.LACK_OF_FIT:
+            return _apply_lack_of_fit(fit, design, reader)
+    return fit
+
+
+def _apply_hac(fit: FitResult, design: Design, reader: SeriesReader, order_index: int) -> FitResult:
+    order = reader.find_order(order_index)
+    hac = estimate_hac(partial(_iterate_series, reader, fit, order), fit.n)
+    # A level of a factor may fill too short a stretch of rows for the cosines to resolve.
+    single = hac.autoregressive if design.model.coding else hac.cosine
+    # The line absorbs part of the scatter, and the more so the more correlated that is.
+    variance = (fit.df_residual + float(hac.autoregressive.matrix.trace())) / fit.n
+    reading_error = ReadingError(
+        variance=variance * ((fit.residual_sd or 1.0) / (fit.curve.error_scale or 1.0)) ** 2,
+        shared_fraction=1.0,
+        decay=hac.rho,
+        df=max(fit.df_residual * (1 - hac.rho**2) / (1 + hac.rho**2), hac.cosine.df),
+    )
+    adjusted = apply_covariance(fit, design, CovarianceType.HAC, single, hac.autoregressive)
+    return replace(adjusted, order_index=order_index, reading_error=reading_error)
+
+
+def _apply_newey_west(fit: FitResult, design: Design, reader: SeriesReader) -> FitResult:
+    max_lag = choose_max_lag(fit.n) if design.model.max_lag is None else design.model.max_lag
+    chunks = _iterate_series(reader, fit, reader.find_order(0))
+    matrix = estimate_newey_west(chunks, fit.n, len(fit.curve.independent_root), max_lag)
+    covariance = Covariance(matrix, fit.df_residual)
+    return apply_covariance(fit, design, CovarianceType.NEWEY_WEST, covariance)
+
+
+def _apply_hc3(fit: FitResult, design: Design, reader: SeriesReader) -> FitResult:
+    if (matrix := estimate_hc3(_iterate_series(reader, fit, ENTRY_ORDER))) is None:
+        reason = tr("HC3 errors are undefined: one point decides a coefficient alone.")
+        return remove_errors(fit, CovarianceType.HC3, reason)
+    sample = ResidualSeries.from_observations(reader.read_sample(), fit)
+    return replace(
+        apply_covariance(fit, design, CovarianceType.HC3, Covariance(matrix, fit.df_residual)),
+        reading_error=fit_scatter(sample, fit.curve, fit.residual_sd or 1.0),
+    )
+
+
+def _apply_lack_of_fit(fit: FitResult, design: Design, reader: SeriesReader) -> FitResult:
     parts = LackOfFit.from_series(ResidualSeries.from_observations(reader.read_all(), fit))
     if parts is None:
         return fit
-    covariance = np.eye(term_count) * (parts.between / parts.between_df)
-    return apply_covariance(
-        fit, design, covariance_type, covariance, parts.between_df, parts.shared_fraction
+    matrix = np.eye(len(fit.curve.independent_root)) * (parts.between / parts.between_df)
+    covariance = Covariance(matrix, parts.between_df)
+    return replace(
+        apply_covariance(fit, design, CovarianceType.LACK_OF_FIT, covariance),
+        reading_error=ReadingError(shared_fraction=parts.shared_fraction),
     )
+
+
+def _iterate_series(
+    reader: SeriesReader, fit: FitResult, order: RowOrder
+) -> Iterator[ResidualSeries]:
+    return (ResidualSeries.from_observations(rows, fit) for rows in reader.iterate_chunks(order))
 
 
 def _read_label_codes(table: Table, rows: RowIndices) -> Iterator[RowIndices]:

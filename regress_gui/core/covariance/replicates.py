@@ -36,9 +36,8 @@ class LackOfFit:
             return None
         return LackOfFit(level_count, between, level_count - p, within, n - level_count)
 
-    @property
-    def is_significant(self) -> bool:
-        return self._compute_p_value(self.between, self.between_df) < _ALPHA
+    def is_significant(self, group_count: int) -> bool:
+        return self._compute_p_value(self.between, self.between_df) < _ALPHA / group_count
 
     @property
     def shared_fraction(self) -> float:

@@ -6,6 +6,7 @@ and returns the covariance of the coefficients of the series' orthonormal terms.
 
 import math
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain
 
@@ -17,6 +18,23 @@ from regress_gui.core.data.arrays import FloatArray, RowIndices
 _MAX_COSINES = 12
 _FILTER_LENGTH = 16
 _COSINE_LENGTH = 512
+
+
+@dataclass(frozen=True, eq=False)
+class Covariance:
+    """That of the orthonormal terms, in units of the residual variance, with its df."""
+
+    matrix: FloatArray
+    df: float
+
+
+@dataclass(frozen=True, eq=False)
+class HacEstimate:
+    """`cosine` assumes less, but it is too noisy and low in rank to test several terms."""
+
+    cosine: Covariance
+    autoregressive: Covariance
+    rho: float
 
 
 def sum_products(a: FloatArray, b: FloatArray) -> float:
@@ -62,19 +80,23 @@ def estimate_newey_west(
     return covariance * (n / (n - p) / (max_lag + 1))
 
 
-def estimate_hac(
-    read_chunks: Callable[[], Iterable[ResidualSeries]], n: int
-) -> tuple[FloatArray, float]:
-    """Return the equal-weighted cosine covariance after AR(1) prewhitening, and its df.
+def estimate_hac(read_chunks: Callable[[], Iterable[ResidualSeries]], n: int) -> HacEstimate:
+    """Return the equal-weighted cosine covariance after AR(1) prewhitening, and that of AR(1).
 
-    The method is that of Lazarus, Lewis, Stock and Watson (2018), with ν cosines and ν/2 df.
+    The first is that of Lazarus, Lewis, Stock and Watson (2018), with ν cosines and ν/2 df. The
+    second is s²ᵤ GGᵀ, raised by the mean ratio of the first to it, if that is above 1.
     """
     rho, has_rough_weights = _estimate_persistence(read_chunks(), n)
     cosines = _Cosines(n, min(math.isqrt(n), _MAX_COSINES))
-    projections = _project_scores(read_chunks(), rho, cosines)
+    projections, products = _project_scores(read_chunks(), rho, cosines)
+    p = len(projections)
     # Weights that jump from row to row bias ρ downward, which matters where it is near 1.
     df = cosines.count / (4 if has_rough_weights and rho > 0.7 and n * (1 - rho) < 50 else 2)
-    return projections @ projections.T * (2 / cosines.count * n / (n - len(projections))), df
+    cosine = projections @ projections.T * (2 / cosines.count * n / (n - p))
+    autoregressive = products / (n - p)
+    autoregressive *= max(np.linalg.solve(autoregressive, cosine).trace() / p, 1.0)
+    effective_df = max(math.floor(n * (1 - rho) / (1 + rho)) - p, df)
+    return HacEstimate(Covariance(cosine, df), Covariance(autoregressive, effective_df), rho)
 
 
 def _estimate_persistence(chunks: Iterable[ResidualSeries], n: int) -> tuple[float, bool]:
@@ -102,14 +124,17 @@ def _estimate_persistence(chunks: Iterable[ResidualSeries], n: int) -> tuple[flo
     return float(min(max(rho, 0), 1 - 1 / n)), bool(is_rough)
 
 
-def _project_scores(chunks: Iterable[ResidualSeries], rho: float, cosines: _Cosines) -> FloatArray:
-    """Project gₜuₜ on `cosines`, where gₜ = basisₜ + `rho` gₜ₊₁ and uₜ = eₜ − `rho` eₜ₋₁.
+def _project_scores(
+    chunks: Iterable[ResidualSeries], rho: float, cosines: _Cosines
+) -> tuple[FloatArray, FloatArray]:
+    """Return the projections of gₜuₜ on `cosines`, and Σu² Σggᵀ.
 
+    Here gₜ = basisₜ + `rho` gₜ₊₁ and uₜ = eₜ − `rho` eₜ₋₁.
     g runs backwards, so each chunk is filtered alone. An added row of decaying powers of `rho`
     gives the effect of the g that follows the chunk, which is known only at the end.
     """
     parts = []
-    start, last_residual, decay = 0, 0.0, np.empty(0)
+    start, last_residual, sum_sq, decay = 0, 0.0, 0.0, np.empty(0)
     for chunk in chunks:
         innovations = chunk.residuals.copy()
         innovations[0] -= rho * last_residual
@@ -117,13 +142,18 @@ def _project_scores(chunks: Iterable[ResidualSeries], rho: float, cosines: _Cosi
         if len(decay) != len(innovations):
             decay = _compute_decay(rho, np.arange(len(innovations), 0, -1))
         filtered = np.vstack([_filter_backwards(chunk.basis, rho), decay])
-        parts.append((filtered[:, 0].copy(), cosines.project_rows(filtered * innovations, start)))
+        projections = cosines.project_rows(filtered * innovations, start)
+        parts.append((filtered[:, 0].copy(), projections, filtered @ filtered.T))
+        sum_sq += sum_products(innovations, innovations)
         start, last_residual = start + len(innovations), chunk.residuals[-1]
-    total, following = np.zeros_like(parts[0][1][:-1]), np.zeros_like(parts[0][0][:-1])
-    for first_values, projections in reversed(parts):
-        total += projections[:-1] + following[:, None] * projections[-1]
-        following = first_values[:-1] + following * first_values[-1]
-    return total
+    p = len(parts[0][0]) - 1
+    total, total_products, following = np.zeros((p, cosines.count)), np.zeros((p, p)), np.zeros(p)
+    for first_values, projections, products in reversed(parts):
+        completion = np.column_stack([np.eye(p), following])
+        total += completion @ projections
+        total_products += completion @ products @ completion.T
+        following = completion @ first_values
+    return total, sum_sq * total_products
 
 
 def _compute_decay(rho: float, exponents: RowIndices) -> FloatArray:

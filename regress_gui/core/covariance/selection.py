@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
+lazy from scipy import special
 
 from regress_gui.core.covariance.replicates import LackOfFit, project_on_levels
 from regress_gui.core.covariance.sandwich import compute_lag_one_sum
@@ -21,12 +22,13 @@ _MIN_SERIAL_ROWS, _MIN_VARIANCE_ROWS, _MIN_DRIFT_ROWS = 30, 50, 1_000
 _MIN_REMAINDER_FRACTION = 0.05
 _SEGMENT_COUNT = 32
 _DRIFT_ALPHA = 1e-4
+_FALSE_SELECTION_RATE = 0.02  # on clean data, at most
 
 type LabelReader = Callable[[RowIndices], Iterable[RowIndices]]
 """Given table rows, yields the label codes of each text column."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Selection:
     """A covariance type, and for HAC the index of its order among the candidates."""
 
@@ -34,17 +36,31 @@ class Selection:
     order_index: int = 0
 
 
+def could_be_chance(selected_count: int, group_count: int) -> bool:
+    """Return whether `selected_count` of `group_count` clean groups may well leave classical."""
+    return bool(
+        selected_count
+        and special.bdtrc(selected_count - 1, group_count, _FALSE_SELECTION_RATE) > 0.01
+    )
+
+
 def select_covariance(
-    series: ResidualSeries, design: Design, read_labels: LabelReader
+    series: ResidualSeries, design: Design, read_labels: LabelReader, group_count: int = 1
 ) -> Selection:
-    """Choose the covariance for `series`, which may be a sample of the fit's rows."""
+    """Choose the covariance for `series`, which may be a sample of the fit's rows.
+
+    The rate of false selections is shared among `group_count` series.
+    """
     p, n = series.basis.shape
-    lack_of_fit = LackOfFit.from_series(series)
-    has_lack_of_fit = lack_of_fit is not None and lack_of_fit.is_significant
+    # With several x, a missing interaction would pass for an error that replicates share.
+    has_one_x = len(design.model.x) == 1 and design.model.coding is None
+    lack_of_fit = LackOfFit.from_series(series) if has_one_x else None
+    if lack_of_fit is not None and not lack_of_fit.is_significant(group_count):
+        lack_of_fit = None
     is_long = n >= max(_MIN_SERIAL_ROWS, 10 * p)
-    if not (is_long or has_lack_of_fit):
+    if not (is_long or lack_of_fit):
         return Selection(CovarianceType.CLASSICAL)
-    extended = _orthonormalize([*series.basis, *_build_curvature_terms(series, design)])
+    extended = orthonormalize([*series.basis, *_build_curvature_terms(series, design)])
     components = extended @ series.residuals
     remainder = series.residuals - components @ extended
     remaining_sse = float(remainder @ remainder)
@@ -53,13 +69,9 @@ def select_covariance(
     is_rounding = sse < 1e-6 * float(components[:p] @ components[:p]) or sse < 1e-12 * n
     if is_rounding or (is_long and remaining_sse < _MIN_REMAINDER_FRACTION * sse):
         return Selection(CovarianceType.CLASSICAL)
-    has_shared_errors = (
-        lack_of_fit is not None
-        and has_lack_of_fit
-        and not _is_curvature(lack_of_fit, components[p:], len(design.model.x))
-    )
+    has_shared_errors = lack_of_fit is not None and not _is_curvature(lack_of_fit, components[p:])
     if is_long:
-        threshold = _compute_threshold(n)
+        threshold = _compute_threshold(n, group_count)
         orders = [order.indices for order in list_candidate_orders(series.observations, design)]
         scores = [_score_serial(extended, remainder, order, p, design) for order in orders]
         order_index = int(np.argmax(scores))
@@ -76,8 +88,8 @@ def select_covariance(
     return Selection(CovarianceType.LACK_OF_FIT if has_shared_errors else CovarianceType.CLASSICAL)
 
 
-def _compute_threshold(n: int) -> float:
-    return math.sqrt(1.5 * math.log(n))
+def _compute_threshold(n: int, group_count: int = 1) -> float:
+    return math.sqrt(1.5 * math.log(n) + 2 * math.log(group_count))
 
 
 def _build_curvature_terms(series: ResidualSeries, design: Design) -> list[FloatArray]:
@@ -93,7 +105,7 @@ def _build_curvature_terms(series: ResidualSeries, design: Design) -> list[Float
     return [*terms, terms[0] * t] if len(terms) == 1 else terms
 
 
-def _orthonormalize(terms: list[FloatArray]) -> FloatArray:
+def orthonormalize(terms: list[FloatArray]) -> FloatArray:
     """Apply Gram-Schmidt, twice where it cancels.
 
     A term that depends on earlier ones becomes zero.
@@ -111,8 +123,8 @@ def _orthonormalize(terms: list[FloatArray]) -> FloatArray:
     return basis
 
 
-def _is_curvature(lack_of_fit: LackOfFit, components: FloatArray, predictor_count: int) -> bool:
-    squares = np.sort(components**2)[::-1] if predictor_count > 1 else components**2
+def _is_curvature(lack_of_fit: LackOfFit, components: FloatArray) -> bool:
+    squares = components**2
     return lack_of_fit.is_curvature(float(squares[0]), 1) or lack_of_fit.is_curvature(
         float(squares.sum()), len(squares)
     )

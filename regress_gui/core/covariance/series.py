@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from regress_gui.core.data.arrays import FloatArray, RowIndices
+from regress_gui.core.data.arrays import FloatArray, Mask, RowIndices
 from regress_gui.core.data.block import BLOCK_ROWS
 from regress_gui.core.data.sorting import compute_sort_order
 from regress_gui.core.document.model import CovarianceType
@@ -16,6 +16,7 @@ from regress_gui.core.regression.result import FitResult
 from regress_gui.core.regression.weights import compute_weights
 
 _MAX_DISORDER = 0.05  # the fraction of reversals in a column that is sorted within labels
+_MIN_TIED_STEPS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,8 +117,12 @@ def list_candidate_orders(observations: Observations, design: Design) -> list[Ro
     """
     if design.time_index is not None:
         times = observations.x[design.time_index]
+        if _is_sorted_within_ties(observations.y, times[1:] == times[:-1]):
+            return [RowOrder(times, shuffles_ties=True)]
         return [RowOrder(times) if (times[1:] < times[:-1]).any() else ENTRY_ORDER]
     x_disorders = list(map(_count_reversals, observations.x))
+    if (order := _undo_sort_within_ties(observations, x_disorders)) is not None:
+        return [order]
     if not (x_disorder := min(x_disorders)):
         return [ENTRY_ORDER]
     limit, y_disorder = _MAX_DISORDER * len(observations), _count_reversals(observations.y)
@@ -134,6 +139,36 @@ def find_series_order(observations: Observations, design: Design, order_index: i
         return ENTRY_ORDER
     orders = list_candidate_orders(observations, design)
     return orders[min(order_index, len(orders) - 1)]
+
+
+def _undo_sort_within_ties(observations: Observations, x_disorders: list[int]) -> RowOrder | None:
+    """Return an order that does not depend on y, if the rows are sorted by x and then by y.
+
+    The sort may have been by some of the x columns only. An indicator of a sorted factor reverses
+    once. Rows that tie in those columns take the order of the next, and else a shuffled one.
+    """
+    by_disorder = [observations.x[k] for k in np.argsort(x_disorders, kind="stable")]
+    sorted_count = sum(disorder <= 1 for disorder in x_disorders)
+    if not sorted_count and _count_reversals(observations.y) < min(x_disorders):
+        return None  # sorted by y alone
+    for count in sorted({sorted_count, len(by_disorder)} - {0}):
+        is_tied = np.logical_and.reduce([x[1:] == x[:-1] for x in by_disorder[:count]])
+        if _is_sorted_within_ties(observations.y, is_tied):
+            keys = np.append(0.0, np.cumsum(~is_tied))
+            if count < len(by_disorder):
+                keys = keys * len(keys) + _rank_densely(by_disorder[count])
+            return RowOrder(keys, shuffles_ties=True)
+    return None
+
+
+def _is_sorted_within_ties(y: FloatArray, is_tied: Mask) -> bool:
+    """Return whether `y` runs one way over the pairs of adjacent rows that `is_tied` marks."""
+    if np.count_nonzero(is_tied) < _MIN_TIED_STEPS:
+        return False
+    rises, falls = (np.count_nonzero(steps & is_tied) for steps in (y[1:] > y[:-1], y[1:] < y[:-1]))
+    return bool(
+        rises + falls >= _MIN_TIED_STEPS and min(rises, falls) <= _MAX_DISORDER * (rises + falls)
+    )
 
 
 def _rank_densely(values: FloatArray) -> RowIndices:

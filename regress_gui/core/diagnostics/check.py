@@ -20,6 +20,9 @@ class CheckKind(StrEnum):
     COLLINEAR = "collinear"
     CHI_SQUARE = "chi_square"
     LACK_OF_FIT = "lack_of_fit"
+    STEEPEST = "steepest"
+    BREAKPOINT = "breakpoint"
+    TIES = "ties"
 
 
 @dataclass(frozen=True)

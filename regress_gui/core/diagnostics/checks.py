@@ -33,6 +33,7 @@ from regress_gui.core.diagnostics.heteroscedasticity import (
     build_variance_check,
     detect_heteroscedasticity,
 )
+from regress_gui.core.diagnostics.model_checks import check_breakpoint, check_ties, check_window
 from regress_gui.core.diagnostics.outliers import (
     build_point_checks,
     confirm_outliers,
@@ -69,8 +70,15 @@ def run_checks(snapshot: Snapshot, progress: Progress = ignore_progress) -> tupl
         for name, fit in fits.items():
             progress(1.0)
             fit_checks = _check_fit(inlier_fits[name], fit, design, snapshot.document, alpha)
-            fit_checks.append(check_collinearity(fit, design))
-            findings = describe_adjustments(list(filter(None, fit_checks)), fit, design.model)
+            fit_checks += [
+                check_collinearity(fit, design),
+                check_breakpoint(fit, design),
+                check_window(fit, design, snapshot.document.table, progress),
+                check_ties(fit, design),
+            ]
+            findings = describe_adjustments(
+                list(filter(None, fit_checks)), fit, design.model, len(fits)
+            )
             checks += [_finish_message(check, name) for check in findings]
     return tuple(checks)
 

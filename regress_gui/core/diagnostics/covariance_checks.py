@@ -21,6 +21,7 @@ _FINDINGS = {
         )
     ),
 }
+_CAUSES = CheckKind.GROUPS, CheckKind.CURVE, CheckKind.OUTLIER, CheckKind.LEVERAGE
 _KINDS = {
     CovarianceType.HAC: CheckKind.AUTOCORRELATION,
     CovarianceType.NEWEY_WEST: CheckKind.AUTOCORRELATION,
@@ -37,9 +38,11 @@ _ACTIONS = {
 }
 
 
-def describe_adjustments(checks: list[Check], fit: FitResult, model: ModelSpec) -> list[Check]:
+def describe_adjustments(
+    checks: list[Check], fit: FitResult, model: ModelSpec, group_count: int
+) -> list[Check]:
     """Return `checks` with the finding behind the covariance of `fit`, and its consequence."""
-    if has_excess_scatter(fit):
+    if fit.covariance_type is CovarianceType.SCALED or has_excess_scatter(fit, group_count):
         checks = [*checks, _build_chi_square_check(fit)]
     if (kind := _KINDS.get(fit.covariance_type)) is None:
         return [_append_warning(check) for check in checks]
@@ -47,9 +50,7 @@ def describe_adjustments(checks: list[Check], fit: FitResult, model: ModelSpec) 
         checks = [c for c in checks if c.kind not in (CheckKind.CURVE, CheckKind.AUTOCORRELATION)]
     kinds = [check.kind for check in checks]
     if model.covariance is CovarianceType.AUTO and kind not in kinds:
-        cause = next(
-            (k for k in kinds if k in (CheckKind.GROUPS, CheckKind.CURVE, CheckKind.OUTLIER)), None
-        )
+        cause = next((k for k in kinds if k in _CAUSES), None)
         if cause and kind is not CheckKind.LACK_OF_FIT:
             action = tr(
                 "Because of this, the standard errors are {covariance}.",
@@ -79,11 +80,11 @@ def _append_warning(check: Check) -> Check:
 
 def _build_chi_square_check(fit: FitResult) -> Check:
     factor = localize_number(f"{fit.residual_sd or 0.0:.3g}")
-    action = (
-        tr("The standard errors are multiplied by {factor}.", factor=factor)
-        if fit.covariance_type is CovarianceType.SCALED
-        else tr("The standard errors are too small.") * (fit.classical is None)
-    )
+    action = ""
+    if fit.covariance_type is CovarianceType.SCALED:
+        action = tr("The standard errors are multiplied by {factor}.", factor=factor)
+    elif fit.covariance_type is CovarianceType.CLASSICAL:
+        action = tr("The standard errors are too small.")
     message = tr(
         "the scatter is {factor} times what the error bars say, by χ². {action}",
         factor=factor,

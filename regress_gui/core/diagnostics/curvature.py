@@ -13,7 +13,7 @@ from regress_gui.core.diagnostics.autocorrelation import (
 )
 from regress_gui.core.diagnostics.check import Check, CheckKind, Remedy
 from regress_gui.core.diagnostics.subsample import SubsampleFit
-from regress_gui.core.estimators.segmented import find_knot
+from regress_gui.core.estimators.segmented import KnotProfile
 from regress_gui.core.regression.design import Design
 from regress_gui.core.regression.distributions import compute_f_p_value
 from regress_gui.i18n.messages import tr
@@ -60,7 +60,12 @@ def detect_curvature(subsample_fit: SubsampleFit, alpha: float) -> Curvature | N
     fraction = min(float(fractions[best_index]), 1 - 1e-15)
     if not fraction >= MIN_EXPLAINED_FRACTION:
         return None
-    f = fraction / (1 - fraction) * (subsample_fit.df - 1)
+    # A few rounded values often lie exactly on a parabola, which is no sign of small errors.
+    variance = max(
+        (1 - fraction) / (subsample_fit.df - 1),
+        subsample_fit.resolution_variance / subsample_fit.df,
+    )
+    f = fraction / variance
     component = orthogonal_terms[best_index] * (products[best_index] / squared_norms[best_index])
     remaining_residuals = (
         subsample_fit.included_residuals
@@ -147,9 +152,8 @@ def _favours_segments(subsample_fit: SubsampleFit, degree: int) -> bool:
     v = v / np.abs(v).max()
     powers = np.vander(t - t.mean(), degree + 1) * roots[:, None]
     residuals = v * roots - powers @ np.linalg.lstsq(powers, v * roots)[0]
-    return bool(
-        find_knot(t, v, roots**2)[1] * len(t) ** (2 / len(t)) < 0.9 * (residuals @ residuals)
-    )
+    segments_sse = KnotProfile.from_rows(t, v, roots**2).min_sse
+    return bool(segments_sse * len(t) ** (2 / len(t)) < 0.9 * (residuals @ residuals))
 
 
 def _could_be_autocorrelation(fraction: float, subsample_fit: SubsampleFit) -> bool:

@@ -18,6 +18,7 @@ SAMPLE_ROWS = 6_000
 """Enough rows to detect every pattern that is large enough to matter."""
 
 _RUN_LENGTH = 8
+_RESOLUTION_ROWS, _MAX_DECIMALS = 100, 6
 _GOLDEN_RATIO = (math.sqrt(5) - 1) / 2
 
 
@@ -76,6 +77,16 @@ class Subsample:
             compute_leverage(observations, fit),
             sys.float_info.epsilon * magnitudes,
         )
+
+    @cached_property
+    def resolution(self) -> float:
+        """The largest power of ten, up to 1, of which all steps in y are multiples; else 0."""
+        steps = np.diff(self.observations.y[:_RESOLUTION_ROWS])
+        for decimals in range(_MAX_DECIMALS + 1):
+            scaled = steps * 10.0**decimals
+            if np.abs(scaled - np.rint(scaled)).max() < 1e-6 * min(np.abs(scaled).max(), 1):
+                return 10.0**-decimals
+        return 0.0
 
     def with_terms(self, terms: Sequence[FloatArray]) -> Subsample:
         return replace(self, terms=np.vstack([self.terms, *terms]))
@@ -142,6 +153,15 @@ class SubsampleFit:
     def rounding_tolerance(self) -> float:
         """A bound on the residual that rounding can cause in any included row."""
         return 1e4 * float(self.sample.rounding_error.max(where=self.included, initial=0.0))
+
+    @property
+    def resolution_variance(self) -> float:
+        """The mean variance that rounding y to its last decimal adds, in units of `sd`²."""
+        sample = self.sample
+        errors = sample.resolution * sample.sqrt_weights / self.sd
+        if sample.basis_curve.transform.is_log_y:
+            errors /= sample.observations.y
+        return float(np.mean(errors**2, where=self.included)) / 12
 
     @cached_property
     def included_residuals(self) -> FloatArray:

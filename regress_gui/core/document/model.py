@@ -135,6 +135,14 @@ class Coding:
 
 
 @dataclass(frozen=True)
+class Blank:
+    """What is subtracted from y: the mean of `count` zero standards, or for 0, a given value."""
+
+    value: float = 0.0
+    count: int = 0
+
+
+@dataclass(frozen=True)
 class ModelSpec:
     """A formula column without its own Sigma propagates those of its inputs."""
 
@@ -165,7 +173,8 @@ class ModelSpec:
     fixed_slope: float | None = None
     blank: float | Literal["standards"] | None = None
     # Set only when the model is resolved against a table.
-    blank_value: float = 0.0
+    blank_value: float = 0.0  # with groups, the mean of all their zero standards
+    blanks: tuple[tuple[str, Blank], ...] = ()  # from the standards: of all rows (""), and by group
     coding: Coding | None = None
 
     def with_range(self, x_range: tuple[float, float] | None) -> ModelSpec:

@@ -14,6 +14,7 @@ from regress_gui.core.data.arrays import FloatArray
 from regress_gui.core.data.column import MICROSECONDS, count_microseconds
 from regress_gui.core.data.progress import Progress
 from regress_gui.core.data.refusal import Refusal
+from regress_gui.core.document.model import CovarianceType
 from regress_gui.core.estimators.common import (
     build_fit_result,
     compute_median,
@@ -31,6 +32,7 @@ THEIL_SEN, PASSING_BABLOK = "theil-sen", "passing-bablok"
 MAX_ROWS = 10_000_000
 
 _EXPECTED_PASSES = 30
+_MAX_TIED_FRACTION = 0.3
 
 
 def fit_theil_sen(
@@ -56,7 +58,8 @@ def fit_theil_sen(
         [(pair_count - 1) // 2, pair_count // 2, *bound_ranks * has_interval]
     )
     reason = tr("Theil-Sen gives no standard errors, only an interval for the slope")
-    return rows.build_fit(THEIL_SEN, slopes, initial_fit, design, reason)
+    fit = rows.build_fit(THEIL_SEN, slopes, initial_fit, design, reason)
+    return rows.remove_tied_intervals(fit, design, slopes[2:], half_width)
 
 
 def fit_passing_bablok(
@@ -112,7 +115,8 @@ def fit_passing_bablok(
         compute_median(rows.v - slope * (rows.u + (rows.start - design.origins[0])))
         for slope in slopes[2:]
     )
-    return replace(fit, coefficients=(replace(fit.constant, interval=(low, high)), fit.slopes[0]))
+    fit = replace(fit, coefficients=(replace(fit.constant, interval=(low, high)), fit.slopes[0]))
+    return rows.remove_tied_intervals(fit, design, slopes[2:], half_width)
 
 
 @dataclass(frozen=True, eq=False)
@@ -153,6 +157,28 @@ class _PairedRows:
                     min(next(step_counter) / (_EXPECTED_PASSES * n.bit_length()), 0.99)
                 ),
             ),
+        )
+
+    def remove_tied_intervals(
+        self, fit: FitResult, design: Design, bounds: list[float], rank_width: float
+    ) -> FitResult:
+        """Remove the intervals if many pairs, against the `rank_width` between, tie at a bound."""
+        if design.model.covariance is CovarianceType.CLASSICAL:
+            return fit
+        scale = max(map(abs, bounds), default=0.0) or float(np.ptp(self.v) / np.ptp(self.u))
+        margin = 1e-9 * min(scale, np.ptp(bounds) * 100 or scale) if bounds else 0.0
+        tie_counts = (
+            self.slopes.count_below(bound + margin) - self.slopes.count_below(bound - margin)
+            for bound in bounds
+        )
+        if all(tie_count - 1 <= _MAX_TIED_FRACTION * rank_width for tie_count in tie_counts):
+            return fit
+        reason = tr(
+            "There are no intervals: the values are rounded so coarsely that ties would decide "
+            "their ends."
+        )
+        return replace(fit, undefined={"r_squared": fit.undefined["r_squared"]}).without_tests(
+            {"std_error": reason, "interval": reason}
         )
 
     def build_fit(

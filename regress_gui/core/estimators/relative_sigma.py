@@ -43,16 +43,14 @@ def has_relative_sigma(model: ModelSpec, columns: Columns) -> bool:
 def fit_with_relative_sigma(
     observations: Observations, design: Design, initial_fit: FitResult, progress: Progress
 ) -> FitResult:
-    """Refit with σ = p |ŷ| until ŷ converges. With σ in x too, each step is York's."""
-    fraction = (
-        float(np.abs(observations.weights[0] ** -0.5 / observations.y[0]))
-        if observations.weights is not None
-        else 0.0
-    )
-    fitted, fit = np.abs(observations.y), initial_fit
+    """Refit with σ = p |ŷ + blank| until ŷ converges. With σ in x too, each step is York's."""
+    assert observations.sigma_y is not None
+    fitted, fit = np.abs(observations.add_blanks(observations.y)), initial_fit
+    largest = fitted.argmax()
+    fraction = float(observations.sigma_y[largest] / fitted[largest])
     for iteration in range(_MAX_ITERATIONS):
         progress(1 - 0.7**iteration)
-        new = np.abs(fit.curve.compute_fitted(observations.u))
+        new = np.abs(observations.add_blanks(fit.curve.compute_fitted(observations.u)))
         if iteration and (np.abs(new - fitted) <= _TOLERANCE * fitted).all():
             return replace(fit, relative_sigma=fraction)
         fitted = new if iteration < 10 else (new + fitted) / 2  # damped, in case it oscillates

@@ -19,11 +19,12 @@ from regress_gui.core.regression.design import Design
 from regress_gui.core.regression.distributions import compute_chi_square_p_value
 from regress_gui.core.regression.least_squares import LEAST_SQUARES
 from regress_gui.core.regression.observations import Observations
-from regress_gui.core.regression.result import Coefficient, FitResult
+from regress_gui.core.regression.result import Coefficient, FitResult, Interval
 from regress_gui.i18n.messages import tr
 
 SLOPE_CHANGE, BREAKPOINT = "slope change", "breakpoint"
 _MIN_X_VALUES = 4
+_BISECTION_COUNT = 44
 
 
 def fit_segmented(
@@ -36,7 +37,8 @@ def fit_segmented(
     weights = np.ones(n) if observations.weights is None else observations.weights
     residuals = line.compute_residuals(observations.u, observations.v)
     unit = float(np.abs(residuals).max())
-    knot, _ = find_knot(line.compute_terms(observations.u)[0], residuals / unit, weights)
+    t = line.compute_terms(observations.u)[0]
+    knot = KnotProfile.from_rows(t, residuals / unit, weights).find_knot()
     progress(0.6)
     curve = replace(line, knot=knot)
     matrix = np.array(
@@ -87,41 +89,97 @@ def fit_segmented(
     )
 
 
-def find_knot(t: FloatArray, v: FloatArray, weights: FloatArray) -> tuple[float, float]:
-    """Return the best knot, and the weighted sum of squares that two segments leave."""
-    if (t[1:] < t[:-1]).any():
-        order = compute_sort_order(t)
-        t, v, weights = t[order], v[order], weights[order]
-    last_rows = np.flatnonzero(t[1:] > t[:-1])
-    if len(last_rows) + 1 < _MIN_X_VALUES:
-        raise Refusal(
-            tr(
-                "Two segments need at least {min_x_values} distinct x values.",
-                min_x_values=_MIN_X_VALUES,
+@dataclass(frozen=True, eq=False)
+class KnotProfile:
+    """The weighted sum of squares that two segments leave, as a function of their knot.
+
+    Each span between adjacent x has separate lines to its `left` and `right`. Joining them at a
+    knot adds to their sum of squares, least so at `fractions` of the way along the span.
+    """
+
+    extent: Interval
+    starts: FloatArray
+    ends: FloatArray
+    left: _RunningLines
+    right: _RunningLines
+    fractions: FloatArray
+    separate_sse: FloatArray
+    joined_sse: FloatArray
+    line_sse: float
+
+    @staticmethod
+    def from_rows(t: FloatArray, v: FloatArray, weights: FloatArray) -> KnotProfile:
+        if (t[1:] < t[:-1]).any():
+            order = compute_sort_order(t)
+            t, v, weights = t[order], v[order], weights[order]
+        last_rows = np.flatnonzero(t[1:] > t[:-1])
+        if len(last_rows) + 1 < _MIN_X_VALUES:
+            raise Refusal(
+                tr(
+                    "Two segments need at least {min_x_values} distinct x values.",
+                    min_x_values=_MIN_X_VALUES,
+                )
             )
+        splits, total = last_rows[1:-1], float(np.einsum("i,i,i", weights, v, v))
+        with np.errstate(all="ignore"):
+            left = _RunningLines.from_rows(t, v, weights, splits)
+            right = _RunningLines.from_rows(t[::-1], v[::-1], weights[::-1], len(t) - 2 - splits)
+            line = _RunningLines.from_rows(t, v, weights, np.array([-1]))
+            ends = t[splits], t[splits + 1]
+            gaps, costs = zip(*(_join_lines(left, right, end) for end in ends), strict=True)
+            is_crossing = gaps[0] * gaps[1] < 0
+            fractions = np.where(is_crossing, gaps[0] / (gaps[0] - gaps[1]), costs[1] < costs[0])
+            separate = total - left.explained - right.explained
+            joined = separate + np.where(is_crossing, 0, np.minimum(*costs))
+        joined[~np.isfinite(joined)] = math.inf
+        extent, line_sse = (float(t[0]), float(t[-1])), total - float(line.explained[0])
+        return KnotProfile(extent, *ends, left, right, fractions, separate, joined, line_sse)
+
+    @property
+    def min_sse(self) -> float:
+        return max(float(self.joined_sse.min()), 0.0)
+
+    def find_knot(self) -> float:
+        best = int(self.joined_sse.argmin())
+        # The rows at the end of the span stay to the right of the knot.
+        return min(self._get_span_knot(best), math.nextafter(self.ends[best], -math.inf))
+
+    def find_interval(self, excess: float) -> Interval:
+        """Return the least and the greatest knot that leave at most `excess` over `min_sse`."""
+        limit = self.min_sse + excess
+        first, last = np.flatnonzero(self.joined_sse <= limit)[[0, -1]].tolist()
+        low = self._bisect_span(first, float(self.starts[first]), limit)
+        high = self._bisect_span(last, float(self.ends[last]), limit)
+        # From the second x outwards, every knot fits equally well.
+        return (
+            self.extent[0] if low == self.starts[0] else low,
+            self.extent[1] if high == self.ends[-1] else high,
         )
-    splits = last_rows[1:-1]
-    with np.errstate(all="ignore"):
-        left = _RunningLines.from_rows(t, v, weights, splits)
-        right = _RunningLines.from_rows(t[::-1], v[::-1], weights[::-1], len(t) - 2 - splits)
-        ends = t[splits], t[splits + 1]
-        gaps = [left.evaluate_at(end) - right.evaluate_at(end) for end in ends]
-        costs = [
-            gap**2 / (left.compute_variance(end) + right.compute_variance(end))
-            for gap, end in zip(gaps, ends, strict=True)
-        ]
-        is_crossing = gaps[0] * gaps[1] < 0
-        explained = left.explained + right.explained - np.where(is_crossing, 0, np.minimum(*costs))
-    best = int(np.nan_to_num(explained, nan=-math.inf, posinf=-math.inf).argmax())
-    fraction = (
-        gaps[0][best] / (gaps[0][best] - gaps[1][best])
-        if is_crossing[best]
-        else costs[1][best] < costs[0][best]
-    )
-    low, high = float(ends[0][best]), float(ends[1][best])
-    # The rows at `high` stay to the right of the knot.
-    knot = min(low + float(fraction) * (high - low), math.nextafter(high, low))
-    return knot, max(float(weights @ (v * v) - explained[best]), 0.0)
+
+    def _get_span_knot(self, span: int) -> float:
+        return float(
+            self.starts[span] + self.fractions[span] * (self.ends[span] - self.starts[span])
+        )
+
+    def _bisect_span(self, span: int, outer: float, limit: float) -> float:
+        """Return the knot nearest to `outer`, an end of `span`, that leaves at most `limit`."""
+        left, right = self.left.take_line(span), self.right.take_line(span)
+        inner, knot = self._get_span_knot(span), outer
+        for _ in range(_BISECTION_COUNT):
+            if self.separate_sse[span] + _join_lines(left, right, np.array(knot))[1] <= limit:
+                inner = knot
+            else:
+                outer = knot
+            knot = inner / 2 + outer / 2
+        return inner
+
+
+def _join_lines(
+    left: _RunningLines, right: _RunningLines, knots: FloatArray
+) -> tuple[FloatArray, FloatArray]:
+    """Return the gap between the lines at `knots`, and what closing it adds to their SSE."""
+    gaps = left.evaluate_at(knots) - right.evaluate_at(knots)
+    return gaps, gaps**2 / (left.compute_variance(knots) + right.compute_variance(knots))
 
 
 @dataclass(frozen=True)
@@ -149,6 +207,9 @@ class _RunningLines:
         return _RunningLines(
             weight, mean + t[0], sum_v / weight, sum_tt, (sum_tv - mean * sum_v) / sum_tt
         )
+
+    def take_line(self, index: int) -> _RunningLines:
+        return _RunningLines(*(values[index] for values in vars(self).values()))
 
     @property
     def explained(self) -> FloatArray:

@@ -6,8 +6,11 @@ from itertools import islice, product
 
 import numpy as np
 
+from regress_gui.core.covariance.adjustment import compute_wald_test
+from regress_gui.core.data.arrays import FloatArray
 from regress_gui.core.data.column import Column
 from regress_gui.core.regression.categories import MAX_LEVELS
+from regress_gui.core.regression.curve import Curve
 from regress_gui.core.regression.design import Design
 from regress_gui.core.regression.result import FitResult, FTest
 
@@ -20,47 +23,31 @@ class FactorTest:
 
 def compute_factor_tests(fit: FitResult, design: Design) -> list[FactorTest]:
     """Test each factor, and its interaction, given all other terms that do not contain it."""
-    coding, curve = design.model.coding, fit.curve
-    if coding is None or not curve.error_scale or fit.is_exact:
+    coding = design.model.coding
+    if coding is None or not fit.curve.error_scale or fit.is_exact:
         return []
-    root = curve.error_root * curve.error_scale
-    indicator_count = sum(len(levels) - 1 for levels in coding.levels)
-    start = 1 + coding.numeric_count
+    effects, factor_count = design.effects[coding.numeric_count :], len(coding.columns)
+    x_names = ", ".join(design.columns[i].name for i in design.model.x[: coding.numeric_count])
     tests, interactions = [], []
-
-    def compute_statistic(terms: list[int]) -> float:
-        scales = np.linalg.norm(root[:, terms], axis=0)
-        whitened = np.linalg.lstsq((root[:, terms] / scales).T, curve.coefficients[terms] / scales)[
-            0
-        ]
-        return float(whitened @ whitened)
-
-    for column, levels in zip(coding.columns, coding.levels, strict=True):
-        name, own = design.columns[column].name, range(start, start + len(levels) - 1)
-        products = [
-            k + indicator_count * (j + 1)
-            for j in range(coding.numeric_count * coding.has_interaction)
-            for k in own
-        ]
-        main, products = ([k for k in terms if root[:, k].any()] for terms in (own, products))
-        product_statistic = compute_statistic(products) if products else 0.0
-        if main and (
-            test := FTest.from_statistic(
-                (compute_statistic(main + products) - product_statistic) / len(main),
-                len(main),
-                curve.df,
-            )
-        ):
+    for index, (name, own) in enumerate(effects[:factor_count]):
+        products = [k for _, terms in effects[factor_count + index :: factor_count] for k in terms]
+        if test := _test_terms(fit, own, products):
             tests.append(FactorTest(name, test))
-        if products and (
-            test := FTest.from_statistic(product_statistic / len(products), len(products), curve.df)
-        ):
-            x_names = ", ".join(
-                design.columns[i].name for i in design.model.x[: coding.numeric_count]
-            )
+        if test := _test_terms(fit, products, []):
             interactions.append(FactorTest(f"{x_names}:{name}", test))
-        start += len(own)
     return tests + interactions
+
+
+def _test_terms(fit: FitResult, terms: Sequence[int], absent: Sequence[int]) -> FTest | None:
+    """Test `terms` as they would be estimated in the model without the terms of `absent`."""
+    curve = fit.curve
+    terms, absent = ([k for k in part if curve.root[:, k].any()] for part in (terms, absent))
+    if not terms:
+        return None
+    gradients = np.eye(len(curve.coefficients))[terms]
+    if absent:
+        gradients[:, absent] = -np.linalg.lstsq(curve.root[:, absent], curve.root[:, terms])[0].T
+    return compute_wald_test(fit, gradients, gradients @ curve.coefficients)
 
 
 def list_level_lines(fit: FitResult, design: Design) -> dict[str, FitResult]:
@@ -79,17 +66,26 @@ def list_level_lines(fit: FitResult, design: Design) -> dict[str, FitResult]:
         points[:, 0] = x
         basis = np.array([np.ones(2), *curve.compute_terms(list(points.T))])
         matrix = np.array([basis[:, 0], basis[:, 1] - basis[:, 0]])
-        line = replace(
-            curve,
-            centres=curve.centres[:1],
-            scales=curve.scales[:1],
-            date_flags=curve.date_flags[:1],
-            coefficients=matrix @ curve.coefficients,
-            root=curve.root @ matrix.T,
-            covariance_root=curve.error_root @ matrix.T,
+        reading = fit.reading_error
+        reading = replace(
+            reading, sd_curve=reading.sd_curve and _restrict_curve(reading.sd_curve, matrix)
         )
-        lines[level] = replace(fit, curve=line, least_squares=None)
+        line = _restrict_curve(curve, matrix)
+        lines[level] = replace(fit, curve=line, reading_error=reading, least_squares=None)
     return lines
+
+
+def _restrict_curve(curve: Curve, matrix: FloatArray) -> Curve:
+    """Return the line in the first x whose coefficients `matrix` takes from those of `curve`."""
+    return replace(
+        curve,
+        centres=curve.centres[:1],
+        scales=curve.scales[:1],
+        date_flags=curve.date_flags[:1],
+        coefficients=matrix @ curve.coefficients,
+        root=curve.root @ matrix.T,
+        covariance_root=curve.error_root @ matrix.T,
+    )
 
 
 def expand_points(points: Sequence[tuple[float, ...]], design: Design) -> list[tuple[float, ...]]:

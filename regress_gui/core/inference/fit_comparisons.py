@@ -9,9 +9,18 @@ import numpy as np
 
 from regress_gui.core.analysis.series import Series
 from regress_gui.core.covariance.adjustment import compute_wald_test
-from regress_gui.core.data.arrays import FloatArray
+from regress_gui.core.data.progress import Progress, ignore_progress
+from regress_gui.core.document.formula_columns import find_input_columns
 from regress_gui.core.document.model import CovarianceType, ModelSpec
-from regress_gui.core.inference.slope_comparisons import SlopeComparison, compare_slope_pairs
+from regress_gui.core.inference.line_differences import may_be_paired, subtract_lines
+from regress_gui.core.inference.slope_comparisons import (
+    ComparisonMethod,
+    SlopeComparison,
+    adjust_slope_pairs,
+    compare_slope_pairs,
+    has_slope_error,
+)
+from regress_gui.core.regression.distributions import compute_t_critical
 from regress_gui.core.regression.least_squares import LEAST_SQUARES
 from regress_gui.core.regression.observations import read_used_observations
 from regress_gui.core.regression.result import FitResult, FTest
@@ -34,7 +43,6 @@ class Intersection:
     x_std_error: float | None = None
     y_std_error: float | None = None
     message: str = ""
-    is_same_response: bool = True
 
 
 @dataclass(frozen=True)
@@ -46,16 +54,20 @@ class ModelComparison:
     test: FTest
 
 
-def find_intersections(series: Sequence[Series]) -> list[Intersection]:
-    """Return the intersection of each pair of straight lines that are fitted to different data."""
+def find_intersections(
+    series: Sequence[Series], progress: Progress = ignore_progress, *, pairs_columns: bool = True
+) -> list[Intersection]:
+    """Return the intersection of each pair of straight lines that are fitted to different data.
+
+    Lines of different y columns are paired only with `pairs_columns`.
+    """
     return [
-        _intersect_lines(a, b, a.fit, b.fit)
+        _intersect_lines(a, b, a.fit, b.fit, progress)
         for a, b in _iterate_pairs(series)
         if a.fit
         and b.fit
-        and a.model.is_line
-        and b.model.is_line
-        and (a.model.x, a.model.transform) == (b.model.x, b.model.transform)
+        and (pairs_columns or a.model.y == b.model.y)
+        and _are_comparable_lines(a, b)
         and get_row_key(a.model) != get_row_key(b.model)
     ]
 
@@ -66,23 +78,48 @@ def compare_models(series: Sequence[Series]) -> list[ModelComparison]:
     return [ModelComparison(a.name, b.name, test) for a, b, test in tests if test]
 
 
-def compare_series_slopes(series: Sequence[Series]) -> list[SlopeComparison]:
+def compare_series_slopes(
+    series: Sequence[Series], progress: Progress = ignore_progress
+) -> list[SlopeComparison]:
     """Compare the slopes of `series`, if they are lines in one unit that share no reading."""
     fitted = [item for item in series if item.fit is not None]
-    keys = {
-        (s.model.x, s.model.transform, s.model.time_unit, s.model.level, s.model.is_line)
-        for s in fitted
-    }
-    is_one_fit = len({item.fit_index for item in fitted}) == 1
-    if len(keys) != 1 or not (design := fitted[0].snapshot and fitted[0].snapshot.design):
+    if not (fitted and (design := fitted[0].snapshot and fitted[0].snapshot.design)):
         return []
-    if not is_one_fit and (
-        len(fitted) > MAX_FULLY_COMPARED
-        or any(_share_readings(a, b) for a, b in combinations(fitted, 2))
+    fits = {item.name: item.fit for item in fitted if item.fit}
+    if len({item.fit_index for item in fitted}) == 1:
+        return compare_slope_pairs(fits, design)
+    if len(fitted) > MAX_FULLY_COMPARED or not all(
+        _are_comparable_lines(a, b)
+        and (a.model.time_unit, a.model.level) == (b.model.time_unit, b.model.level)
+        and not _share_readings(a, b)
+        for a, b in combinations(fitted, 2)
     ):
         return []
-    return compare_slope_pairs(
-        {item.name: item.fit for item in fitted if item.fit}, design.units[0]
+    if not any(may_be_paired(a, b) for a, b in combinations(fitted, 2)):
+        return compare_slope_pairs(fits, design)
+    fitted = [item for item in fitted if item.fit and has_slope_error(item.fit)]
+    differences = [subtract_lines(a, b, progress) for a, b in combinations(fitted, 2)]
+    if not any(difference.is_paired for difference in differences):
+        return compare_slope_pairs(fits, design)
+    methods = {True: ComparisonMethod.PAIRED, False: ComparisonMethod.GAMES_HOWELL}
+    errors = [(d.slope_error * design.units[0], d.df, methods[d.is_paired]) for d in differences]
+    return adjust_slope_pairs({item.name: fits[item.name] for item in fitted}, errors)
+
+
+def _are_comparable_lines(a: Series, b: Series) -> bool:
+    """Return whether both are straight lines on the same axes, in the same units."""
+    first, second = a.model, b.model
+    if not (first.is_line and second.is_line and a.snapshot and first.x == second.x):
+        return False
+    columns = a.snapshot.document.table.columns
+    is_derived = any(
+        y != other and other in find_input_columns(columns, y)
+        for y, other in ((first.y, second.y), (second.y, first.y))
+    )
+    return (
+        first.transform is second.transform
+        and columns[first.y].unit == columns[second.y].unit
+        and not is_derived
     )
 
 
@@ -117,48 +154,50 @@ def _share_readings(a: Series, b: Series) -> bool:
     return first is None or second is None or max(first[0], second[0]) <= min(first[1], second[1])
 
 
-def _intersect_lines(a: Series, b: Series, first: FitResult, second: FitResult) -> Intersection:
-    result = Intersection(a.name, b.name, is_same_response=a.model.y == b.model.y)
-    curves = first.curve, second.curve
+def _intersect_lines(
+    a: Series, b: Series, first: FitResult, second: FitResult, progress: Progress
+) -> Intersection:
+    curves, transform = (first.curve, second.curve), a.model.transform
     slopes = [float(curve.coefficients[1]) / curve.scales[0] for curve in curves]
     gap, centre = slopes[0] - slopes[1], [np.array(curves[0].centres)]
     if abs(gap) <= 1e-14 * abs(slopes[0]):
-        return replace(result, message=tr("The lines are parallel."))
+        return Intersection(a.name, b.name, message=tr("The lines are parallel."))
     u = centre[0] - curves[1].compute_residuals(centre, curves[0].compute_fitted(centre)) / gap
     with np.errstate(all="ignore"):
-        x = float((np.exp(u) if a.model.transform.is_log_x else u)[0])
+        x = float((np.exp(u) if transform.is_log_x else u)[0])
         y = float(curves[0].to_y(curves[0].compute_fitted([u]))[0])
-    result = replace(result, x=x, y=y)
+    result = Intersection(a.name, b.name, x, y)
     if any(curve.error_scale is None for curve in curves):
         return replace(result, message=tr("A line has no standard errors."))
-    if (covariance := _compute_height_covariance(a, b, u)) is None:
+    if _overlap_in_rows(a, b):
         return replace(
             result, message=tr("The fits share rows, so their errors are not independent.")
         )
-    x_error, y_error = (
-        math.sqrt(max(gradient @ covariance @ gradient, 0)) / abs(gap)
-        for gradient in (np.array([1, -1]), np.array([slopes[1], -slopes[0]]))
-    )
-    transform = a.model.transform
+    difference = subtract_lines(a, b, progress)
+    if abs(gap) < compute_t_critical(first.level, difference.df) * difference.slope_error:
+        message = tr("The lines may be parallel: their slopes do not differ significantly.")
+        return Intersection(a.name, b.name, message=message)
+    x_error = difference.compute_height_error(float(u[0])) / abs(gap)
+    # With heights h, the error of y is that of (m₂h₁ − m₁h₂)/gap.
+    variances = [c.compute_fitted_variance([u])[0] * (c.error_scale or 0) ** 2 for c in curves]
+    y_variance = slopes[0] * slopes[1] * x_error**2
+    y_variance += (slopes[0] * variances[1] - slopes[1] * variances[0]) / gap
     return replace(
         result,
         x_std_error=x_error * (x if transform.is_log_x else 1),
-        y_std_error=y_error * (y if transform.is_log_y else 1),
+        y_std_error=math.sqrt(max(y_variance, 0)) * (y if transform.is_log_y else 1),
     )
 
 
-def _compute_height_covariance(a: Series, b: Series, u: FloatArray) -> FloatArray | None:
-    """Return the covariance of the two lines' values at `u`; None if they share a reading."""
-    if _share_readings(a, b) and a.snapshot and b.snapshot:
-        first, second = (
-            read_used_observations(s.document.table, s.document.model).rows
-            for s in (a.snapshot, b.snapshot)
-        )
-        # Ranges that meet in one point are taken as independent.
-        if len(np.intersect1d(first, second)) > 1:
-            return None
-    curves = [item.fit.curve for item in (a, b) if item.fit]
-    return np.diag([c.compute_fitted_variance([u])[0] * (c.error_scale or 0) ** 2 for c in curves])
+def _overlap_in_rows(a: Series, b: Series) -> bool:
+    """Return whether the fits share readings. Ranges that meet in one point do not."""
+    if not (_share_readings(a, b) and a.snapshot and b.snapshot):
+        return False
+    first, second = (
+        read_used_observations(s.document.table, s.document.model).rows
+        for s in (a.snapshot, b.snapshot)
+    )
+    return len(np.intersect1d(first, second)) > 1
 
 
 def _test_nested(reduced: Series, full: Series) -> FTest | None:
@@ -166,6 +205,7 @@ def _test_nested(reduced: Series, full: Series) -> FTest | None:
     if (
         not (small and large and small.sse is not None and large.sse and large.df_residual)
         or large.is_exact
+        or large.no_interval_reason
     ):
         return None
     has_same_rows = (get_row_key(a), small.n) == (get_row_key(b), large.n)
@@ -216,14 +256,5 @@ def _test_by_wald(reduced: Series, full: Series, reduced_terms: set[str]) -> FTe
         restrictions.append(
             (np.append(1, curve.compute_terms(u)), float(curve.compute_fitted(u)[0]) - point[1])
         )
-    root = (
-        curve.error_root
-        @ np.array([gradient for gradient, _ in restrictions]).T
-        * fit.curve.error_scale
-    )
-    errors = np.linalg.norm(root, axis=0)
-    return compute_wald_test(
-        np.array([value for _, value in restrictions]) / errors,
-        (root / errors).T @ (root / errors),
-        curve.df,
-    )
+    gradients, values = zip(*restrictions, strict=True)
+    return compute_wald_test(fit, np.array(gradients), np.array(values))

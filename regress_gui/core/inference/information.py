@@ -25,20 +25,20 @@ def compute_information_criteria(
 ) -> dict[str, InformationCriteria]:
     """Return the criteria of the pooled fit, under "", and of each group.
 
-    They are those of y on the scale of the fit. A weighted fit takes a pass over the rows.
+    They are those of y itself, so that fits with and without its logarithm can be compared. A
+    weighted or a logarithmic fit takes a pass over the rows.
     """
     if snapshot.fit is None:
         return {}
-    fits = {"": snapshot.fit, **snapshot.fit.groups}
+    fits, model = {"": snapshot.fit, **snapshot.fit.groups}, snapshot.document.model
     log_weights = dict.fromkeys(fits, 0.0)
-    if snapshot.document.model.weighting is not Weighting.NONE:
+    if model.weighting is not Weighting.NONE or model.transform.is_log_y:
         for group, used in iterate_used_by_group(snapshot, progress):
+            # A weight w of ln y is the weight w/y² of y.
+            log_jacobian = 2 * float(used.v.sum()) if model.transform.is_log_y else 0.0
             for name in {"", group} & fits.keys():
-                log_weights[name] += float(
-                    np.log(
-                        compute_y_weights(used, fits[name])
-                        * (used.y**2 if snapshot.document.model.transform.is_log_y else 1)
-                    ).sum()
+                log_weights[name] += (
+                    float(np.log(compute_y_weights(used, fits[name])).sum()) - log_jacobian
                 )
     return {name: _compute_criteria(fit, log_weights[name]) for name, fit in fits.items()}
 

@@ -10,8 +10,9 @@ from regress_gui.core.data.arrays import FloatArray, Mask
 from regress_gui.core.data.refusal import Refusal
 from regress_gui.core.document.model import ModelSpec, Weighting
 from regress_gui.core.inference.coverage import Coverage
+from regress_gui.core.inference.readings import compute_reading_error
 from regress_gui.core.regression.design import Design
-from regress_gui.core.regression.distributions import compute_t_critical
+from regress_gui.core.regression.distributions import compute_t_critical, compute_t_criticals
 from regress_gui.core.regression.observations import compute_inverse_x_weights
 from regress_gui.core.regression.result import FitResult, Interval
 from regress_gui.i18n.messages import tr
@@ -42,7 +43,7 @@ def predict_values(fit: FitResult, design: Design, x: Sequence[FloatArray]) -> F
 def compute_band(
     fit: FitResult, model: ModelSpec, x: Sequence[FloatArray], prediction: bool
 ) -> tuple[FloatArray, FloatArray] | None:
-    """Return the bounds ŷ ± t √var(ŷ), with s²/w₀ added under the root if `prediction`.
+    """Return the bounds ŷ ± t √var(ŷ), with a reading's variance added if `prediction`.
 
     None where the fit has no errors or no rule for w₀; NaN at an x where it is undefined.
     """
@@ -56,25 +57,37 @@ def compute_band(
             return curve.to_y(curve.compute_fitted(u) - low), curve.to_y(
                 curve.compute_fitted(u) + high
             )
-    if curve.error_scale is None:
+    if curve.error_scale is None or fit.no_interval_reason:
         return None
     with np.errstate(all="ignore"):
         u = curve.to_u(x)
-        v, factor = curve.compute_fitted(u), curve.compute_fitted_variance(u)
-        if prediction:
-            weights = compute_reading_weights(model, x[0], curve.to_y(v))
-            if weights is None:
-                return None
-            factor = factor + 1 / weights
-        half_width = compute_t_critical(fit.level, curve.df) * curve.error_scale * np.sqrt(factor)
+        v = curve.compute_fitted(u)
+        if not prediction:
+            factor, t = (
+                np.sqrt(curve.compute_fitted_variance(u)),
+                compute_t_critical(fit.level, curve.df),
+            )
+            half_width = t * curve.error_scale * factor
+        elif (
+            weights := compute_reading_weights(model, x[0], curve.to_y(v), fit.blank.value)
+        ) is None:
+            return None
+        else:
+            factor, df = compute_reading_error(fit, u, weights)
+            half_width = compute_t_criticals(fit.level, df) * curve.error_scale * factor
         return curve.to_y(v - half_width), curve.to_y(v + half_width)
 
 
 def compute_reading_weights(
-    model: ModelSpec, x: FloatArray, y: FloatArray, sigma_or_weight: float | None = None
+    model: ModelSpec,
+    x: FloatArray,
+    y: FloatArray,
+    blank: float = 0.0,
+    sigma_or_weight: float | None = None,
 ) -> FloatArray | None:
     """Return the weight w₀ of a new reading `y` at `x`: NaN where undefined, None without a rule.
 
+    `blank` has been subtracted from `y`.
     `sigma_or_weight` is the reading's own σ or weight, for a fit that takes those from the data.
     """
     with np.errstate(all="ignore"):
@@ -86,7 +99,7 @@ def compute_reading_weights(
             if sigma_or_weight is None:
                 return None
             weights = np.full(len(x), sigma_or_weight)
-        elif (sigma := _get_reading_sigma(model, y, sigma_or_weight)) is not None:
+        elif (sigma := _get_reading_sigma(model, y + blank, sigma_or_weight)) is not None:
             weights = ((y if model.transform.is_log_y else 1) / sigma) ** 2
         else:
             return None
@@ -136,14 +149,12 @@ def predict_point(
         _to_interval(compute_band(fit, model, x_arrays, is_prediction))
         for is_prediction in (False, True)
     )
-    message = (
-        ""
-        if prediction_interval
-        else tr(
+    message = fit.no_interval_reason
+    if not (prediction_interval or message):
+        message = tr(
             "There is no prediction interval: {missing_weight}.",
             missing_weight=describe_missing_weight(model),
         )
-    )
     return Prediction(x, y, std_error, confidence, prediction_interval, is_extrapolated, message)
 
 

@@ -1,27 +1,39 @@
-"""Compare independent lines: each pair of slopes, and the intercepts of groups."""
+"""Compare lines: each pair of slopes, and the intercepts of groups."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 from itertools import combinations
 
 import numpy as np
 
 from regress_gui.core.analysis.snapshot import Snapshot
 from regress_gui.core.covariance.adjustment import compare_by_wald
+from regress_gui.core.covariance.variances import can_pool_scatter
 from regress_gui.core.inference.studentized_range import (
     compute_range_critical,
     compute_range_p_values,
 )
-from regress_gui.core.regression.least_squares import LEAST_SQUARES, compare_intercepts
+from regress_gui.core.regression.design import Design
+from regress_gui.core.regression.distributions import compute_welch_df
+from regress_gui.core.regression.least_squares import compare_intercepts
 from regress_gui.core.regression.result import FitResult, FTest, Interval
 
 MAX_COMPARED_SLOPES = 100
 
 
+class ComparisonMethod(StrEnum):
+    """Where the error of a difference comes from."""
+
+    TUKEY = "tukey"  # the pooled scatter of all lines
+    GAMES_HOWELL = "games-howell"  # each line's own error
+    PAIRED = "paired"  # the rows that the two lines share
+
+
 @dataclass(frozen=True)
 class SlopeComparison:
-    """The slope of `first` minus that of `second`. `p_value` and `interval` are Tukey-adjusted."""
+    """The slope of `first` minus that of `second`. `p_value` and `interval` allow for all pairs."""
 
     first: str
     second: str
@@ -29,65 +41,74 @@ class SlopeComparison:
     std_error: float
     p_value: float
     interval: Interval
+    method: ComparisonMethod
 
 
-def compare_slope_pairs(fits: Mapping[str, FitResult], x_unit: float) -> list[SlopeComparison]:
-    """Compare each pair of up to MAX_COMPARED_SLOPES straight lines, in order.
+type PairError = tuple[float, float, ComparisonMethod]
+"""The standard error of a difference of slopes, its degrees of freedom, and their source."""
 
-    Classical least-squares fits pool their scatter. Others keep their own standard errors, with
-    the degrees of freedom of Games and Howell. The slopes are per `x_unit` of the table's x.
-    """
-    fits = {
-        name: fit
-        for name, fit in fits.items()
-        if fit.slope is not None and fit.curve.root[:, 1].any()
-    }
+
+def compare_slope_pairs(fits: Mapping[str, FitResult], design: Design) -> list[SlopeComparison]:
+    """Compare each pair of up to MAX_COMPARED_SLOPES independent straight lines, in order."""
+    fits = {name: fit for name, fit in fits.items() if has_testable_slope(fit)}
     if not 2 <= len(fits) <= MAX_COMPARED_SLOPES:
         return []
-    df = sum(fit.df_residual for fit in fits.values())
-    is_pooled = all(map(_has_pooled_errors, fits.values()))
-    if is_pooled and df and not all(fit.is_exact for fit in fits.values()):
+    if _has_pooled_errors(fits.values(), design):
+        df = sum(fit.df_residual for fit in fits.values())
         sd = math.hypot(
             *((f.residual_sd or 0) * math.sqrt(f.df_residual / df) for f in fits.values())
         )
-        errors = {
-            name: sd * fit.curve.compute_error_factor(np.array([0, x_unit / fit.curve.scales[0]]))
-            for name, fit in fits.items()
-        }
-    else:
-        is_pooled = False
-        errors = {
-            name: error
-            for name, fit in fits.items()
-            if (error := fit.slopes[0].std_error) and not fit.is_exact
-        }
-    if len(errors) < 2:
+        errors = [
+            sd
+            * fit.curve.compute_error_factor(np.array([0, design.units[0] / fit.curve.scales[0]]))
+            for fit in fits.values()
+        ]
+        pairs = [
+            (math.hypot(a, b), float(df), ComparisonMethod.TUKEY)
+            for a, b in combinations(errors, 2)
+        ]
+        return adjust_slope_pairs(fits, pairs)
+    fits = {name: fit for name, fit in fits.items() if has_slope_error(fit)}
+    own = [(fit.slopes[0].std_error or 0.0, fit.curve.df) for fit in fits.values()]
+    return adjust_slope_pairs(
+        fits,
+        [
+            (math.hypot(a[0], b[0]), compute_welch_df(a, b), ComparisonMethod.GAMES_HOWELL)
+            for a, b in combinations(own, 2)
+        ],
+    )
+
+
+def has_testable_slope(fit: FitResult) -> bool:
+    return fit.slope is not None and bool(fit.curve.root[:, 1].any()) and not fit.no_interval_reason
+
+
+def has_slope_error(fit: FitResult) -> bool:
+    return has_testable_slope(fit) and bool(fit.slopes[0].std_error) and not fit.is_exact
+
+
+def adjust_slope_pairs(
+    fits: Mapping[str, FitResult], pairs: Sequence[PairError]
+) -> list[SlopeComparison]:
+    """Refer each pair of `fits`, with its error in `pairs`, to the studentized range."""
+    if not pairs:
         return []
-    names, std_errors = list(errors), np.array(list(errors.values()))
-    first, second = np.triu_indices(len(names), 1)
-    slopes, dfs = np.array([(fits[name].slope, min(fits[name].curve.df, 1e9)) for name in names]).T
-    differences = slopes[first] - slopes[second]
-    pair_errors = np.hypot(std_errors[first], std_errors[second])
-    pair_dfs = np.full(len(first), float(df))
-    if not is_pooled:
-        pairs = np.array([first, second])
-        pair_dfs = np.floor(
-            1e-6 + 1 / ((std_errors[pairs] / pair_errors) ** 4 / dfs[pairs]).sum(axis=0)
-        )
-    p_values = compute_range_p_values(
-        math.sqrt(2) * np.abs(differences) / pair_errors, len(names), pair_dfs
+    errors, dfs = np.array([pair[:2] for pair in pairs]).T
+    dfs = np.floor(1e-6 + dfs.clip(1, 1e9))
+    differences = np.array(
+        [(a.slope or 0) - (b.slope or 0) for a, b in combinations(fits.values(), 2)]
     )
-    widths = (
-        compute_range_critical(fits[names[0]].level, len(names), pair_dfs)
-        / math.sqrt(2)
-        * pair_errors
-    )
-    columns = (values.tolist() for values in (differences, pair_errors, p_values, widths))
+    ranges = math.sqrt(2) * np.abs(differences) / np.where(errors > 0, errors, math.inf)
+    p_values = compute_range_p_values(ranges, len(fits), dfs)
+    level = next(iter(fits.values())).level
+    widths = compute_range_critical(level, len(fits), dfs) / math.sqrt(2) * errors
+    columns = (values.tolist() for values in (differences, p_values, widths))
     return [
-        SlopeComparison(a, b, difference, error, p_value, (difference - width, difference + width))
-        for (a, b), difference, error, p_value, width in zip(
-            combinations(names, 2), *columns, strict=True
+        SlopeComparison(a, b, change, error, p_value, (change - width, change + width), method)
+        for (a, b), (error, _, method), change, p_value, width in zip(
+            combinations(fits, 2), pairs, *columns, strict=True
         )
+        if error
     ]
 
 
@@ -103,11 +124,9 @@ def compute_intercept_test(snapshot: Snapshot) -> FTest | None:
         return None
     groups = list(fit.groups.values())
     if (
-        all(
-            g.method == LEAST_SQUARES and g.classical is None and g.relative_sigma is None
-            for g in groups
-        )
+        can_pool_scatter(groups, design.model)
         and design.model.fixed_slope is None
+        and not any(g.has_blank_error or g.relative_sigma is not None for g in groups)
     ):
         return compare_intercepts([statistics.used[name] for name in fit.groups], design)
     if any(not group.curve.error_scale or group.is_exact for group in groups):
@@ -120,5 +139,9 @@ def compute_intercept_test(snapshot: Snapshot) -> FTest | None:
     return compare_by_wald(heights, variances[:, None], [group.curve.df for group in groups])
 
 
-def _has_pooled_errors(fit: FitResult) -> bool:
-    return fit.method == LEAST_SQUARES and fit.classical is None and fit.chi_square is None
+def _has_pooled_errors(fits: Collection[FitResult], design: Design) -> bool:
+    return (
+        can_pool_scatter(fits, design.model)
+        and all(fit.chi_square is None for fit in fits)
+        and any(fit.df_residual and not fit.is_exact for fit in fits)
+    )

@@ -38,7 +38,6 @@ class Curve:
     transform: Transform = Transform.NONE
     date_flags: tuple[bool, ...] = ()
     covariance_root: FloatArray | None = None
-    shared_fraction: float = 0.0  # of a reading's variance, which its replicates have in common
     knot: float | None = None
 
     @property

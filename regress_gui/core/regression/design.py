@@ -4,6 +4,7 @@ import math
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 
 from regress_gui.core.data.column import MICROSECONDS, SECONDS_PER_DAY, Column, ColumnType
 from regress_gui.core.data.condition import parse_condition
@@ -62,6 +63,26 @@ class Design:
             names = [f"ln({name})" for name in names]
         powers = range(1, self.model.degree + 1)
         return [INTERCEPT, *(_format_power(name, k) for name in names for k in powers)]
+
+    @cached_property
+    def effects(self) -> list[tuple[str, range]]:
+        """The name of each numeric term, factor and interaction, with its indices as a term."""
+        coding = self.model.coding
+        numeric = self.term_names[1 : 1 + coding.numeric_count if coding else None]
+        sizes = [(name, 1) for name in numeric]
+        if coding is not None:
+            factors = [
+                (self.columns[column].name, len(levels) - 1)
+                for column, levels in zip(coding.columns, coding.levels, strict=True)
+            ]
+            sizes += factors
+            if coding.has_interaction:
+                sizes += [(f"{x}:{name}", size) for x in numeric for name, size in factors]
+        ends = accumulate(size for _, size in sizes)
+        return [
+            (name, range(1 + end - size, 1 + end))
+            for (name, size), end in zip(sizes, ends, strict=True)
+        ]
 
     @property
     def fixed_point(self) -> tuple[tuple[float, ...], float] | None:

@@ -174,9 +174,12 @@ def _build_result(solution: Solution, n: int, design: Design) -> FitResult:
 
     terms = design.term_names
     anova, test = [], None
-    for k, sum_sq in solution.explained.items():
-        value, test = to_float(sum_sq), compute_f_test(sum_sq, 1)
-        anova.append(AnovaRow(terms[k], 1, value, value, *((test.f, test.p_value) if test else ())))
+    for name, indices in design.effects:
+        if parts := [solution.explained[k] for k in indices if k in solution.explained]:
+            sum_sq, count = sum(parts[1:], parts[0]), len(parts)
+            test = compute_f_test(sum_sq, count)
+            row = AnovaRow(name, count, to_float(sum_sq), to_float(sum_sq / count))
+            anova.append(replace(row, f=test.f, p_value=test.p_value) if test else row)
     sse, mean_sq = to_float(solution.sse), None if variance is None else to_float(variance)
     overall_test = (
         test if slope_count == 1 else compute_f_test(solution.total - solution.sse, slope_count)

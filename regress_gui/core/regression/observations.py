@@ -58,6 +58,7 @@ class Observations:
     group: Cells | None = None
     group_column: Column | None = None
     correlation: FloatArray | None = None  # of the errors in x and y
+    blanks: FloatArray | None = None  # what was subtracted from each y
 
     def __len__(self) -> int:
         return len(self.status)
@@ -69,6 +70,10 @@ class Observations:
     @property
     def is_all_used(self) -> bool:
         return not np.count_nonzero(self.status)
+
+    def add_blanks(self, y: FloatArray) -> FloatArray:
+        """Return `y`, a value for each row, as it would be read before its blank is subtracted."""
+        return y if self.blanks is None else y + self.blanks
 
     def take_rows(self, selector: RowSelector) -> Observations:
         selector = to_indexer(selector)
@@ -88,24 +93,8 @@ class Observations:
         Ungrouped data have one group, named "".
         """
         if self.group is None or self.group_column is None:
-            yield "", slice(None)
-            return
-        values, codes, labels = self.group.values, self.group.codes, self.group.labels
-        keys = np.zeros(len(values), np.intp) if codes is None else codes.astype(np.intp)
-        number_indices = np.flatnonzero((keys == 0) & ~np.isnan(values))
-        numbers, positions = _index_numbers(values[number_indices] + 0.0)
-        keys[number_indices] = len(labels) + positions
-        key_count = len(labels) + len(numbers)
-        order = keys.astype(np.min_scalar_type(key_count)).argsort(kind="stable")  # a radix sort
-        counts = np.bincount(keys, minlength=key_count)
-        ends, present = counts.cumsum(), np.flatnonzero(counts[1:]) + 1
-        for key in sorted(present.tolist(), key=lambda key: key < len(labels)):  # numbers first
-            name = (
-                labels[key]
-                if key < len(labels)
-                else format_cell(numbers[key - len(labels)], self.group_column.column_type)
-            )
-            yield name, order[ends[key] - counts[key] : ends[key]]
+            return iter([("", slice(None))])
+        return _iterate_groups(self.group, self.group_column)
 
 
 def read_observations(
@@ -123,7 +112,8 @@ def read_observations(
         return Observations.concatenate(parts).take_rows(order)
     x = tuple(block.cells[column].values for column in model.x)
     y = block.cells[model.y].values
-    y = y - model.blank_value if model.blank_value else y
+    if (blanks := _read_blanks(block, columns, model)) is not None:
+        y = y - blanks
     status = np.zeros(len(block), np.uint8)
     with np.errstate(all="ignore"):
         u = tuple(map(np.log, x)) if model.transform.is_log_x else x
@@ -171,7 +161,19 @@ def read_observations(
     if isinstance(rows, int):
         rows = np.arange(rows, rows + len(block))
     return Observations(
-        rows, status, x, y, u, v, weights, sigma_x, sigma_y, group, group_column, correlation
+        rows,
+        status,
+        x,
+        y,
+        u,
+        v,
+        weights,
+        sigma_x,
+        sigma_y,
+        group,
+        group_column,
+        correlation,
+        blanks,
     )
 
 
@@ -222,6 +224,36 @@ def read_used_observations(
     )
 
 
+def _iterate_groups(cells: Cells, column: Column) -> Iterator[tuple[str, RowIndices]]:
+    values, codes, labels = cells.values, cells.codes, cells.labels
+    keys = np.zeros(len(values), np.intp) if codes is None else codes.astype(np.intp)
+    number_indices = np.flatnonzero((keys == 0) & ~np.isnan(values))
+    numbers, positions = _index_numbers(values[number_indices] + 0.0)
+    keys[number_indices] = len(labels) + positions
+    key_count = len(labels) + len(numbers)
+    order = keys.astype(np.min_scalar_type(key_count)).argsort(kind="stable")  # a radix sort
+    counts = np.bincount(keys, minlength=key_count)
+    ends, present = counts.cumsum(), np.flatnonzero(counts[1:]) + 1
+    for key in sorted(present.tolist(), key=lambda key: key < len(labels)):  # numbers first
+        name = (
+            labels[key]
+            if key < len(labels)
+            else format_cell(numbers[key - len(labels)], column.column_type)
+        )
+        yield name, order[ends[key] - counts[key] : ends[key]]
+
+
+def _read_blanks(block: Block, columns: Columns, model: ModelSpec) -> FloatArray | None:
+    """Return the blank of each row of `block`; None if the model has none."""
+    if model.group_column is None or not model.blanks:
+        return np.full(len(block), model.blank_value) if model.blank_value else None
+    blanks, values = dict(model.blanks), np.zeros(len(block))
+    for name, rows in _iterate_groups(block.cells[model.group_column], columns[model.group_column]):
+        if name in blanks:
+            values[rows] = blanks[name].value
+    return values
+
+
 def _index_numbers(values: FloatArray) -> tuple[FloatArray, RowIndices]:
     """Return ascending numbers that include all `values`, and the position of each among them."""
     if len(values) and values.min() >= 0 and (highest := values.max()) < len(values):
@@ -252,7 +284,7 @@ def _combine_fields(
             combined[key] = combine(arrays)
         return combined[key]
 
-    rows, status, x, y, u, v, weights, sigma_x, sigma_y, correlation = zip(
+    rows, status, x, y, u, v, weights, sigma_x, sigma_y, correlation, blanks = zip(
         *map(_get_array_fields, parts), strict=True
     )
     return Observations(
@@ -268,8 +300,21 @@ def _combine_fields(
         group,
         parts[0].group_column,
         combine_field(correlation),
+        combine_field(blanks),
     )
 
 
 def _get_array_fields(o: Observations) -> tuple[Any, ...]:
-    return o.rows, o.status, o.x, o.y, o.u, o.v, o.weights, o.sigma_x, o.sigma_y, o.correlation
+    return (
+        o.rows,
+        o.status,
+        o.x,
+        o.y,
+        o.u,
+        o.v,
+        o.weights,
+        o.sigma_x,
+        o.sigma_y,
+        o.correlation,
+        o.blanks,
+    )

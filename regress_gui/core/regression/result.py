@@ -1,9 +1,13 @@
 """The result of a fit. An undefined statistic is None, and `undefined` gives the reason."""
 
 import math
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
-from regress_gui.core.document.model import CovarianceType
+import numpy as np
+
+from regress_gui.core.data.arrays import FloatArray
+from regress_gui.core.document.model import Blank, CovarianceType
 from regress_gui.core.regression.curve import Curve
 from regress_gui.core.regression.design import INTERCEPT
 from regress_gui.core.regression.distributions import (
@@ -48,6 +52,7 @@ class FTest:
     f: float
     df: tuple[int, float]
     p_value: float
+    is_welch: bool = False  # each group has its own variance
 
     @staticmethod
     def from_statistic(f: float, numerator_df: int, denominator_df: float) -> FTest | None:
@@ -86,6 +91,35 @@ class RankBand:
     centre: float
     half_width: float
     slope_offsets: Interval
+
+
+@dataclass(frozen=True, eq=False)
+class ReadingError:
+    """How new readings of weight 1 scatter about the line, in units of the curve's `error_scale`.
+
+    One has `variance`, estimated with `df` degrees of freedom (None for those of the curve), or
+    else the SD that `sd_curve` gives, from `min_sd` up. Readings k apart have the correlation
+    `shared_fraction` × `decay`ᵏ. With a blank from the standards, `line_root` is the error root of
+    the line plus that blank.
+    """
+
+    variance: float = 1.0
+    df: float | None = None
+    sd_curve: Curve | None = None
+    min_sd: float = 0.0
+    shared_fraction: float = 0.0
+    decay: float = 1.0
+    line_root: FloatArray | None = None
+
+    def compute_variance(self, u: Sequence[FloatArray], count: int = 1) -> FloatArray:
+        """Return the variance of the mean of `count` consecutive readings at each `u`."""
+        variance = np.full(len(u[0]), self.variance / count)
+        if self.sd_curve is not None:
+            variance *= np.maximum(self.sd_curve.compute_fitted(u), self.min_sd) ** 2
+        if self.shared_fraction:
+            lags = np.arange(1, count)
+            variance *= 1 + 2 * self.shared_fraction * ((1 - lags / count) @ self.decay**lags)
+        return variance
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,6 +162,34 @@ class FitResult:
     unfitted_groups: dict[str, str] = field(default_factory=dict)  # each with the reason
     equal_slopes: FTest | None = None
     rank_band: RankBand | None = None  # of a method that has intervals but no standard errors
+    joint_curve: Curve | None = None  # if tests of several terms have another covariance
+    reading_error: ReadingError = ReadingError()
+    blank: Blank = field(default_factory=Blank)
+    slope_change_p_value: float | None = None  # of two segments against one line
+
+    def without_tests(self, reasons: dict[str, str]) -> FitResult:
+        """Return the fit with no t, p, F or interval, and with `reasons` added to `undefined`."""
+        return replace(
+            self,
+            coefficients=tuple(
+                replace(c, t=None, p_value=None, interval=None) for c in self.coefficients
+            ),
+            f=None,
+            f_p_value=None,
+            anova=tuple(replace(row, f=None, p_value=None) for row in self.anova),
+            rank_band=None,
+            undefined=self.undefined | reasons,
+        )
+
+    @property
+    def no_interval_reason(self) -> str:
+        """Why the fit gives no test or interval, though its method has them; else empty."""
+        return self.undefined.get("interval", "")
+
+    @property
+    def has_blank_error(self) -> bool:
+        """Whether the standard errors include that of the blank."""
+        return self.reading_error.line_root is not None
 
     @property
     def slopes(self) -> tuple[Coefficient, ...]:

@@ -4,12 +4,28 @@ from dataclasses import replace
 
 import numpy as np
 
+from regress_gui.core.data.arrays import FloatArray
 from regress_gui.core.data.progress import Progress
 from regress_gui.core.data.refusal import Refusal
 from regress_gui.core.data.table import Table
 from regress_gui.core.document.model import ModelSpec
 from regress_gui.core.regression.observations import read_used_observations
 from regress_gui.i18n.messages import tr
+
+
+def read_level_means(
+    table: Table, model: ModelSpec, progress: Progress
+) -> tuple[FloatArray, FloatArray, FloatArray, FloatArray] | None:
+    """Return each distinct x, in range or not, with its u, mean v and weight; None for no rows."""
+    if not len(table) or not len(
+        used := read_used_observations(table, replace(model, x_range=None), progress)
+    ):
+        return None
+    x, first_rows, level_indices = np.unique(used.x[0], return_index=True, return_inverse=True)
+    row_weights = np.ones(len(used)) if used.weights is None else used.weights
+    weights = np.asarray(np.bincount(level_indices, row_weights), np.float64)
+    v = np.bincount(level_indices, row_weights * used.v) / weights
+    return x, used.u[0][first_rows], v, weights
 
 
 def find_steepest_window(
@@ -19,11 +35,9 @@ def find_steepest_window(
 
     Return None if no row is usable, and raise Refusal if there are fewer than `size` x values.
     """
-    if not len(table) or not len(
-        used := read_used_observations(table, replace(model, x_range=None), progress)
-    ):
+    if (levels := read_level_means(table, model, progress)) is None:
         return None
-    x, first_rows, level_indices = np.unique(used.x[0], return_index=True, return_inverse=True)
+    x, u, v, weights = levels
     if len(x) < size:
         raise Refusal(
             tr(
@@ -32,9 +46,6 @@ def find_steepest_window(
                 count=len(x),
             )
         )
-    row_weights = np.ones(len(used)) if used.weights is None else used.weights
-    weights, u = np.bincount(level_indices, row_weights), used.u[0][first_rows]
-    v = np.bincount(level_indices, row_weights * used.v) / weights
     slopes, step = [], max(4 * size, 1_024)
     with np.errstate(all="ignore"):
         # Running sums lose digits with distance, so each chunk has its own origin.

@@ -26,7 +26,8 @@ def compute_y_weights(observations: Observations, fit: FitResult) -> FloatArray:
     """Return each row's weight from the error in y alone."""
     if fit.relative_sigma is not None:
         with np.errstate(all="ignore"):
-            return (fit.relative_sigma * fit.curve.compute_fitted(observations.u)) ** -2.0
+            readings = observations.add_blanks(fit.curve.compute_fitted(observations.u))
+            return (fit.relative_sigma * readings) ** -2.0
     return np.ones(len(observations)) if observations.weights is None else observations.weights
 
 

@@ -1,0 +1,46 @@
+"""Propagate the error of a blank that is the mean of the zero standards."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from regress_gui.core.covariance.adjustment import replace_errors
+from regress_gui.core.data.arrays import FloatArray
+from regress_gui.core.regression.design import Design
+from regress_gui.core.regression.observations import Observations
+from regress_gui.core.regression.result import FitResult
+from regress_gui.core.regression.weights import compute_weights
+
+
+def propagate_blank(fit: FitResult, design: Design, used: Observations, count: int) -> FitResult:
+    """Add the error of the mean of `count` readings, each as scattered as the lowest standard.
+
+    Where the zero standards are fitted too, part of that error is the line's own at x = 0.
+    """
+    curve, is_log_y = fit.curve, fit.curve.transform.is_log_y
+    lowest = used.take_rows(np.abs(used.x[0]) == np.abs(used.x[0]).min())
+    variances = fit.reading_error.compute_variance(lowest.u, count) / compute_weights(lowest, fit)
+    variance = float(np.mean(variances * lowest.y**2 if is_log_y else variances))
+    shared = np.zeros(len(curve.error_root))
+    if not lowest.x[0][0] and not is_log_y:
+        shared = curve.error_root @ np.append(1, curve.compute_terms([np.zeros(1)]))
+    blank_root = np.append(shared, math.sqrt(max(variance - shared @ shared, 0.0)))
+    constant = np.eye(len(curve.coefficients))[0]
+    root = np.vstack([curve.error_root, 0 * constant])
+    root -= np.outer(blank_root, _compute_sensitivity(fit, design, used))
+    # A sample has the same blank subtracted, which cancels the shift of the line.
+    raw_root = root if is_log_y else root + np.outer(blank_root, constant)
+    adjusted = replace_errors(fit, design, replace(curve, covariance_root=root))
+    return replace(adjusted, reading_error=replace(fit.reading_error, line_root=raw_root))
+
+
+def _compute_sensitivity(fit: FitResult, design: Design, used: Observations) -> FloatArray:
+    """Return the change of the curve's coefficients when 1 is added to every y."""
+    curve = fit.curve
+    if design.fixed_point is None and not curve.transform.is_log_y:
+        return np.asarray(np.eye(len(curve.coefficients))[0])
+    root = (fit.least_squares or fit).curve.root if used.weights is None else curve.root
+    changes = compute_weights(used, fit) / (used.y if curve.transform.is_log_y else 1)
+    terms = np.array([np.ones(len(used)), *curve.compute_terms(used.u)])
+    return np.asarray(root.T @ (root @ (terms @ changes)))
