@@ -188,7 +188,13 @@ def _serialize_extreme_lines(value: ExtremeLines) -> Record:
 
 @serialize.register
 def _serialize_breakpoint(value: Breakpoint) -> Record:
-    return make_record(x=value.x, y=value.y, std_error=value.std_error, interval=value.interval)
+    return make_record(
+        x=value.x,
+        y=value.y,
+        std_error=value.std_error,
+        interval=value.interval,
+        p_value=value.p_value,
+    )
 
 
 @serialize.register
@@ -200,6 +206,7 @@ def _serialize_slope_comparison(value: SlopeComparison) -> Record:
         std_error=value.std_error,
         p_value=value.p_value,
         interval=value.interval,
+        method=value.method,
     )
 
 

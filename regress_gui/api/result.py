@@ -263,6 +263,11 @@ _SERIES_KEYS: dict[str, _Getter] = {
     "covariance": lambda r: r.fit.covariance,
     "covariance_type": lambda r: r.fit.covariance_type,
     "covariance_df": lambda r: r.fit.curve.df,
+    "f_df": lambda r: r.fit.f_df,
+    "blank": lambda r: (
+        r.fit.blank.value if r._design.model.blank is not None or r.fit.blank.value else None
+    ),
+    "blank_std_error": lambda r: r.fit.blank_std_error,
     "df_residual": lambda r: r.fit.df_residual,
     "r": lambda r: r.fit.correlation,
     "r_squared": lambda r: r.fit.r_squared,
@@ -303,18 +308,13 @@ _ALL_KEYS: dict[str, _Getter] = {
     "durbin_watson": lambda r: compute_durbin_watson(r.snapshot),
     "lack_of_fit": lambda r: compute_lack_of_fit(r.snapshot),
     "model": _serialize_model,
-    "blank": lambda r: (
-        r._design.model.blank_value
-        if r._design.model.blank is not None or r._design.model.blank_value
-        else None
-    ),
     "unused": _serialize_unused,
     "times": _serialize_times,
     "groups": lambda r: {name: r._create_group_result(name) for name in r.fit.groups},
     "unfitted_groups": lambda r: r.fit.unfitted_groups,
     "equal_slopes": lambda r: r.fit.equal_slopes,
     "equal_intercepts": lambda r: compute_intercept_test(r.snapshot),
-    "slope_comparisons": lambda r: compare_slope_pairs(r.fit.groups, r._design.units[0]),
+    "slope_comparisons": lambda r: compare_slope_pairs(r.fit.groups, r._design),
 }
 
 _NAMED_KEYS: dict[str, _Getter] = {"name": lambda r: r._name, **_ALL_KEYS}

@@ -37,7 +37,7 @@ def apply_covariance(
     joint_covariance: Covariance | None = None,
 ) -> FitResult:
     """Use `covariance`; in tests of several terms, any `joint_covariance`."""
-    joint_curve = joint_covariance and _build_curve(fit, joint_covariance)
+    joint_curve = _build_curve(fit, joint_covariance) if joint_covariance else None
     adjusted = replace_errors(fit, design, _build_curve(fit, covariance), joint_curve)
     return replace(adjusted, covariance_type=covariance_type)
 
@@ -60,7 +60,8 @@ def replace_errors(
     anova = []
     for row, part in zip(rows, np.split(gradients, np.cumsum([r.df for r in rows])), strict=False):
         test = compute_wald_test(fit, part, part @ curve.coefficients)
-        anova.append(replace(row, f=test and test.f, p_value=test and test.p_value))
+        f, p_value = (test.f, test.p_value) if test else (None, None)
+        anova.append(replace(row, f=f, p_value=p_value))
     fit = replace(fit, anova=(*anova, residual_row))
     if overall := compute_wald_test(fit, gradients, gradients @ curve.coefficients):
         return replace(fit, f=overall.f, f_p_value=overall.p_value)

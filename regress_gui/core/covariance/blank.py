@@ -10,7 +10,7 @@ from regress_gui.core.data.arrays import FloatArray
 from regress_gui.core.regression.design import Design
 from regress_gui.core.regression.observations import Observations
 from regress_gui.core.regression.result import FitResult
-from regress_gui.core.regression.weights import compute_weights
+from regress_gui.core.regression.weights import compute_y_weights
 
 
 def propagate_blank(fit: FitResult, design: Design, used: Observations, count: int) -> FitResult:
@@ -20,7 +20,7 @@ def propagate_blank(fit: FitResult, design: Design, used: Observations, count: i
     """
     curve, is_log_y = fit.curve, fit.curve.transform.is_log_y
     lowest = used.take_rows(np.abs(used.x[0]) == np.abs(used.x[0]).min())
-    variances = fit.reading_error.compute_variance(lowest.u, count) / compute_weights(lowest, fit)
+    variances = fit.reading_error.compute_variance(lowest.u, count) / compute_y_weights(lowest, fit)
     variance = float(np.mean(variances * lowest.y**2 if is_log_y else variances))
     shared = np.zeros(len(curve.error_root))
     if not lowest.x[0][0] and not is_log_y:
@@ -32,7 +32,11 @@ def propagate_blank(fit: FitResult, design: Design, used: Observations, count: i
     # A sample has the same blank subtracted, which cancels the shift of the line.
     raw_root = root if is_log_y else root + np.outer(blank_root, constant)
     adjusted = replace_errors(fit, design, replace(curve, covariance_root=root))
-    return replace(adjusted, reading_error=replace(fit.reading_error, line_root=raw_root))
+    return replace(
+        adjusted,
+        blank_std_error=math.hypot(*blank_root.tolist()) * (curve.error_scale or 0.0),
+        reading_error=replace(fit.reading_error, line_root=raw_root),
+    )
 
 
 def _compute_sensitivity(fit: FitResult, design: Design, used: Observations) -> FloatArray:
@@ -40,7 +44,9 @@ def _compute_sensitivity(fit: FitResult, design: Design, used: Observations) -> 
     curve = fit.curve
     if design.fixed_point is None and not curve.transform.is_log_y:
         return np.asarray(np.eye(len(curve.coefficients))[0])
-    root = (fit.least_squares or fit).curve.root if used.weights is None else curve.root
-    changes = compute_weights(used, fit) / (used.y if curve.transform.is_log_y else 1)
-    terms = np.array([np.ones(len(used)), *curve.compute_terms(used.u)])
-    return np.asarray(root.T @ (root @ (terms @ changes)))
+    is_free, roots = curve.root.any(axis=0), np.sqrt(compute_y_weights(used, fit))
+    terms = np.array([np.ones(len(used)), *curve.compute_terms(used.u)])[is_free] * roots
+    sensitivity = np.zeros(len(is_free))
+    changes = roots / used.y if curve.transform.is_log_y else roots
+    sensitivity[is_free] = np.linalg.lstsq(terms.T, changes)[0]
+    return sensitivity

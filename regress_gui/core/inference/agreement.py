@@ -79,6 +79,8 @@ def compute_agreement(
 def compute_identity_test(fit: FitResult, model: ModelSpec) -> IdentityTest | None:
     if not model.is_line or model.transform is not Transform.NONE or fit.is_exact:
         return None
+    if fit.no_interval_reason:
+        return IdentityTest(None, None, None, None, None)
     terms = ((fit.slopes[0], 1.0), (fit.constant, 0.0))
     slope_differs, intercept_differs = (
         None if term.interval is None else not term.interval[0] <= null <= term.interval[1]
@@ -95,7 +97,5 @@ def compute_identity_test(fit: FitResult, model: ModelSpec) -> IdentityTest | No
         deviations = curve.coefficients + np.array(
             [curve.offset - curve.centres[0], -curve.scales[0]]
         )
-        joint = compute_wald_test(
-            deviations / curve.error_scale, curve.error_root.T @ curve.error_root, curve.df
-        )
+        joint = compute_wald_test(fit, np.eye(2), deviations)
     return IdentityTest(slope_differs, intercept_differs, slope_p, intercept_p, joint)

@@ -15,6 +15,7 @@ from regress_gui.core.document.document import UnknownSample
 from regress_gui.core.document.model import ModelSpec
 from regress_gui.core.inference.coverage import Coverage
 from regress_gui.core.inference.prediction import compute_reading_weights, describe_missing_weight
+from regress_gui.core.inference.readings import compute_reading_error
 from regress_gui.core.regression.curve import Curve
 from regress_gui.core.regression.distributions import compute_t_critical
 from regress_gui.core.regression.observations import Observations
@@ -39,7 +40,7 @@ class InversePrediction:
     out_of_range: bool = False
     message: str = ""
     dilution: float = 1.0
-    cv_percent: float | None = None  # of the readings as given
+    cv_percent: float | None = None  # of the amounts that the readings give one by one
     below_lod: bool | None = None
     below_loq: bool | None = None
     replicates_disagree: bool = False
@@ -106,15 +107,18 @@ def back_calculate_standards(
     for row, x, y, v in zip(
         *(values.tolist() for values in (used.rows, used.x[0], used.y, used.v)), strict=True
     ):
-        try:
-            calculated_x = _solve_for_x(_select_segment(fit, v), model, coverage, v)[1]
-        except Refusal:
-            standards.append(Standard(row, x, y, None, None))
-        else:
-            standards.append(
-                Standard(row, x, y, calculated_x, 100 * (calculated_x - x) / x if x else None)
-            )
+        found = find_amount(fit, model, coverage, v)
+        error = 100 * (found - x) / x if x and found is not None else None
+        standards.append(Standard(row, x, y, found, error))
     return standards
+
+
+def find_amount(fit: FitResult, model: ModelSpec, coverage: Coverage, v: float) -> float | None:
+    """Return the x of one reading `v`, on the scale of the fit; None if it has none."""
+    try:
+        return _solve_for_x(_select_segment(fit, v), model, coverage, v)[1]
+    except Refusal:
+        return None
 
 
 def compute_slope_uncertainty(fit: FitResult, t: float = 0.0) -> float:
@@ -159,40 +163,46 @@ def _solve_with_interval(
             and not 0 < unknown.sigma_or_weight < math.inf
         ):
             raise Refusal(tr("The sample's σ or weight must be above zero."))
-        fit = _select_segment(fit, v)
-        curve = fit.curve
-        t, x = _solve_for_x(fit, model, coverage, v)
+        segment = _select_segment(fit, v)
+        t, x = _solve_for_x(segment, model, coverage, v)
     except Refusal as refusal:
         return replace(partial_result, message=str(refusal))
     result = replace(partial_result, x=x, out_of_range=not coverage.contains_point([x]))
-    if curve.error_scale is None:
+    if fit.curve.error_scale is None:
         return replace(result, message=fit.undefined["std_error"])
-    error_factor = curve.compute_error_factor(np.array([t**k for k in range(curve.degree + 1)]))
-    if unknown is not None:
-        weights = compute_reading_weights(
-            model, np.array([x]), np.array([partial_result.y]), unknown.sigma_or_weight
+    if unknown is None:
+        factor = segment.curve.compute_error_factor(t ** np.arange(fit.curve.degree + 1))
+        return _add_interval(result, segment, t, factor, fit.curve.df)
+    weights = compute_reading_weights(
+        model, np.array([x]), np.array([result.y]), fit.blank.value, unknown.sigma_or_weight
+    )
+    if weights is None or math.isnan(weights[0]):
+        reason = describe_missing_weight(model)
+        return replace(
+            result, message=tr("There is no interval: {missing_weight}.", missing_weight=reason)
         )
-        if weights is None or math.isnan(weights[0]):
-            return replace(
-                result,
-                message=tr(
-                    "There is no interval: {missing_weight}.",
-                    missing_weight=describe_missing_weight(model),
-                ),
-            )
-        count = len(unknown.readings)
-        effective_count = count / (1 + (count - 1) * curve.shared_fraction)
-        error_factor = math.hypot(error_factor, (effective_count * float(weights[0])) ** -0.5)
+    u = [np.array([fit.curve.centres[0] + fit.curve.scales[0] * t])]
+    factors, df = compute_reading_error(fit, u, weights, len(unknown.readings))
+    return _add_interval(result, segment, t, float(factors[0]), float(df[0]))
+
+
+def _add_interval(
+    result: InversePrediction, fit: FitResult, t: float, error_factor: float, df: float
+) -> InversePrediction:
+    """Add the errors of the x at `t`, from that of y, `error_factor` × the `error_scale`."""
+    curve = fit.curve
     slope = float(polynomial.polyval(t, polynomial.polyder(curve.coefficients)))
-    std_error = curve.error_scale * error_factor / abs(slope)
-    half_width = compute_t_critical(fit.level, curve.df) * std_error
-    is_approximate = compute_slope_uncertainty(fit, t) > _MAX_SLOPE_UNCERTAINTY
+    t_error = (curve.error_scale or 0.0) * error_factor / abs(slope)
+    x_per_t = curve.scales[0] * (_to_x(curve, t) if curve.transform.is_log_x else 1)
+    result = replace(result, std_error=t_error * x_per_t)
+    if fit.no_interval_reason:
+        return replace(result, message=fit.no_interval_reason)
+    half_width = compute_t_critical(fit.level, df) * t_error
+    result = replace(result, interval=(_to_x(curve, t - half_width), _to_x(curve, t + half_width)))
+    if compute_slope_uncertainty(fit, t) <= _MAX_SLOPE_UNCERTAINTY:
+        return result
     return replace(
-        result,
-        std_error=std_error * curve.scales[0] * (x if model.transform.is_log_x else 1),
-        interval=(_to_x(curve, t - half_width), _to_x(curve, t + half_width)),
-        message=tr("The slope is poorly known, so this interval is only approximate.")
-        * is_approximate,
+        result, message=tr("The slope is poorly known, so this interval is only approximate.")
     )
 
 
@@ -202,9 +212,8 @@ def _select_segment(fit: FitResult, v: float) -> FitResult:
         return fit
     left, right = fit.curve.split_segments()
     rise = v - left.offset - float(left.coefficients @ [1, knot])
-    reaching = [left] * bool(rise * left.coefficients[1] <= 0) + [right] * bool(
-        rise * right.coefficients[1] > 0
-    )
+    sides = (left, rise * left.coefficients[1] <= 0), (right, rise * right.coefficients[1] > 0)
+    reaching = [line for line, is_reached in sides if is_reached]
     if len(reaching) != 1:
         raise Refusal(
             tr("Both segments reach this y.") if reaching else tr("Neither segment reaches this y.")

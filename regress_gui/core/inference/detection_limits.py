@@ -57,15 +57,27 @@ def compute_detection_limits(fit: FitResult, design: Design, coverage: Coverage)
         compute_slope_uncertainty(fit)
     except Refusal as refusal:
         return DetectionLimits(message=str(refusal))
-    is_weighted = model.weighting is not Weighting.NONE
-    s = (fit.curve.error_scale or 0.0) * math.sqrt(coverage.lowest_variance)
+    if fit.no_interval_reason:
+        return DetectionLimits(message=fit.no_interval_reason)
+    # A limit concerns a reading less the same blank, so the error of that cancels.
+    reading = fit.reading_error
+    if reading.line_root is not None:
+        fit = replace(fit, curve=replace(fit.curve, covariance_root=reading.line_root))
+    variance = float(reading.compute_variance([np.array(coverage.minimums)])[0])
+    s = (fit.curve.error_scale or 0.0) * math.sqrt(variance * coverage.lowest_variance)
     if not s or not fit.slope or (fit.is_exact and not model.weighting.is_absolute):
         return DetectionLimits(
             message=tr("Limits of detection require residual scatter, and these points have none.")
         )
     s0 = s / abs(fit.slope)
     ich_limits = DetectionLimits(lod=3.3 * s0, loq=10 * s0, s_name=tr("residual SD"))
-    if is_weighted:
+    if reading.sd_curve is not None:
+        return replace(
+            ich_limits,
+            s_name=tr("SD of one reading at the lowest standard"),
+            message=tr("DIN 32645 assumes equal scatter at every level, and these errors do not."),
+        )
+    if model.weighting is not Weighting.NONE:
         return replace(
             ich_limits,
             s_name=tr("SD of one reading at the lowest standard"),
@@ -74,7 +86,8 @@ def compute_detection_limits(fit: FitResult, design: Design, coverage: Coverage)
                 "weighted fit."
             ),
         )
-    return _add_din_limits(ich_limits, fit, fit.slope, s0)
+    curve = replace(fit.curve, covariance_root=fit.curve.error_root / math.sqrt(variance))
+    return _add_din_limits(ich_limits, replace(fit, curve=curve), fit.slope, s0)
 
 
 def _add_din_limits(

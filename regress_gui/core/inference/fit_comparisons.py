@@ -111,6 +111,8 @@ def _are_comparable_lines(a: Series, b: Series) -> bool:
     first, second = a.model, b.model
     if not (first.is_line and second.is_line and a.snapshot and first.x == second.x):
         return False
+    if first.coding or second.coding:
+        return False
     columns = a.snapshot.document.table.columns
     is_derived = any(
         y != other and other in find_input_columns(columns, y)

@@ -55,7 +55,8 @@ def subtract_lines(a: Series, b: Series, progress: Progress) -> LineDifference:
 
     With the same rows and weights, they are those of a fit to the row-wise difference.
     """
-    assert a.fit is not None and b.fit is not None
+    assert a.fit is not None
+    assert b.fit is not None
     centre = a.fit.curve.centres[0]
     first, second = (_compute_line_root(fit.curve, centre) for fit in (a.fit, b.fit))
     correlations = np.zeros((len(first), len(second)))

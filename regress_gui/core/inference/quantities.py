@@ -69,6 +69,8 @@ def compute_derived_quantity(fit: FitResult, design: Design, text: str) -> Deriv
             message=tr("The formula has no derivative here, so errors cannot be propagated."),
         )
     std_error = curve.error_scale * curve.compute_error_factor(gradient)
+    if fit.no_interval_reason:
+        return DerivedQuantity(text, value, std_error, message=fit.no_interval_reason)
     if not inputs or not curve.error_scale:
         return DerivedQuantity(text, value, std_error, (value, value))
     whitening = curve.error_root * curve.error_scale

@@ -9,8 +9,7 @@ from regress_gui.core.data.arrays import FloatArray
 from regress_gui.core.data.block import Block, Cells
 from regress_gui.core.document.document import UnknownSample
 from regress_gui.core.document.formula_columns import evaluate_formulas, find_raw_column
-from regress_gui.core.document.model import ModelSpec
-from regress_gui.core.inference.calibration import InversePrediction, predict_inverse
+from regress_gui.core.inference.calibration import InversePrediction, find_amount, predict_inverse
 from regress_gui.core.inference.coverage import Coverage
 from regress_gui.core.inference.detection_limits import DetectionLimits
 from regress_gui.core.inference.prediction import compute_reading_weights
@@ -45,39 +44,49 @@ def evaluate_sample(
             [Cells.create_blank(len(readings))] * len(design.columns)
         ).with_cells(raw_column, Cells(readings))
         y = evaluate_formulas(block, design.columns).cells[model.y].values
-    y = y - model.blank_value
+    y = y - fit.blank.value
     result = replace(
         predict_inverse(fit, model, coverage, replace(sample, readings=tuple(y.tolist()))),
         dilution=sample.dilution,
     )
-    if len(readings) > 1 and result.y is not None and (mean := float(readings.mean())):
-        result = replace(result, cv_percent=100 * float(readings.std(ddof=1)) / abs(mean))
-    if result.x is None:
+    if (x := result.x) is None:
         return result
-    disagree = _do_replicates_disagree(fit, model, result.x, y, sample.sigma_or_weight)
-    return replace(
+    result = replace(
         result,
-        below_lod=None if limits.lod is None else result.x < limits.lod,
-        below_loq=None if limits.loq is None else result.x < limits.loq,
-        replicates_disagree=disagree,
-        message=(
-            tr(
-                "{message} The readings differ far more than those of the standards. Check them.",
-                message=result.message,
-            )
-        ).strip()
-        if disagree
-        else result.message,
+        below_lod=None if limits.lod is None else x < limits.lod,
+        below_loq=None if limits.loq is None else x < limits.loq,
     )
+    if len(y) < 2:
+        return result
+    v = np.log(y) if model.transform.is_log_y else y
+    result = replace(
+        result,
+        cv_percent=_compute_cv([find_amount(fit, model, coverage, value) for value in v.tolist()]),
+    )
+    weights = compute_reading_weights(
+        model, np.array([x]), y.mean(keepdims=True), fit.blank.value, sample.sigma_or_weight
+    )
+    if weights is None or not _do_replicates_disagree(fit, x, v, float(weights[0])):
+        return result
+    message = tr(
+        "{message} The readings differ far more than those of the standards. Check them.",
+        message=result.message,
+    )
+    return replace(result, replicates_disagree=True, message=message.strip())
 
 
-def _do_replicates_disagree(
-    fit: FitResult, model: ModelSpec, x: float, y: FloatArray, sigma_or_weight: float | None
-) -> bool:
-    """Compare the variance of the readings `y` with that of one standard, by F."""
-    weights = compute_reading_weights(model, np.array([x]), y.mean(keepdims=True), sigma_or_weight)
+def _compute_cv(amounts: list[float | None]) -> float | None:
+    values = np.array(amounts, np.float64)
+    if None in amounts or not (mean := float(values.mean())):
+        return None
+    return 100 * float(values.std(ddof=1)) / abs(mean)
+
+
+def _do_replicates_disagree(fit: FitResult, x: float, v: FloatArray, weight: float) -> bool:
+    """Compare the variance of the readings `v` with that of one standard at `x`, by F."""
     scale = fit.curve.error_scale or fit.residual_sd
-    if len(y) < 2 or weights is None or not scale or fit.is_exact:
+    if not scale or fit.is_exact:
         return False
-    f = float(((np.log(y) if model.transform.is_log_y else y) / scale).var(ddof=1) * weights[0])
-    return compute_f_p_value(f, len(y) - 1, min(fit.curve.df, 1e6)) < _DISAGREEMENT_ALPHA
+    variance = fit.reading_error.compute_variance(fit.curve.to_u([np.array([x])]))[0] / weight
+    f = float((v / scale).var(ddof=1) / variance)
+    return compute_f_p_value(f, len(v) - 1, min(fit.curve.df, 1e6)) < _DISAGREEMENT_ALPHA

@@ -11,12 +11,16 @@ from regress_gui.core.regression.result import FitResult, Interval
 
 @dataclass(frozen=True)
 class Breakpoint:
-    """In the table's units. `std_error` and `interval` are those of `x`."""
+    """In the table's units. `std_error` and `interval` are those of `x`.
+
+    `p_value` is that of one straight line, against the two segments.
+    """
 
     x: float
     y: float
     std_error: float | None
     interval: Interval | None
+    p_value: float | None
 
 
 def get_breakpoint(fit: FitResult, design: Design) -> Breakpoint | None:
@@ -29,6 +33,7 @@ def get_breakpoint(fit: FitResult, design: Design) -> Breakpoint | None:
         float(fit.curve.evaluate_at([np.array([x])])[0]),
         term.std_error and term.std_error * unit,
         term.interval and (origin + term.interval[0] * unit, origin + term.interval[1] * unit),
+        fit.slope_change_p_value,
     )
 
 

@@ -28,44 +28,53 @@ class WeightingResult:
     errors: tuple[float | None, ...]
     sum_abs_error: float | None
     max_abs_error: float | None
+    reading_count: int
 
 
 def compare_weightings(design: Design, used: Observations) -> list[WeightingResult]:
-    """Fit the standards above zero in each way; raise Refusal if they cannot be fitted."""
-    model, used = design.model, used.take_rows(used.x[0] > 0)
+    """Fit the standards in each way; raise Refusal if they cannot be fitted.
+
+    `used` are the rows of an unweighted fit. Weights leave out those that are not above zero.
+    """
+    model, positive = design.model, used.take_rows(used.x[0] > 0)
     if len(model.x) > 1 or model.coding or model.segmented or design.columns[model.x[0]].is_time:
         raise Refusal(
             tr("Weights are compared only for one x column of plain numbers, without segments.")
         )
-    if not len(used):
+    if not len(positive):
         raise Refusal(_TOO_FEW_STANDARDS)
-    levels, level_indices = np.unique(used.x[0], return_inverse=True)
     results = []
     for weighting in (Weighting.NONE, Weighting.INVERSE_X, Weighting.INVERSE_X_SQUARED):
-        variant = replace(design, model=replace(model, weighting=weighting))
-        rows = replace(
-            used,
-            weights=compute_inverse_x_weights(weighting, used.x[0])
-            if weighting.is_inverse_x
-            else None,
-            sigma_x=None,
-        )
+        rows = used
+        if weighting.is_inverse_x:
+            rows = replace(positive, weights=compute_inverse_x_weights(weighting, positive.x[0]))
         with suppress(Refusal):
-            fit = fit_least_squares(compute_sums(rows, design.columns, variant.model), variant)
-            standards = back_calculate_standards(
-                fit, variant.model, Coverage.from_observations(rows, fit), rows
-            )
-            errors = np.array([standard.error_percent for standard in standards], np.float64)
-            means = np.bincount(level_indices, errors) / np.bincount(level_indices)
-            total, maximum, *level_errors = (
-                None if math.isnan(v) else v
-                for v in (float(abs(errors).sum()), float(abs(errors).max()), *means.tolist())
-            )
-            results.append(
-                WeightingResult(
-                    weighting, tuple(levels.tolist()), tuple(level_errors), total, maximum
-                )
-            )
+            variant = replace(design, model=replace(model, weighting=weighting))
+            results.append(_evaluate_weighting(variant, rows, positive))
     if not results:
         raise Refusal(_TOO_FEW_STANDARDS)
     return results
+
+
+def _evaluate_weighting(
+    design: Design, rows: Observations, positive: Observations
+) -> WeightingResult:
+    """Fit `rows`, and back-calculate the standards in `positive`."""
+    fit = fit_least_squares(compute_sums(rows, design.columns, design.model), design)
+    coverage = Coverage.from_observations(rows, fit)
+    standards = back_calculate_standards(fit, design.model, coverage, positive)
+    errors = np.array([standard.error_percent for standard in standards], np.float64)
+    levels, level_indices = np.unique(positive.x[0], return_inverse=True)
+    means = np.bincount(level_indices, errors) / np.bincount(level_indices)
+    total, maximum, *level_errors = (
+        None if math.isnan(value) else value
+        for value in (float(abs(errors).sum()), float(abs(errors).max()), *means.tolist())
+    )
+    return WeightingResult(
+        design.model.weighting,
+        tuple(levels.tolist()),
+        tuple(level_errors),
+        total,
+        maximum,
+        len(errors),
+    )

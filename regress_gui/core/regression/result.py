@@ -165,6 +165,7 @@ class FitResult:
     joint_curve: Curve | None = None  # if tests of several terms have another covariance
     reading_error: ReadingError = ReadingError()
     blank: Blank = field(default_factory=Blank)
+    blank_std_error: float | None = None  # if the other errors include it
     slope_change_p_value: float | None = None  # of two segments against one line
 
     def without_tests(self, reasons: dict[str, str]) -> FitResult:
@@ -182,6 +183,15 @@ class FitResult:
         )
 
     @property
+    def f_df(self) -> tuple[int, float] | None:
+        """The degrees of freedom of `f`."""
+        if self.f is None:
+            return None
+        count = sum(row.df for row in self.anova[:-1])
+        df = (self.joint_curve if self.joint_curve and count > 1 else self.curve).df
+        return count, df if self.classical else self.df_residual
+
+    @property
     def no_interval_reason(self) -> str:
         """Why the fit gives no test or interval, though its method has them; else empty."""
         return self.undefined.get("interval", "")
@@ -189,7 +199,7 @@ class FitResult:
     @property
     def has_blank_error(self) -> bool:
         """Whether the standard errors include that of the blank."""
-        return self.reading_error.line_root is not None
+        return self.blank_std_error is not None
 
     @property
     def slopes(self) -> tuple[Coefficient, ...]:

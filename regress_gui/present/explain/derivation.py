@@ -166,7 +166,7 @@ def _describe_context(context: DerivationContext) -> list[str]:
         tr("This is the group “{group}”.", group=context.group) * (model.group_column is not None),
         tr(
             "The blank, {blank_value:.6g}, is first subtracted from y.",
-            blank_value=model.blank_value,
+            blank_value=fit.blank.value if fit else model.blank_value,
         )
         * bool(model.blank_value),
         tr("Here {items}.", items="; ".join(definitions)) * bool(definitions),

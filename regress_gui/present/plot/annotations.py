@@ -154,6 +154,7 @@ def list_legend_rows(
         has_bands = scene.predictor_index is not None and (
             scene.fit.curve.error_scale is not None or scene.fit.rank_band is not None
         )
+        has_bands &= not scene.fit.no_interval_reason
         if has_bands and figure.confidence_band:
             rows += (
                 BoxRow(tr("{level} confidence band", level=level) + names, band_colour=colour)

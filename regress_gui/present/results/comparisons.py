@@ -17,7 +17,7 @@ from regress_gui.core.inference.fit_comparisons import (
     get_row_key,
 )
 from regress_gui.core.inference.information import compute_information_criteria
-from regress_gui.core.inference.slope_comparisons import compute_intercept_test
+from regress_gui.core.inference.slope_comparisons import ComparisonMethod, compute_intercept_test
 from regress_gui.core.regression.result import FTest
 from regress_gui.i18n.messages import tr
 from regress_gui.present.formatting.numbers import (
@@ -29,6 +29,7 @@ from regress_gui.present.formatting.numbers import (
     format_significant,
     format_with_error,
 )
+from regress_gui.present.results.covariance import describe_covariance, format_test_name
 from regress_gui.present.results.names import list_fitted_members
 from regress_gui.present.results.tables import (
     Heading,
@@ -42,6 +43,20 @@ from regress_gui.present.results.tables import (
 
 _MAX_LISTED_PAIRS = 300
 _TEST_HEADINGS = ("F", Heading("df", ("df 1", "df 2")), "p")
+_LOG_Y_NOTE = tr("With a logarithm of y, SSE is that of ln y, and AIC and BIC include 2 Σ ln y.")
+_METHOD_NOTES = {
+    ComparisonMethod.TUKEY: tr(
+        "The intervals and p-values allow for the number of pairs, by Tukey's method."
+    ),
+    ComparisonMethod.GAMES_HOWELL: tr(
+        "Each line keeps its own error, and the intervals and p-values allow for the number of "
+        "pairs (Games-Howell)."
+    ),
+    ComparisonMethod.PAIRED: tr(
+        "Columns of the same rows are compared row by row, and the intervals and p-values allow "
+        "for the number of pairs."
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -55,10 +70,10 @@ def build_comparison_tables(snapshot: Snapshot, progress: Progress) -> list[Comp
     """Build each table that has rows: intersections, models, tests of groups, pairs of slopes."""
     series = list_series(snapshot)
     tables = [
-        _build_intersection_table(series),
+        _build_intersection_table(series, progress),
         *_build_model_tables(series, progress),
         _build_group_test_table(snapshot),
-        _build_slope_table(series),
+        _build_slope_table(series, progress),
     ]
     return [table for table in tables if table.table.rows]
 
@@ -74,7 +89,7 @@ def compute_comparison_values(snapshot: Snapshot, progress: Progress) -> Table:
     )
 
 
-def _build_intersection_table(series: Sequence[Series]) -> ComparisonTable:
+def _build_intersection_table(series: Sequence[Series], progress: Progress) -> ComparisonTable:
     x_columns = {
         item.name: item.snapshot.document.table.columns[item.model.x[0]]
         for item in series
@@ -97,16 +112,14 @@ def _build_intersection_table(series: Sequence[Series]) -> ComparisonTable:
             _create_estimate_cell(item.y, item.y_std_error),
             item.message,
         ]
-        for item in find_intersections(series)
-        if item.is_same_response or len(series) == 2
+        for item in find_intersections(series, progress, pairs_columns=len(series) == 2)
     ]
     x, y = Heading("x", ("x", "x SE")), Heading("y", ("y", "y SE"))
     table = TextTable.from_rows(
         [tr("First"), tr("Second"), x, y, tr("Note")], rows[:_MAX_LISTED_PAIRS]
     )
-    return ComparisonTable(
-        tr("Intersections"), table, tr("± is one standard error, from the errors of both lines.")
-    )
+    note = tr("± is one standard error, from the errors of both lines.")
+    return ComparisonTable(tr("Intersections"), table, _append_error_note(note, series))
 
 
 def _build_model_tables(series: Sequence[Series], progress: Progress) -> list[ComparisonTable]:
@@ -122,20 +135,20 @@ def _build_model_tables(series: Sequence[Series], progress: Progress) -> list[Co
             row_count = ValueCell(format_integer(item.fit.n), (item.fit.n,))
             sse = ValueCell(format_significant(item.fit.sse), (item.fit.sse,))
             rows.append([item.name, row_count, sse, *cells])
+    note = tr("The lower AIC or BIC is better, among fits of the same rows.")
+    if any(item.model.transform.is_log_y for item in series):
+        note = f"{note} {_LOG_Y_NOTE}"
     tests = [_build_test_row(item.first, item.second, item.test) for item in compare_models(series)]
     return [
         ComparisonTable(
             tr("Models"),
             TextTable.from_rows([tr("Name"), "n", "SSE", "AIC", "BIC"], rows),
-            tr(
-                "The lower AIC or BIC is better, among fits of the same rows with the same "
-                "transform of y."
-            ),
+            note,
         ),
         ComparisonTable(
             tr("Nested models"),
             TextTable.from_rows([tr("First"), tr("Second"), *_TEST_HEADINGS], tests),
-            tr("A small p says that the extra terms are needed."),
+            _append_error_note(tr("A small p says that the extra terms are needed."), series),
         ),
     ]
 
@@ -147,7 +160,11 @@ def _build_group_test_table(snapshot: Snapshot) -> ComparisonTable:
             tr("Equal slopes"): member.fit and member.fit.equal_slopes,
             tr("Equal intercepts"): compute_intercept_test(member),
         }
-        rows += [_build_test_row(label, name, test) for label, test in tests.items() if test]
+        rows += [
+            _build_test_row(format_test_name(label, test), name, test)
+            for label, test in tests.items()
+            if test
+        ]
     return ComparisonTable(
         tr("Tests of the groups"),
         TextTable.from_rows([tr("Hypothesis"), tr("Fit"), *_TEST_HEADINGS], rows),
@@ -155,9 +172,10 @@ def _build_group_test_table(snapshot: Snapshot) -> ComparisonTable:
     )
 
 
-def _build_slope_table(series: Sequence[Series]) -> ComparisonTable:
-    pairs = compare_series_slopes(series)
-    note = tr("The intervals and p-values allow for the number of pairs, by Tukey's method.")
+def _build_slope_table(series: Sequence[Series], progress: Progress) -> ComparisonTable:
+    pairs = compare_series_slopes(series, progress)
+    methods = dict.fromkeys(pair.method for pair in pairs)
+    note = _append_error_note(" ".join(_METHOD_NOTES[method] for method in methods), series)
     if len(pairs) > _MAX_LISTED_PAIRS:
         pairs = sorted(pairs, key=lambda pair: pair.p_value)[:_MAX_LISTED_PAIRS]
         note += tr(
@@ -184,6 +202,16 @@ def _build_slope_table(series: Sequence[Series]) -> ComparisonTable:
         "p",
     ]
     return ComparisonTable(tr("Slope differences"), TextTable.from_rows(header, rows), note)
+
+
+def _append_error_note(note: str, series: Sequence[Series]) -> str:
+    """Add a sentence for each kind of errors among `series` that is not classical."""
+    clauses = dict.fromkeys(
+        describe_covariance(item.snapshot.design, item.fit)
+        for item in series
+        if item.fit and item.snapshot and item.snapshot.design
+    )
+    return " ".join([note, *(f"{clause}." for clause in clauses if clause)])
 
 
 def _create_estimate_cell(value: float | None, std_error: float | None) -> ValueCell:

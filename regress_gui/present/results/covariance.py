@@ -1,9 +1,11 @@
 """Text that names a covariance other than the classical one."""
 
+import math
+
 from regress_gui.core.covariance.sandwich import choose_max_lag
 from regress_gui.core.document.model import CovarianceType
 from regress_gui.core.regression.design import Design
-from regress_gui.core.regression.result import FitResult
+from regress_gui.core.regression.result import Coefficient, FitResult, FTest
 from regress_gui.i18n.messages import tr
 
 COVARIANCE_LABELS = {
@@ -22,8 +24,41 @@ _DESCRIPTIONS = {
 }
 
 
+_SHORT_LABELS = {
+    CovarianceType.HC3: "HC3",
+    CovarianceType.HAC: "HAC",
+    CovarianceType.NEWEY_WEST: tr("Newey-West"),
+    CovarianceType.SCALED: tr("scaled"),
+    CovarianceType.LACK_OF_FIT: tr("lack of fit"),
+}
+
+
 def describe_covariance(design: Design, fit: FitResult) -> str:
-    """Return a clause without a full stop; "" if the covariance is classical or pending."""
+    """Return a clause without a full stop; "" if the errors are classical or pending."""
     max_lag = design.model.max_lag
     lag = choose_max_lag(fit.n) if max_lag is None else max_lag
-    return _DESCRIPTIONS.get(fit.covariance_type, "").format(lag=lag)
+    clause = _DESCRIPTIONS.get(fit.covariance_type, "").format(lag=lag)
+    if not fit.has_blank_error:
+        return clause
+    if clause:
+        return tr("{clause}, and include that of the blank", clause=clause)
+    return tr("Errors include that of the blank")
+
+
+def format_test_name(name: str, test: FTest) -> str:
+    return f"{name} (Welch)" if test.is_welch else name
+
+
+def append_error_label(text: str, fit: FitResult | None, term: Coefficient | None = None) -> str:
+    """Return `text`, which has a ±, with the name of its errors unless they are classical.
+
+    The error of a blank is named only beside a `term` that it changes.
+    """
+    if fit is None or (term is not None and term.std_error is None):
+        return text
+    if label := _SHORT_LABELS.get(fit.covariance_type):
+        return f"{text} ({label})"
+    errors = term and (term.std_error or 0.0, term.classical_std_error or 0.0)
+    if fit.has_blank_error and errors and not math.isclose(*errors):
+        return tr("{text} (with blank)", text=text)
+    return text

@@ -3,7 +3,7 @@
 import math
 
 from regress_gui.core.analysis.snapshot import Snapshot
-from regress_gui.core.document.model import Transform, Weighting
+from regress_gui.core.document.model import CovarianceType, Transform, Weighting
 from regress_gui.core.document.recent_range import format_recent_range
 from regress_gui.core.estimators.registry import get_estimator
 from regress_gui.core.regression.design import Design
@@ -58,7 +58,9 @@ def list_method_options(design: Design) -> list[str]:
         )
     if model.where:
         parts.append(tr("rows where {where}", where=model.where))
-    if model.blank is not None or model.blank_value:
+    if model.group_column is not None and len(model.blanks) > 1:
+        parts.append(tr("the mean of each group's zero standards subtracted"))
+    elif model.blank is not None or model.blank_value:
         source = "" if isinstance(model.blank, float) else tr(" (the mean of the zero standards)")
         parts.append(
             tr(
@@ -111,21 +113,37 @@ def list_method_options(design: Design) -> list[str]:
 def list_remarks(design: Design, fit: FitResult) -> list[str]:
     """Return sentences on the covariance, undefined statistics, dropped terms and time origin."""
     covariance = describe_covariance(design, fit)
-    if covariance and design.model.is_line:
-        covariance += tr(
-            "; classical m = {slope}",
-            slope=format_with_error(fit.slope, fit.slopes[0].classical_std_error),
+    remarks = [f"{covariance}{_format_classical_estimate(design, fit)}."] if covariance else []
+    if fit.slope_change_p_value is not None:
+        remarks.append(
+            tr("The breakpoint's interval is from the profile likelihood, not from its ±.")
         )
     return [
-        *[f"{covariance}."] * bool(covariance),
+        *remarks,
         *map(describe_dependence, fit.dropped),
-        *fit.undefined.values(),
+        *dict.fromkeys(fit.undefined.values()),
         *(
             tr("Group “{name}” has no line. {reason}", name=name, reason=reason)
             for name, reason in fit.unfitted_groups.items()
         ),
         *(f"{origin}." for origin in describe_time_origins(design)),
     ]
+
+
+def _format_classical_estimate(design: Design, fit: FitResult) -> str:
+    """Return a clause with the classical error of the main coefficient, if there is one."""
+    model = design.model
+    is_shifted = fit.covariance_type is CovarianceType.CLASSICAL and model.fixed_point is None
+    if is_shifted or model.fixed_slope is not None:
+        symbol, term = "b", fit.constant
+    elif model.segmented:
+        symbol, term = tr("breakpoint"), fit.slopes[-1]
+    elif model.is_line:
+        symbol, term = "m", fit.slopes[0]
+    else:
+        return ""
+    value = format_with_error(term.estimate, term.classical_std_error)
+    return tr("; classical {symbol} = {value}", symbol=symbol, value=value)
 
 
 def describe_row_counts(snapshot: Snapshot) -> list[str]:

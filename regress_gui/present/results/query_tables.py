@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from regress_gui.core.data.column import Column
 from regress_gui.core.document.model import Weighting
@@ -27,6 +27,7 @@ from regress_gui.present.results.column_values import (
     format_column_interval,
     format_column_value,
 )
+from regress_gui.present.results.covariance import describe_covariance
 from regress_gui.present.results.names import get_response_column
 from regress_gui.present.results.summary import Statistic
 from regress_gui.present.results.tables import TextTable, format_interval_heading
@@ -102,6 +103,7 @@ def build_prediction_table(design: Design, query_results: QueryResults) -> Query
         notes += (
             tr("The confidence interval is for the line; the prediction, for one new reading."),
         )
+    notes += _describe_errors(design, query_results)
     return QueryTable(
         tr("Predictions"), TextTable.from_rows(header, rows), notes, header[1], tr("y at ")
     )
@@ -167,7 +169,11 @@ def build_unknown_table(design: Design, query_results: QueryResults) -> QueryTab
     notes = group_messages(
         (row[0], u.message) for row, u in zip(rows, query_results.inverse, strict=True)
     )
-    notes += (tr("The amounts are multiplied by the dilution."),) * is_diluted
+    if is_diluted:
+        notes += (tr("The amounts are multiplied by the dilution."),)
+    if replicated:
+        notes += (tr("The CV is that of the amounts, found from each reading."),)
+    notes += _describe_errors(design, query_results, has_blank_error=False)
     return QueryTable(
         tr("Unknowns"), TextTable.from_rows(header, rows), notes, header[5], tr("x of ")
     )
@@ -309,7 +315,12 @@ def build_derived_table(design: Design, query_results: QueryResults) -> QueryTab
         return None
     header = [tr("Quantity"), tr("Value ± SE"), format_interval_heading(design.model.level), NOTE]
     text_table = TextTable.from_rows(header, rows)
-    return QueryTable(tr("Derived quantities"), text_table, group_messages(messages), header[1])
+    return QueryTable(
+        tr("Derived quantities"),
+        text_table,
+        group_messages(messages) + _describe_errors(design, query_results),
+        header[1],
+    )
 
 
 def build_weighting_table(design: Design, query_results: QueryResults) -> QueryTable | None:
@@ -326,10 +337,18 @@ def build_weighting_table(design: Design, query_results: QueryResults) -> QueryT
         "The error of the back-calculated standards, in percent. The least sum is that of: {best}.",
         best=best,
     )
+    notes: tuple[str, ...] = (note,)
+    if results[0].reading_count > len(results[0].levels):
+        notes += (
+            tr(
+                "Each row is the mean of its replicates. The sum and the largest are of single "
+                "readings."
+            ),
+        )
     return QueryTable(
         tr("Weights compared"),
         TextTable((x.name, *columns), tuple(zip(labels, *texts, strict=True))),
-        (note,),
+        notes,
     )
 
 
@@ -380,10 +399,13 @@ def build_agreement_table(design: Design, query_results: QueryResults) -> QueryT
         [name, verdict, tr("By its interval") if p is None else f"p = {numbers.format_p_value(p)}"]
         for name, verdict, p in list_identity_verdicts(design, query_results.identity_test)
     )
+    notes: tuple[str, ...] = (tr("The differences are y − x."),)
+    if query_results.fit and query_results.fit.no_interval_reason:
+        notes += (query_results.fit.no_interval_reason,)
     return QueryTable(
         tr("Agreement"),
         TextTable.from_rows([tr("Quantity"), tr("Value"), NOTE], rows),
-        (tr("The differences are y − x."),),
+        notes,
         tr("Value"),
     )
 
@@ -412,6 +434,17 @@ def group_messages(labelled: Iterable[tuple[str, str]]) -> tuple[str, ...]:
         for message, labels in labels_by_message.items()
         if message
     )
+
+
+def _describe_errors(
+    design: Design, query_results: QueryResults, *, has_blank_error: bool = True
+) -> tuple[str, ...]:
+    """Return a note that names the errors, unless they are classical."""
+    fit = query_results.fit
+    if fit is not None and not has_blank_error and design.fixed_point is None:
+        fit = replace(fit, blank_std_error=None)
+    clause = fit and describe_covariance(design, fit)
+    return (f"{clause}.",) if clause else ()
 
 
 def _build_reason_table(title: str, query_results: QueryResults, query: str) -> QueryTable | None:

@@ -17,12 +17,14 @@ from regress_gui.core.document.fit_names import describe_range
 from regress_gui.core.document.formula_columns import Columns
 from regress_gui.core.document.model import CovarianceType
 from regress_gui.core.inference.queries import QueryResults, evaluate_queries
+from regress_gui.core.regression.result import Coefficient
 from regress_gui.i18n.messages import tr
 from regress_gui.present.formatting.numbers import (
     format_integer,
     format_local_cell,
     format_r_squared,
 )
+from regress_gui.present.results.covariance import append_error_label
 from regress_gui.present.results.equation import format_equation
 from regress_gui.present.results.summary import PENDING, format_estimate
 from regress_gui.present.results.tables import TextTable, to_cell
@@ -41,6 +43,9 @@ _CHECK_LABELS = {
     CheckKind.COLLINEAR: tr("collinear"),
     CheckKind.CHI_SQUARE: "χ²",
     CheckKind.LACK_OF_FIT: tr("lack of fit"),
+    CheckKind.STEEPEST: tr("may be noise"),
+    CheckKind.BREAKPOINT: tr("may be straight"),
+    CheckKind.TIES: tr("ties"),
 }
 
 
@@ -115,11 +120,11 @@ def list_series_columns(
     ]
     if any(model.is_line for model in models):
         result += [
-            _create_measure_column(tr("Slope"), _get_slope),
-            _create_measure_column(tr("Intercept"), _get_intercept),
+            _create_term_column(tr("Slope"), _get_slope),
+            _create_term_column(tr("Intercept"), _get_intercept),
         ]
     if any(model.segmented for model in models):
-        result.append(_create_measure_column(tr("Breakpoint"), _get_breakpoint))
+        result.append(_create_term_column(tr("Breakpoint"), _get_breakpoint))
     if not all(model.is_line for model in models):
         result.append(_create_text_column(tr("Equation"), format_series_equation))
     result.append(
@@ -142,14 +147,9 @@ def list_series_columns(
     for name in dict.fromkeys(
         name for item in (details or {}).values() for name in item.quantities
     ):
-        result.append(_create_measure_column(name, partial(_get_quantity, details or {}, name)))
-    if any(
-        item.fit and item.fit.classical and item.fit.covariance_type is not CovarianceType.AUTO
-        for item in series
-    ):
-        result.append(
-            _create_text_column(tr("Errors"), lambda s: s.fit.covariance_type if s.fit else "")
-        )
+        result.append(_create_term_column(name, partial(_get_quantity, details or {}, name)))
+    if any(_get_covariance_name(item) not in ("", CovarianceType.CLASSICAL) for item in series):
+        result.append(_create_text_column(tr("Errors"), _get_covariance_name))
     return [*result, _create_text_column(tr("Checks"), partial(_format_checks, details))]
 
 
@@ -185,37 +185,48 @@ def _create_text_column(heading: str, get_text: Callable[[Series], str]) -> Seri
     return SeriesColumn(heading, (heading,), lambda s: (get_text(s),), get_text, is_text=True)
 
 
-def _create_measure_column(heading: str, get_measure: Callable[[Series], Measure]) -> SeriesColumn:
-    def get_text(series: Series) -> str:
-        value, error = get_measure(series)
-        return "" if value is None else format_estimate(series.fit, value, error)
+def _create_term_column(heading: str, get_term: Callable[[Series], Coefficient]) -> SeriesColumn:
+    def get_values(series: Series) -> Measure:
+        term = get_term(series)
+        return term.estimate, term.std_error
 
-    return SeriesColumn(heading, (heading, f"{heading} SE"), get_measure, get_text)
+    def get_text(series: Series) -> str:
+        if (term := get_term(series)).estimate is None:
+            return ""
+        text = format_estimate(series.fit, term.estimate, term.std_error)
+        return append_error_label(text, series.fit, term)
+
+    return SeriesColumn(heading, (heading, f"{heading} SE"), get_values, get_text)
+
+
+def _get_covariance_name(series: Series) -> str:
+    is_known = series.fit and series.fit.covariance_type is not CovarianceType.AUTO
+    return series.fit.covariance_type if series.fit and is_known else ""
 
 
 def _get_count(series: Series) -> int:
     return series.fit.n if series.fit else series.estimate.n if series.estimate else 0
 
 
-def _get_slope(series: Series) -> Measure:
+def _get_slope(series: Series) -> Coefficient:
     if series.fit and series.model.is_line:
-        return series.fit.slope, series.fit.slopes[0].std_error
-    return series.estimate.slope if series.estimate else None, None
+        return series.fit.slopes[0]
+    return Coefficient("", series.estimate.slope if series.estimate else None)
 
 
-def _get_intercept(series: Series) -> Measure:
+def _get_intercept(series: Series) -> Coefficient:
     if series.fit and series.model.is_line:
-        return series.fit.intercept, series.fit.constant.std_error
-    return series.estimate.intercept if series.estimate else None, None
+        return series.fit.constant
+    return Coefficient("", series.estimate.intercept if series.estimate else None)
 
 
-def _get_breakpoint(series: Series) -> Measure:
-    term = series.fit.slopes[-1] if series.fit and series.model.segmented else None
-    return (term.estimate, term.std_error) if term else (None, None)
+def _get_breakpoint(series: Series) -> Coefficient:
+    return series.fit.slopes[-1] if series.fit and series.model.segmented else Coefficient("", None)
 
 
-def _get_quantity(details: DetailsByKey, name: str, series: Series) -> Measure:
-    return details.get(series.key, SeriesDetails()).quantities.get(name, (None, None))
+def _get_quantity(details: DetailsByKey, name: str, series: Series) -> Coefficient:
+    value, error = details.get(series.key, SeriesDetails()).quantities.get(name, (None, None))
+    return Coefficient(name, value, error, classical_std_error=error)
 
 
 def _get_bounds(series: Series, columns: Columns) -> tuple[Value, ...]:

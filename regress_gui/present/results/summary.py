@@ -25,6 +25,7 @@ from regress_gui.present.formatting.units import (
     get_y_unit,
     raise_unit,
 )
+from regress_gui.present.results.covariance import append_error_label, format_test_name
 from regress_gui.present.results.equation import round_coefficients
 
 PENDING = "…"
@@ -56,7 +57,7 @@ def build_headline(snapshot: Snapshot, fit: FitResult | None = None) -> list[Sta
         entries.append(
             Statistic(
                 "r",
-                "−" * (r < 0) + numbers.format_r_squared(abs(r)),
+                ("−" if r < 0 else "") + numbers.format_r_squared(abs(r)),
                 tr("Pearson's correlation coefficient, from −1 to 1."),
             )
         )
@@ -77,7 +78,7 @@ def _build_coefficient_statistics(design: Design, fit: FitResult, table: Table) 
         name: str, value: float | None, term: Coefficient, unit: str, description: str
     ) -> None:
         text = format_with_unit(format_estimate(fit, value, term.std_error), unit)
-        entries.append(Statistic(name, text, description))
+        entries.append(Statistic(name, append_error_label(text, fit, term), description))
 
     if design.model.is_line:
         (b, _), (m, _) = round_coefficients(fit, design, table)
@@ -100,49 +101,70 @@ def _build_coefficient_statistics(design: Design, fit: FitResult, table: Table) 
 
 def build_statistics(design: Design, fit: FitResult) -> list[Statistic]:
     """Build the intervals and goodness-of-fit statistics that the headline omits."""
-    model, level = design.model, numbers.format_percent(fit.level)
-    unit = get_y_unit(design) if model.weighting is Weighting.NONE else ""
-    entries: list[Statistic] = []
-    is_pending = fit.covariance_type is CovarianceType.AUTO
+    terms = _list_named_terms(design, fit)
+    entries = _build_interval_statistics(design, fit, terms)
+    if fit.chi_square is not None:
+        entries += _build_chi_square_statistics(fit, terms)
+    elif fit.sse is not None:
+        entries += _build_scatter_statistics(design, fit)
+    if not design.model.is_line and fit.adj_r_squared is not None:
+        description = tr("R², less what the extra terms would gain by chance.")
+        value = numbers.format_r_squared(fit.adj_r_squared)
+        entries.append(Statistic(tr("Adjusted R²"), value, description))
+    return entries + _build_test_statistics(design, fit)
 
-    def add_statistic(
-        name: str, value: str, description: str, unit: str = "", *, is_detail: bool = False
-    ) -> None:
+
+type _NamedTerm = tuple[str, str, Coefficient]
+"""The symbol of a coefficient, its name in a sentence, and itself."""
+
+
+def _list_named_terms(design: Design, fit: FitResult) -> list[_NamedTerm]:
+    model, terms = design.model, list[_NamedTerm]()
+    if model.segmented:
+        terms.append((capitalize_text(tr("breakpoint")), tr("breakpoint"), fit.slopes[-1]))
+    if model.is_line and model.fixed_slope is None:
+        terms.append(("m", tr("slope"), fit.slopes[0]))
+    if model.is_line and fit.has_intercept:
+        terms.append(("b", tr("intercept"), fit.constant))
+    return terms
+
+
+def _build_interval_statistics(
+    design: Design, fit: FitResult, terms: list[_NamedTerm]
+) -> list[Statistic]:
+    """Build the interval of each of `terms`, then any classical error that differs."""
+    level, entries = numbers.format_percent(fit.level), []
+    is_pending = fit.covariance_type is CovarianceType.AUTO
+    for _, word, term in terms:
+        if is_pending:
+            value = PENDING
+        elif fit.is_exact and term.interval and not design.model.weighting.is_absolute:
+            value = tr("exact")
+        else:
+            value = numbers.format_interval(term.interval, term.std_error)
+        name = tr("{name} {level} CI", name=capitalize_text(word), level=level)
+        description = tr("The {level} confidence interval of the {word}.", level=level, word=word)
         entries.append(
             Statistic(
-                name,
-                format_with_unit(value, unit * (value != str(numbers.UNDEFINED))),
-                description,
-                is_detail,
+                name, value, fit.no_interval_reason or description, is_coefficient_detail=True
             )
         )
-
-    def format_scatter(value: float | None, digits: int) -> str:
-        return format_significant(0.0 if fit.is_exact and value is not None else value, digits)
-
-    named = [("m", tr("slope"), fit.slopes[0]), ("b", tr("intercept"), fit.constant)]
-    named = named[model.fixed_slope is not None : 1 + fit.has_intercept] * model.is_line
-    for _, word, term in named:
-        is_exact = fit.is_exact and term.interval is not None and not model.weighting.is_absolute
-        add_statistic(
-            tr("{name} {level} CI", name=capitalize_text(word), level=level),
-            PENDING
-            if is_pending
-            else tr("exact")
-            if is_exact
-            else numbers.format_interval(term.interval, term.std_error),
-            tr("The {level} confidence interval of the {word}.", level=level, word=word),
-            is_detail=True,
-        )
-    for symbol, word, term in named if fit.classical and not is_pending else ():
-        add_statistic(
+    if fit.classical is None or is_pending:
+        return entries
+    return entries + [
+        Statistic(
             tr("{symbol}, classical", symbol=symbol),
             format_with_error(term.estimate, term.classical_std_error),
             tr("The {word}, ± the standard error that Excel and textbooks give.", word=word),
-            is_detail=True,
+            is_coefficient_detail=True,
         )
-    if fit.chi_square is not None:
-        add_statistic(
+        for symbol, word, term in terms
+    ]
+
+
+def _build_chi_square_statistics(fit: FitResult, terms: list[_NamedTerm]) -> list[Statistic]:
+    entries = [
+        Statistic(
             tr("χ²/dof"),
             tr(
                 "{reduced_chi_square} ({df_residual:,} dof)",
@@ -150,65 +172,75 @@ def build_statistics(design: Design, fit: FitResult) -> list[Statistic]:
                 df_residual=fit.df_residual,
             ),
             tr("Near 1 when the scatter is as large as the error bars say."),
+        ),
+        Statistic(
+            tr("χ² p-value"),
+            numbers.format_p_value(fit.chi_square_p_value),
+            tr("The chance of scatter this large, if the model and the error bars are right."),
+        ),
+    ]
+    if fit.classical is not None or fit.curve.knot is not None:
+        return entries
+    return entries + [
+        Statistic(
+            tr("{symbol}, scaled", symbol=symbol),
+            format_with_error(term.estimate, term.scaled_std_error),
+            tr("The {word}, ± its error scaled by √(χ²/dof) to match the scatter.", word=word),
+            is_coefficient_detail=True,
         )
-        description = tr(
-            "The chance of scatter this large, if the model and the error bars are right."
-        )
-        add_statistic(tr("χ² p-value"), numbers.format_p_value(fit.chi_square_p_value), description)
-        for symbol, word, term in named if fit.classical is None else ():
-            description = tr(
-                "The {word}, ± its error scaled by √(χ²/dof) to match the scatter.", word=word
-            )
-            add_statistic(
-                tr("{symbol}, scaled", symbol=symbol),
-                format_with_error(term.estimate, term.scaled_std_error),
-                description,
-                is_detail=True,
-            )
-    elif fit.sse is not None:
-        is_weighted = model.weighting is not Weighting.NONE
-        description = (
-            tr("The typical weighted distance of a point from the fit, √(SSE/dof).")
-            if is_weighted
-            else tr("The typical distance of a point from the fit, √(SSE/dof).")
-        )
-        add_statistic(tr("Residual SD"), format_scatter(fit.residual_sd, 3), description, unit)
-        add_statistic(
-            "SSE",
-            format_scatter(fit.sse, 4),
-            tr("The sum of weighted squared residuals.")
-            if is_weighted
-            else tr("The sum of squared residuals."),
-            raise_unit(unit, 2),
-        )
-    if not model.is_line and fit.adj_r_squared is not None:
-        description = tr("R², less what the extra terms would gain by chance.")
-        add_statistic(tr("Adjusted R²"), numbers.format_r_squared(fit.adj_r_squared), description)
+        for symbol, word, term in terms
+    ]
+
+
+def _build_scatter_statistics(design: Design, fit: FitResult) -> list[Statistic]:
+    def format_scatter(value: float | None, digits: int, unit: str) -> str:
+        if value is None:
+            return numbers.UNDEFINED
+        return format_with_unit(format_significant(0.0 if fit.is_exact else value, digits), unit)
+
+    if design.model.weighting is Weighting.NONE:
+        unit = get_y_unit(design)
+        sd_description = tr("The typical distance of a point from the fit, √(SSE/dof).")
+        sse_description = tr("The sum of squared residuals.")
+    else:
+        unit = ""
+        sd_description = tr("The typical weighted distance of a point from the fit, √(SSE/dof).")
+        sse_description = tr("The sum of weighted squared residuals.")
+    return [
+        Statistic(tr("Residual SD"), format_scatter(fit.residual_sd, 3, unit), sd_description),
+        Statistic("SSE", format_scatter(fit.sse, 4, raise_unit(unit, 2)), sse_description),
+    ]
+
+
+def _build_test_statistics(design: Design, fit: FitResult) -> list[Statistic]:
+    entries = []
+    is_pending = fit.covariance_type is CovarianceType.AUTO
     if fit.f is not None or is_pending:
-        add_statistic(
-            "F",
-            PENDING if is_pending else format_significant(fit.f),
-            tr("The variation that the fit explains, against the scatter."),
-        )
-        description = tr("The chance of an F this large, if y did not depend on x.")
-        add_statistic(
-            tr("p-value"),
-            PENDING if is_pending else numbers.format_p_value(fit.f_p_value),
-            description,
-        )
+        entries += [
+            Statistic(
+                "F",
+                PENDING if is_pending else append_error_label(format_significant(fit.f), fit),
+                tr("The variation that the fit explains, against the scatter."),
+            ),
+            Statistic(
+                tr("p-value"),
+                PENDING if is_pending else numbers.format_p_value(fit.f_p_value),
+                tr("The chance of an F this large, if y did not depend on x."),
+            ),
+        ]
     for item in compute_factor_tests(fit, design):
-        add_statistic(
-            truncate_text(item.term, 24),
-            f"F({item.test.df[0]}, {format_local_cell(round(item.test.df[1], 6))}) = "
-            f"{format_significant(item.test.f, 3)}, p = "
-            f"{numbers.format_p_value(item.test.p_value)}",
-            tr("A small p says that the levels really differ, given the other terms."),
-        )
+        f, (numerator_df, df) = format_significant(item.test.f, 3), item.test.df
+        value = f"F({numerator_df}, {format_local_cell(round(df, 6))}) = {f}, "
+        value += f"p = {numbers.format_p_value(item.test.p_value)}"
+        description = tr("A small p says that the levels really differ, given the other terms.")
+        entries.append(Statistic(truncate_text(item.term, 24), value, description))
     if (test := fit.equal_slopes) is not None:
-        add_statistic(
-            tr("Equal slopes"),
-            f"F = {format_significant(test.f, 3)}, p = {numbers.format_p_value(test.p_value)}",
-            tr("A small p says that the groups' slopes really differ."),
+        entries.append(
+            Statistic(
+                format_test_name(tr("Equal slopes"), test),
+                f"F = {format_significant(test.f, 3)}, p = {numbers.format_p_value(test.p_value)}",
+                tr("A small p says that the groups' slopes really differ."),
+            )
         )
     return entries
 

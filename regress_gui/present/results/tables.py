@@ -15,7 +15,7 @@ from regress_gui.i18n.messages import tr
 from regress_gui.present.formatting import numbers
 from regress_gui.present.formatting.numbers import format_integer, format_significant
 from regress_gui.present.formatting.units import get_slope_units, get_y_unit
-from regress_gui.present.results.covariance import describe_covariance
+from regress_gui.present.results.covariance import append_error_label, describe_covariance
 
 type ExportValue = float | str | None
 
@@ -143,7 +143,7 @@ def build_coefficient_table(design: Design, fit: FitResult) -> TextTable:
         )
     header: list[str | Heading] = [
         tr("Term"),
-        Heading(tr("Estimate ± SE"), (tr("Estimate"), "SE")),
+        Heading(append_error_label(tr("Estimate ± SE"), fit), (tr("Estimate"), "SE")),
         tr("Unit"),
         tr("Scaled SE"),
         tr("Classical SE"),
@@ -167,6 +167,7 @@ def build_anova_table(fit: FitResult) -> TextTable:
         ]
         for row in fit.anova
     ]
+    f_heading = Heading(append_error_label("F", fit), ("F",))
     return TextTable.from_rows(
-        [tr("Source"), "df", tr("Sum of squares"), tr("Mean square"), "F", "p"], rows
+        [tr("Source"), "df", tr("Sum of squares"), tr("Mean square"), f_heading, "p"], rows
     )

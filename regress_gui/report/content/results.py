@@ -72,7 +72,9 @@ def _build_series_records(design: Design, fit: FitResult) -> list[dict[str, Expo
             record.update(zip(bound_names, term.interval, strict=True))
         if fit.classical:
             record[tr("Classical standard error")] = term.classical_std_error
-            record[tr("Covariance")] = str(fit.covariance_type)
+            record[tr("Covariance")] = str(fit.covariance_type) + (
+                " + blank" if fit.has_blank_error else ""
+            )
         records.append(record)
     return records + _build_statistic_records(design, fit)
 

@@ -26,6 +26,7 @@ from regress_gui.present.results.checks import (
     describe_passed_checks,
     run_residual_tests,
 )
+from regress_gui.present.results.covariance import append_error_label
 from regress_gui.present.results.equation import format_equation
 from regress_gui.present.results.names import format_title
 from regress_gui.present.results.query_tables import NOTE, build_query_tables
@@ -259,9 +260,13 @@ def _build_group_coefficient_table(design: Design, fit: FitResult) -> TextTable:
     rows = []
     for name, group_fit in fit.groups.items():
         table = build_coefficient_table(design, group_fit)
-        rows += [
-            {tr("Group"): name} | dict(zip(table.header, row, strict=True)) for row in table.rows
-        ]
+        # The groups share one column of estimates, so each cell names its own errors.
+        headings = (table.header[0], tr("Estimate ± SE"), *table.header[2:])
+        for term, (label, estimate, *others) in zip(
+            group_fit.coefficients, table.rows, strict=True
+        ):
+            cells = label, append_error_label(estimate, group_fit, term), *others
+            rows.append({tr("Group"): name} | dict(zip(headings, cells, strict=True)))
     header = list(dict.fromkeys(key for row in sorted(rows, key=len, reverse=True) for key in row))
     return TextTable.from_rows(header, [[row.get(key, "") for key in header] for row in rows])
 
@@ -301,7 +306,7 @@ def _build_method_parts(snapshot: Snapshot, settings: ExportSettings) -> list[Pa
         sentences = [
             tr("regress-gui {version}. {items}.", version=VERSION, items=". ".join(methods))
         ]
-    elif fit.curve.error_scale is not None:
+    elif fit.curve.error_scale is not None and not fit.no_interval_reason:
         df = max(series_fit.curve.df for series_fit in (fit, *fit.groups.values()))
         df_text = tr("1 degree") if df == 1 else tr("{df:,.10g} degrees", df=df)
         distribution = tr("the normal distribution") if math.isinf(df) else tr("Student's t")

@@ -68,7 +68,10 @@ def write_script(snapshot: Snapshot, path: Path, progress: Progress) -> None:
     batches: dict[ModelSpec, list[tuple[str, Snapshot]]] = {}
     for name, member in list_fitted_members(snapshot):
         batches.setdefault(
-            replace(member.document.model, y=0, x_range=None, sigmas=(), blank_value=0.0), []
+            replace(
+                member.document.model, y=0, x_range=None, sigmas=(), blank_value=0.0, blanks=()
+            ),
+            [],
         ).append((name, member))
     all_series = [
         [
@@ -143,6 +146,8 @@ def _describe_series(
         expressions["max_lag"] = str(
             choose_max_lag(fit.n) if model.max_lag is None else model.max_lag
         )
+    if fit.has_blank_error:
+        expressions["blank_error"] = repr(fit.blank_std_error)
     if model.segmented:
         expressions["breakpoint"] = repr(fit.slopes[-1].estimate)
     terms = [term.term for term in fit.coefficients if term.estimate is not None]
@@ -227,6 +232,8 @@ def _build_model_context(
         "weighted": model.weighting is not Weighting.NONE,
         "absolute_sigma": model.weighting.is_absolute,
         "covariances": {str(series_fit.covariance_type) for series_fit in series_fits},
+        "has_factors": model.coding is not None,
+        "has_blank_error": any(series_fit.has_blank_error for series_fit in series_fits),
         "segmented": model.segmented,
         "fixed_slope": None if model.fixed_slope is None else repr(model.fixed_slope),
     }

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QMenu
 
 from regress_gui.core.data.arrays import NO_ROWS, RowIndices
 from regress_gui.core.data.progress import Progress
+from regress_gui.core.regression.observations import read_row_observations
 from regress_gui.i18n.messages import tr
 from regress_gui.present.plot.display import ImageItem, Marker
 from regress_gui.present.plot.layers import PlotLayers, build_point_layers
@@ -119,13 +120,11 @@ class PointPlot(Chart):
         document, point = self.workspace.scene.document, self.find_point_at(position)
         if point is None or not document.model.replicates:
             return None if document.model.replicates else document.model.y
-        row, y = int(point.observations.rows[0]), point.observations.y[0]
+        rows, y = point.observations.rows[:1], point.observations.y[0]
         columns = (
             i
             for i in document.model.responses
-            if document.table.take_rows(np.array([row])).cells[i].values[0]
-            - document.model.blank_value
-            == y
+            if read_row_observations(document.table, document.model.for_response(i), rows).y[0] == y
         )
         return None if document.figure.shows_means else next(columns, None)
 
@@ -158,11 +157,9 @@ class PointPlot(Chart):
             if (
                 column := self.workspace.selection_column
             ) in projection.scene.model.responses and projection.scene.model.replicates:
-                points = points.take_rows(
-                    selected.table.take_rows(points.observations.rows).cells[column].values
-                    - projection.scene.model.blank_value
-                    == points.observations.y
-                )
+                model, rows = projection.scene.model.for_response(column), points.observations.rows
+                readings = read_row_observations(selected.table, model, rows)
+                points = points.take_rows(readings.y == points.observations.y)
             ring = Marker(
                 projection.get_look(0, self.theme).radius * self._marker_scale + 3.5,
                 None,

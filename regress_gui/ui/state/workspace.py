@@ -331,11 +331,10 @@ class Workspace(QObject):
             has_same_series = is_compatible and len(document.fits) == len(snapshot.fit_snapshots)
             series = list_series(snapshot) if has_same_series else ()
         fit, groups = (snapshot.fit, snapshot.group_names) if is_compatible else (None, ())
-        shown = (
-            replace(document, model=replace(new, blank_value=snapshot.document.model.blank_value))
-            if snapshot.document.model.blank_value
-            else document
-        )
+        resolved, shown = snapshot.document.model, document
+        if resolved.blank_value:
+            model = replace(new, blank_value=resolved.blank_value, blanks=resolved.blanks)
+            shown = replace(document, model=model)
         return Scene(shown, fit, groups, True, series, document, self._group)
 
     def _map_selection(self, document: Document) -> RowIndices:
