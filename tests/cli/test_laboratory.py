@@ -37,7 +37,7 @@ def test_blank_and_dilution_reach_the_samples(run_cli, standards):
         [0.1, 0.22 / slope, 2.2 / slope]
     )
     assert first["final_interval"] == approx([10 * bound for bound in first["interval"]])
-    assert first["cv_percent"] == approx(100 * np.std([0.321, 0.319], ddof=1) / 0.32)
+    assert first["cv_percent"] == approx(100 * np.std([0.221, 0.219], ddof=1) / 0.22)
     assert (first["replicates_disagree"], third["replicates_disagree"]) == (False, True)
     api = regress_gui.fit(C, A, blank=0.1, inverse=[[0.32], [0.1]], dilution=[10, 1]).inverse
     assert [(s.below_lod, s.below_loq, s.dilution) for s in api] == [

@@ -73,7 +73,7 @@ def test_intersection_matches_r(run_cli, shared):
 
 def test_segments_match_r(run_cli, shared):
     path, expected = load_reference(shared, "segmented")
-    result = run_cli(f"{path} --segmented --inverse 15 --json").json
+    result = run_cli(f"{path} --segmented --inverse 15 --covariance classical --json").json
     point, (left, right) = result["breakpoint"], result["segments"]
     assert [
         point["x"],

@@ -196,7 +196,7 @@ def test_deming_matches_published_example(classic):
 
 
 def test_groups_match_r(classic):
-    result, expected = classic("iris", group="Species")
+    result, expected = classic("iris", group="Species", covariance="classical")
     assert_summary(result, expected["pooled"])
     assert list(result.groups) == list(expected["groups"])
     for name, group in result.groups.items():

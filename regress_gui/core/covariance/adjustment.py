@@ -26,7 +26,9 @@ def has_excess_scatter(fit: FitResult, group_count: int = 1) -> bool:
 def scale_by_chi_square(fit: FitResult, design: Design) -> FitResult:
     """Multiply the errors by √(χ²/dof), and use Student's t."""
     curve = replace(fit.curve, error_scale=fit.residual_sd, df=fit.df_residual)
-    return replace(_replace_coefficients(fit, design, curve), covariance_type=CovarianceType.SCALED)
+    return replace(
+        replace_coefficient_errors(fit, design, curve), covariance_type=CovarianceType.SCALED
+    )
 
 
 def apply_covariance(
@@ -47,7 +49,7 @@ def replace_errors(
 ) -> FitResult:
     """Return `fit` with the errors of `curve`, and with Wald's F in place of each classical one."""
     fit = replace(
-        _replace_coefficients(fit, design, curve), joint_curve=joint_curve or fit.joint_curve
+        replace_coefficient_errors(fit, design, curve), joint_curve=joint_curve or fit.joint_curve
     )
     if not fit.anova or fit.is_exact:  # F applies neither to segments nor to a fixed slope
         return fit
@@ -145,7 +147,8 @@ def _build_curve(fit: FitResult, covariance: Covariance) -> Curve:
     )
 
 
-def _replace_coefficients(fit: FitResult, design: Design, curve: Curve) -> FitResult:
+def replace_coefficient_errors(fit: FitResult, design: Design, curve: Curve) -> FitResult:
+    """Return `fit` with the errors of `curve`, and its F tests unchanged."""
     std_errors, covariance = compute_errors(curve, design, has_intercept=fit.has_intercept)
     coefficients = [
         old

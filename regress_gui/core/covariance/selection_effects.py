@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from regress_gui.core.document.model import CovarianceType
 from regress_gui.core.estimators.segmented import KnotProfile
 from regress_gui.core.regression.design import Design
 from regress_gui.core.regression.distributions import compute_f_p_value, compute_t_critical
@@ -16,7 +17,8 @@ from regress_gui.i18n.messages import tr
 def profile_breakpoint(fit: FitResult, design: Design, used: Observations) -> FitResult:
     """Give the breakpoint the interval in which SSE ≤ SSEmin + t² s², and test the change.
 
-    s² grows by the factor by which the covariance of `fit` exceeds the classical one.
+    s² grows by the factor by which the covariance of `fit` exceeds the classical one. If that
+    was requested, the interval stays the linearized one of textbooks.
     """
     curve, (*others, term) = fit.curve, fit.coefficients
     if not curve.error_scale or curve.knot is None or fit.is_exact:
@@ -33,12 +35,14 @@ def profile_breakpoint(fit: FitResult, design: Design, used: Observations) -> Fi
         (curve.centres[0] - design.origins[0] + bound * curve.scales[0]) / design.units[0]
         for bound in bounds
     )
+    if design.model.covariance is not CovarianceType.CLASSICAL:
+        term = replace(term, interval=(low, high))
     # The knot counts as a second added term.
     f = max(profile.line_sse - profile.min_sse, 0.0) / 2 / inflations[2]
     return replace(
         fit,
-        coefficients=(*others, replace(term, interval=(low, high))),
-        slope_change_p_value=compute_f_p_value(f, 2, min(curve.df, 1e9)),
+        coefficients=(*others, term),
+        slope_change_p_value=compute_f_p_value(f, 2, curve.df),
     )
 
 

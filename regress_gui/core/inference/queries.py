@@ -7,9 +7,7 @@ from regress_gui.core.analysis.groups import iterate_used_by_group
 from regress_gui.core.analysis.snapshot import Snapshot
 from regress_gui.core.data.progress import Progress, ignore_progress
 from regress_gui.core.data.refusal import Refusal
-from regress_gui.core.data.table import Table
 from regress_gui.core.document.document import Queries
-from regress_gui.core.document.model import Weighting
 from regress_gui.core.inference.agreement import (
     Agreement,
     IdentityTest,
@@ -35,7 +33,7 @@ from regress_gui.core.inference.quantities import DerivedQuantity, compute_deriv
 from regress_gui.core.inference.samples import evaluate_sample
 from regress_gui.core.inference.weighting_comparison import WeightingResult, compare_weightings
 from regress_gui.core.regression.design import Design
-from regress_gui.core.regression.observations import Observations, read_used_observations
+from regress_gui.core.regression.observations import Observations
 from regress_gui.core.regression.result import FitResult
 from regress_gui.i18n.messages import tr
 
@@ -105,8 +103,6 @@ def evaluate_queries_with_coverage(snapshot: Snapshot, progress: Progress) -> Qu
         for name, group_fit in fits.items()
     }
     bars = read_error_bars(snapshot.document, progress) if queries.extreme_lines else {}
-    if queries.compare_weights:
-        results = _add_weightings(results, snapshot.document.table, design, progress)
     for name, group_fit in fits.items():
         if queries.extreme_lines:
             lines = find_extreme_lines(group_fit, design, bars.get(name), progress)
@@ -141,39 +137,18 @@ def _add_agreement(
     return replace(results, agreement=agreement, identity_test=test)
 
 
-def _add_weightings(
-    results: dict[str, QueryResults], table: Table, design: Design, progress: Progress
-) -> dict[str, QueryResults]:
-    counts = {name: item.fit.n for name, item in results.items() if item.fit}
-    rows = {}
-    if min(counts.values()) <= MAX_STANDARDS:
-        used = read_used_observations(
-            table, replace(design.model, weighting=Weighting.NONE), progress
-        )
-        rows = {name: used.take_rows(indices) for name, indices in used.iterate_groups()} | {
-            "": used
-        }
-    completed = {}
-    for name, item in results.items():
-        try:
-            _validate_standard_count(counts[name])
-            completed[name] = replace(
-                item, weightings=tuple(compare_weightings(design, rows[name]))
-            )
-        except Refusal as refusal:
-            completed[name] = replace(item, unanswered={"compare_weights": refusal.args[0]})
-    return completed
-
-
-def _validate_standard_count(count: int) -> None:
-    if count > MAX_STANDARDS:
+def _compare_weightings(
+    fit: FitResult, design: Design, used: Observations
+) -> list[WeightingResult]:
+    if fit.n > MAX_STANDARDS:
         raise Refusal(
             tr(
                 "Weights are compared for up to {limit:,} standards, and this fit has {count:,}.",
                 limit=MAX_STANDARDS,
-                count=count,
+                count=fit.n,
             )
         )
+    return compare_weightings(design, used)
 
 
 def _evaluate_for_fit(
@@ -184,17 +159,23 @@ def _evaluate_for_fit(
     progress: Progress,
 ) -> QueryResults:
     model, coverage = design.model, collected_rows.coverage
-    standards = []
+    standards, weightings, unanswered = [], [], {}
     points = expand_points(queries.predict_at, design)
     limits = (
         compute_detection_limits(fit, design, coverage)
         if queries.limits or queries.unknowns
         else DetectionLimits()
     )
-    if queries.limits and len(model.x) == 1:
+    if queries.limits or queries.compare_weights:
         used = Observations.concatenate(collected_rows.parts)
-        first_rows = used.take_rows(used.rows.argsort(kind="stable")[:MAX_STANDARDS])
-        standards = back_calculate_standards(fit, model, coverage, first_rows)
+        if queries.compare_weights:
+            try:
+                weightings = _compare_weightings(fit, design, used)
+            except Refusal as refusal:
+                unanswered["compare_weights"] = refusal.args[0]
+        if queries.limits and len(model.x) == 1:
+            first_rows = used.take_rows(used.rows.argsort(kind="stable")[:MAX_STANDARDS])
+            standards = back_calculate_standards(fit, model, coverage, first_rows)
 
     def iterate_with_progress(count: int) -> Iterator[int]:
         for index in range(count):
@@ -215,5 +196,7 @@ def _evaluate_for_fit(
         x_intercept=compute_x_intercept(fit, model, coverage) if queries.x_intercept else None,
         formulas=tuple(compute_derived_quantity(fit, design, text) for text in queries.formulas),
         coverage=coverage,
+        weightings=tuple(weightings),
+        unanswered=unanswered,
         fit=fit,
     )

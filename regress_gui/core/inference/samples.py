@@ -79,7 +79,7 @@ def _compute_cv(amounts: list[float | None]) -> float | None:
     values = np.array(amounts, np.float64)
     if None in amounts or not (mean := float(values.mean())):
         return None
-    return 100 * float(values.std(ddof=1)) / abs(mean)
+    return 100 * float((values / mean).std(ddof=1))
 
 
 def _do_replicates_disagree(fit: FitResult, x: float, v: FloatArray, weight: float) -> bool:

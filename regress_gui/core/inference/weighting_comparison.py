@@ -34,7 +34,7 @@ class WeightingResult:
 def compare_weightings(design: Design, used: Observations) -> list[WeightingResult]:
     """Fit the standards in each way; raise Refusal if they cannot be fitted.
 
-    `used` are the rows of an unweighted fit. Weights leave out those that are not above zero.
+    Without weights, all `used` rows are fitted. Weights leave out those that are not above zero.
     """
     model, positive = design.model, used.take_rows(used.x[0] > 0)
     if len(model.x) > 1 or model.coding or model.segmented or design.columns[model.x[0]].is_time:
@@ -45,9 +45,11 @@ def compare_weightings(design: Design, used: Observations) -> list[WeightingResu
         raise Refusal(_TOO_FEW_STANDARDS)
     results = []
     for weighting in (Weighting.NONE, Weighting.INVERSE_X, Weighting.INVERSE_X_SQUARED):
-        rows = used
+        rows = replace(used, weights=None, sigma_x=None)
         if weighting.is_inverse_x:
-            rows = replace(positive, weights=compute_inverse_x_weights(weighting, positive.x[0]))
+            rows = replace(
+                positive, weights=compute_inverse_x_weights(weighting, positive.x[0]), sigma_x=None
+            )
         with suppress(Refusal):
             variant = replace(design, model=replace(model, weighting=weighting))
             results.append(_evaluate_weighting(variant, rows, positive))

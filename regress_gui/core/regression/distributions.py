@@ -35,6 +35,8 @@ def compute_welch_df(*errors: tuple[float, float]) -> float:
 
 
 def compute_f_p_value(f: float, numerator_df: float, denominator_df: float) -> float:
+    if math.isinf(denominator_df):
+        return compute_chi_square_p_value(f * numerator_df, numerator_df)
     return float(special.fdtrc(numerator_df, denominator_df, f))
 
 

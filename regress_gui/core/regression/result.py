@@ -189,7 +189,8 @@ class FitResult:
             return None
         count = sum(row.df for row in self.anova[:-1])
         df = (self.joint_curve if self.joint_curve and count > 1 else self.curve).df
-        return count, df if self.classical else self.df_residual
+        is_classical = self.f == (self.classical or self).f
+        return count, self.df_residual if is_classical else df
 
     @property
     def no_interval_reason(self) -> str:

@@ -114,7 +114,8 @@ def list_remarks(design: Design, fit: FitResult) -> list[str]:
     """Return sentences on the covariance, undefined statistics, dropped terms and time origin."""
     covariance = describe_covariance(design, fit)
     remarks = [f"{covariance}{_format_classical_estimate(design, fit)}."] if covariance else []
-    if fit.slope_change_p_value is not None:
+    is_textbook = design.model.covariance is CovarianceType.CLASSICAL
+    if fit.slope_change_p_value is not None and not is_textbook:
         remarks.append(
             tr("The breakpoint's interval is from the profile likelihood, not from its ±.")
         )

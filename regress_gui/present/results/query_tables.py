@@ -338,6 +338,8 @@ def build_weighting_table(design: Design, query_results: QueryResults) -> QueryT
         best=best,
     )
     notes: tuple[str, ...] = (note,)
+    if design.model.weighting.is_inverse_x and design.model.blank_value:
+        notes += (tr("As in this fit, the zero standards are left out of all three."),)
     if results[0].reading_count > len(results[0].levels):
         notes += (
             tr(

@@ -193,6 +193,8 @@ def _extract_arrays(
         arrays["weights"] = compute_y_weights(observations, fit)
     if observations.correlation is not None:
         arrays["correlation"] = observations.correlation
+    if fit.curve.knot is not None:
+        arrays["is_right"] = fit.curve.compute_terms(observations.u)[-1]
     if fit.covariance_type is CovarianceType.LACK_OF_FIT:
         levels = ResidualSeries.from_observations(observations, fit).level_indices
         arrays["levels"] = levels.astype(np.float64)

@@ -165,7 +165,7 @@ def test_selected_slopes_are_those_of_sorted_list(name):
 def test_theil_sen_matches_scipy_with_ties():
     x, y = generate_line(700)
     expected = stats.theilslopes(y.round(), x, 0.9, "joint")
-    result = fit(x, y.round(), method="theil-sen", level=0.9)
+    result = fit(x, y.round(), method="theil-sen", level=0.9, covariance="classical")
     actual = [result.slope, result.intercept, *result.coefficients[1].interval]
     assert actual == pytest.approx(list(expected), rel=1e-13)
 
