@@ -1,14 +1,39 @@
 """Small documents for tests, and the textbook line in rationals to check them against."""
 
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
 
+from regress_gui.core.analysis.fit_analysis import analyze_fit
 from regress_gui.core.data.block import Cells
 from regress_gui.core.data.column import Column, ColumnType
+from regress_gui.core.data.progress import ignore_progress
 from regress_gui.core.data.table import Table
-from regress_gui.core.document.document import Document
-from regress_gui.core.document.model import ModelSpec
+from regress_gui.core.document.document import FitSpec, Queries, create_document
+from regress_gui.core.document.model import ModelSpec, map_columns
+from regress_gui.core.document.options import MODEL_OPTIONS
+from regress_gui.core.regression.cache import AnalysisCache
+
+
+def make_model(x=(0,), y=1, fixed_point=None, **settings):
+    """`settings` are the names of model options, or else of the fields of ModelSpec."""
+    options = {name: settings.pop(name) for name in MODEL_OPTIONS if name in settings}
+    model = ModelSpec(x, y, **settings)
+    for name, value in (options | {"through": fixed_point} if fixed_point else options).items():
+        model = MODEL_OPTIONS[name].apply_value(model, value)
+    return model
+
+
+def set_fit(document, queries=None, **model):
+    """Return `document` with one new fit."""
+    columns = map_columns(make_model(**model), document.table.column_ids)
+    return replace(document, fits=(FitSpec(columns, queries or Queries()),))
+
+
+def analyze_first_fit(document, previous=None, progress=ignore_progress):
+    """Fit `document`, by updating the sums of the analysis `previous` if there is one."""
+    return analyze_fit(document, document.fits[0], previous, AnalysisCache(), progress)
 
 
 def make_document(columns, **model):
@@ -21,7 +46,7 @@ def make_document(columns, **model):
         for name, c in columns.items()
     ]
     cells = [Cells.from_values(c) if isinstance(c, list) else Cells(c) for c in columns.values()]
-    return Document(Table.from_columns(headers, cells), ModelSpec(**model))
+    return create_document(Table.from_columns(headers, cells), make_model(**model))
 
 
 def fit_rational_line(points):

@@ -23,14 +23,14 @@ def exercise_window():
     sys.excepthook = lambda *error: (sys.__excepthook__(*error), os._exit(1))
     window = next(widget for widget in QApplication.topLevelWidgets() if widget.isVisible())
     for example in EXAMPLES:
-        window.file_controller.load_document(example.load_document)
+        window.file_state.load_document(example.load_document)
         for tab in range(window.panel.count()):
             window.panel.setCurrentIndex(tab)
             QApplication.processEvents()
             while not window.workspace.jobs.is_idle:
                 QApplication.processEvents()
                 time.sleep(0.005)
-        assert window.workspace.snapshot.fit is not None, example.title
+        assert window.workspace.analysis.fit is not None, example.title
     window.show_manual()
     assert window.close()
     return 0

@@ -34,7 +34,7 @@ class User:
 
     @property
     def fit(self):
-        return self.workspace.snapshot.fit
+        return self.workspace.analysis.fit
 
     @property
     def notice(self):

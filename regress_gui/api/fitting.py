@@ -1,16 +1,17 @@
 """`fit` and `fit_many`: convert keyword arguments to a document, and return its result."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from itertools import cycle
+from itertools import cycle, product
 from numbers import Real
-from typing import Any
+from typing import Unpack
 
 import numpy as np
 
 from regress_gui.api import inputs
 from regress_gui.api.inputs import Data, NamedCells
+from regress_gui.api.options import FitOptions, validate_keywords
 from regress_gui.api.result import Result
 from regress_gui.api.results import Results
 from regress_gui.core.analysis.snapshot import Snapshot, analyze_document
@@ -19,7 +20,7 @@ from regress_gui.core.data.refusal import Refusal
 from regress_gui.core.data.table import Table
 from regress_gui.core.document.document import Document, FitSpec, Queries, UnknownSample
 from regress_gui.core.document.fits import set_fits
-from regress_gui.core.document.model import Factor, ModelSpec, Sigma, Weighting
+from regress_gui.core.document.model import Factor, ModelSpec, Sigma, Weighting, map_columns
 from regress_gui.core.document.options import (
     apply_options,
     parse_constant_sigma,
@@ -29,46 +30,7 @@ from regress_gui.core.inference.queries import require_answers
 from regress_gui.core.regression.categories import list_numeric_x
 
 
-def fit(
-    x: Data,
-    y: Data,
-    *,
-    degree: int = 1,
-    through_origin: bool = False,
-    through: tuple[Data, float] | None = None,
-    transform: str | None = None,
-    weights: Data = None,
-    sigma_y: Data = None,
-    sigma_x: Data = None,
-    method: str = "least-squares",
-    ratio: float | None = None,
-    group: Data = None,
-    x_range: tuple[Data, Data] | None = None,
-    steepest: int | None = None,
-    last_rows: int | None = None,
-    last_span: float | None = None,
-    segmented: bool = False,
-    replicates: bool = False,
-    categorical: str | Sequence[str] | Mapping[str, object] = (),
-    interaction: bool = False,
-    where: Data = None,
-    fixed_slope: float | None = None,
-    blank: float | str | None = None,
-    level: float = 0.95,
-    time_unit: str = "day",
-    covariance: str = "auto",
-    max_lag: int | None = None,
-    predict: Data = None,
-    inverse: Data = None,
-    inverse_spread: Data = None,
-    dilution: Data = None,
-    formulas: str | Sequence[str] = (),
-    x_intercept: bool = False,
-    limits: bool = False,
-    extreme_lines: bool = False,
-    compare_weights: bool = False,
-    agreement: bool = False,
-) -> Result:
+def fit(x: Data, y: Data, **options: Unpack[FitOptions]) -> Result:
     """Fit y as a function of x. Raises Refusal, a ValueError, if no fit is possible.
 
     Rows with None, NaN, inf or a masked value are counted as unused.
@@ -80,7 +42,7 @@ def fit(
     weights: one for each row, or "1/x" or "1/x^2". Errors are scaled by the scatter.
     sigma_y, sigma_x: standard uncertainties, for each row, as one number, or such as "5%".
         Errors are then absolute. With both, the fit is York's.
-    method: "least-squares", "deming", "huber", "theil-sen" or "passing-bablok".
+    method: the name of an estimator, as the manual lists them; "least-squares" by default.
     ratio: for Deming, the variance of y's errors over that of x's; 1 by default.
     group: a label for each row; each group gets its own line.
     x_range: fit only from low to high, ends included. None leaves an end open.
@@ -93,8 +55,8 @@ def fit(
     where: a condition on the named columns, such as "x > 2", or a boolean for each row.
     fixed_slope: fit only the intercept.
     blank: a value, or "standards" for the mean y at x = 0; subtracted from y and from samples.
-    level: of all intervals.
-    time_unit: what the slope is per, for dates: "second" to "year".
+    level: of all intervals; 0.95 by default.
+    time_unit: what the slope is per, for dates: "second" to "year"; "day" by default.
     covariance: "auto", "classical", "hc3", "hac" or "newey-west". The first allows for
         autocorrelation, non-constant variance and shared errors where the residuals show them.
     max_lag: for Newey-West; chosen from n by default.
@@ -108,102 +70,108 @@ def fit(
     x_intercept, limits, extreme_lines: compute the x-intercept; the limits of detection and
         back-calculated standards; the max/min slope lines through the error bars.
     """
-    options = dict(locals())
+    validate_keywords("fit", options)
     responses = (
-        inputs.convert_predictors(y, "y") if replicates else [inputs.convert_numbers(y, "y")]
+        inputs.convert_predictors(y, "y")
+        if options.get("replicates")
+        else [inputs.convert_numbers(y, "y")]
     )
-    return Result(_analyze_request(_build_document(x, responses, options)))
+    variants = [(options.get("x_range"), options.get("degree"))]
+    return Result(_analyze_request(x, responses, options, variants).get_analysis())
 
 
-def fit_many(x: Data, columns: Data, **options: Any) -> Results:
+def fit_many(x: Data, columns: Data, **options: Unpack[FitOptions]) -> Results:
     """Fit each of `columns`, a dict or a data frame, as a function of `x`.
 
     The options are those of `fit`. `degree` and `x_range` may also be lists, which give one fit
     each. Raises Refusal if no column can be fitted.
     """
-    defaults = fit.__kwdefaults__ or {}
-    if unknown := options.keys() - defaults.keys():
-        raise TypeError(f"fit_many() got an unexpected keyword argument {min(unknown)!r}")
-    return Results(
-        _analyze_request(
-            _build_document(x, inputs.convert_predictors(columns, "y"), defaults | options, True)
-        )
+    validate_keywords("fit_many", options)
+    x_range: Data = options.get("x_range")
+    degree: Data = options.get("degree")
+    variants = product(
+        x_range if np.ndim(x_range) == 2 else [x_range],
+        degree if np.ndim(degree) == 1 else [degree],
     )
+    return Results(_analyze_request(x, inputs.convert_predictors(columns, "y"), options, variants))
 
 
-def _analyze_request(document: Document) -> Snapshot:
-    snapshot, queries = analyze_document(document), document.queries
+def _analyze_request(
+    x: Data, responses: list[NamedCells], options: FitOptions, variants: Iterable[tuple[Data, Data]]
+) -> Snapshot:
+    """Fit each of `responses` with each range and degree of `variants`."""
+    table, model, y_columns = _build_base_model(x, responses, options)
+    names = [table.columns[index].name for index in list_numeric_x(table.columns, model)]
+    queries, through, where = (
+        _build_queries(options, names),
+        options.get("through"),
+        options.get("where"),
+    )
+    settings = dict(options) | {
+        "through": None if through is None else _parse_pair(through, "through"),
+        "where": where if isinstance(where, str | None) else "where != 0",
+    }
+    models = [
+        apply_options(model, settings | {"degree": degree, "x_range": _parse_range(bounds)})
+        for bounds, degree in variants
+    ]
+    if options.get("replicates"):
+        models = [replace(variant, replicates=tuple(y_columns[1:])) for variant in models]
+    else:
+        models = [m.for_response(y, shares_sigma_column=True) for y in y_columns for m in models]
+    fits = [FitSpec(map_columns(variant, table.column_ids), queries) for variant in models]
+    snapshot = analyze_document(set_fits(Document(table, ()), fits))
     require_answers(snapshot, compare_weights=queries.compare_weights, agreement=queries.agreement)
     return snapshot
 
 
-def _build_document(
-    x: Data, responses: list[NamedCells], options: dict[str, Any], allows_lists: bool = False
-) -> Document:
+def _build_base_model(
+    x: Data, responses: list[NamedCells], options: FitOptions
+) -> tuple[Table, ModelSpec, range]:
+    """Return the table, a model of the first response, and the columns of all `responses`."""
     columns = inputs.convert_predictors(x, allows_labels=True)
-    names, y_columns = (
-        [column.name for column, _ in columns],
-        range(len(columns), len(columns) + len(responses)),
-    )
     if not (columns and responses):
         raise Refusal(f"Give at least one {'y' if columns else 'x'} column.")
+    names = [column.name for column, _ in columns]
+    y_columns = range(len(columns), len(columns) + len(responses))
+    factors = _parse_factors(options.get("categorical", ()), names)
     columns += responses
-    model = ModelSpec(x=tuple(range(len(names))), y=y_columns[0])
     model = _apply_weighting(
-        model, columns, options["weights"], options["sigma_y"], options["sigma_x"]
+        ModelSpec(tuple(range(len(names))), y_columns[0], factors=factors),
+        columns,
+        options.get("weights"),
+        options.get("sigma_y"),
+        options.get("sigma_x"),
     )
-    if options["group"] is not None:
-        model = replace(
-            model,
-            group_column=_append_column(columns, inputs.convert_labels(options["group"], "group")),
-        )
-    model = replace(model, factors=_parse_factors(options["categorical"], names))
-    if not isinstance(options["where"], str | None):
-        _append_column(
-            columns, (Column("where"), inputs.convert_numbers(options["where"], "where")[1])
-        )
-        options = options | {"where": "where != 0"}
-    table = _build_table(columns)
-    names = [names[index] for index in list_numeric_x(Document(table, model))]
-    predict, inverse, formulas = options["predict"], options["inverse"], options["formulas"]
-    queries = Queries(
-        ()
-        if predict is None
-        else tuple(map(tuple, inputs.convert_points(predict, names, "predict").T.tolist())),
+    if (group := options.get("group")) is not None:
+        labels = inputs.convert_labels(group, "group")
+        model = replace(model, group_column=_append_column(columns, labels))
+    if not isinstance(where := options.get("where"), str | None):
+        columns.append((Column("where"), inputs.convert_numbers(where, "where")[1]))
+    return _build_table(columns), model, y_columns
+
+
+def _build_queries(options: FitOptions, x_names: list[str]) -> Queries:
+    predict, inverse, formulas = (
+        options.get("predict"),
+        options.get("inverse"),
+        options.get("formulas", ()),
+    )
+    points = (
+        [] if predict is None else inputs.convert_points(predict, x_names, "predict").T.tolist()
+    )
+    return Queries(
+        tuple(map(tuple, points)),
         ()
         if inverse is None
-        else _parse_unknowns(inverse, options["inverse_spread"], options["dilution"]),
+        else _parse_unknowns(inverse, options.get("inverse_spread"), options.get("dilution")),
         (formulas,) if isinstance(formulas, str) else tuple(formulas),
-        options["x_intercept"],
-        options["limits"],
-        options["extreme_lines"],
-        options["compare_weights"],
-        options["agreement"],
+        x_intercept=options.get("x_intercept", False),
+        limits=options.get("limits", False),
+        extreme_lines=options.get("extreme_lines", False),
+        compare_weights=options.get("compare_weights", False),
+        agreement=options.get("agreement", False),
     )
-    through, ranges, degrees = options["through"], [options["x_range"]], [options["degree"]]
-    if allows_lists and np.ndim(ranges[0]) == 2:
-        ranges = ranges[0]
-    if allows_lists and np.ndim(degrees[0]) == 1:
-        degrees = degrees[0]
-    options = options | {"through": None if through is None else _parse_pair(through, "through")}
-    variants = [
-        apply_options(
-            model,
-            options
-            | {"degree": degree, "x_range": None if bounds is None else _parse_range(bounds)},
-        )
-        for bounds in ranges
-        for degree in degrees
-    ]
-    if options["replicates"]:
-        models = [replace(variant, replicates=tuple(y_columns[1:])) for variant in variants]
-    else:
-        models = [
-            variant.for_response(y, shares_sigma_column=True)
-            for y in y_columns
-            for variant in variants
-        ]
-    return set_fits(Document(table), [FitSpec(model, queries) for model in models])
 
 
 def _build_table(columns: list[NamedCells]) -> Table:
@@ -274,7 +242,9 @@ def _parse_pair(pair: Data, name: str) -> tuple[float, float]:
     return first, second
 
 
-def _parse_range(bounds: Data) -> tuple[float, float]:
+def _parse_range(bounds: Data) -> tuple[float, float] | None:
+    if bounds is None:
+        return None
     low, high = _parse_pair(bounds, "x_range")
     return -math.inf if math.isnan(low) else low, math.inf if math.isnan(high) else high
 

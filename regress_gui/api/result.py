@@ -8,7 +8,7 @@ import numpy as np
 
 from regress_gui.api import inputs
 from regress_gui.api.record import Record, make_record, serialize, to_json
-from regress_gui.core.analysis.snapshot import Snapshot
+from regress_gui.core.analysis.fit_analysis import FitAnalysis
 from regress_gui.core.data.arrays import FloatArray
 from regress_gui.core.data.column import ColumnType, format_cell
 from regress_gui.core.data.refusal import Refusal
@@ -20,6 +20,8 @@ from regress_gui.core.diagnostics.residuals import (
     compute_influence,
     compute_lack_of_fit,
 )
+from regress_gui.core.document.options import MODEL_OPTIONS
+from regress_gui.core.estimators.deming import DEMING
 from regress_gui.core.inference.calibration import InversePrediction
 from regress_gui.core.inference.factors import (
     compute_factor_tests,
@@ -32,7 +34,8 @@ from regress_gui.core.inference.queries import QueryResults, evaluate_queries
 from regress_gui.core.inference.segments import get_breakpoint, list_segments
 from regress_gui.core.inference.slope_comparisons import compare_slope_pairs, compute_intercept_test
 from regress_gui.core.regression.observations import Observations, RowStatus, iterate_observations
-from regress_gui.core.regression.result import FitResult
+from regress_gui.core.regression.resolved_model import Coding
+from regress_gui.core.regression.statistics import SufficientStatistics
 
 
 class Result:
@@ -42,14 +45,11 @@ class Result:
     `answers` and `findings` hold the same results in the core's types.
     """
 
-    def __init__(self, snapshot: Snapshot, name: str | None = None) -> None:
-        """Wrap `snapshot`, which has a `name` among several; raise Refusal if it has no fit."""
+    def __init__(self, analysis: FitAnalysis, name: str | None = None) -> None:
+        """Wrap `analysis`, which has a `name` among several; raise Refusal if it has no fit."""
         self._name = name
-        if snapshot.fit is None or snapshot.design is None or snapshot.statistics is None:
-            raise Refusal(snapshot.error_message)
-        self.snapshot = snapshot
-        self.fit: FitResult = snapshot.fit
-        self._design, self._statistics = snapshot.design, snapshot.statistics
+        self._design, self.fit = analysis.require_fit()
+        self.analysis, self._statistics = analysis, analysis.statistics or SufficientStatistics()
         self._pooled: Result | None = None
         self._group = ""
 
@@ -104,22 +104,20 @@ class Result:
         """Arrays with a value for every row of the data, used or not: `residual`, `leverage`, …"""
         if self._pooled is not None:
             return self._pooled.influence
-        document = self.snapshot.document
-        observations = Observations.concatenate(
-            list(iterate_observations(document.table, document.model))
-        )
+        parts = iterate_observations(self.analysis.table, self.analysis.model)
+        observations = Observations.concatenate(list(parts))
         return compute_influence(observations, self.fit)
 
     @cached_property
     def answers(self) -> QueryResults:
         if self._pooled is None:
-            return evaluate_queries(self.snapshot)
+            return evaluate_queries(self.analysis)
         return self._pooled.answers.groups.get(self._group, QueryResults())
 
     @cached_property
     def findings(self) -> tuple[Check, ...]:
         if self._pooled is None:
-            return run_checks(self.snapshot)
+            return run_checks(self.analysis)
         return tuple(check for check in self._pooled.findings if check.group == self._group)
 
     @property
@@ -131,11 +129,11 @@ class Result:
     @cached_property
     def _criteria(self) -> dict[str, InformationCriteria]:
         return (
-            self._pooled._criteria if self._pooled else compute_information_criteria(self.snapshot)
+            self._pooled._criteria if self._pooled else compute_information_criteria(self.analysis)
         )
 
     def _create_group_result(self, name: str) -> Result:
-        result = Result(self.snapshot)
+        result = Result(self.analysis)
         result.fit, result._pooled, result._group = self.fit.groups[name], self, name
         return result
 
@@ -196,7 +194,6 @@ def _serialize_checks(result: Result) -> list[Record]:
 
 def _serialize_unused(result: Result) -> Record:
     counts = result._statistics.statuses
-    source = result.snapshot.document.source
     return make_record(
         total=counts.total() - counts[RowStatus.USED],
         missing=counts[RowStatus.MISSING],
@@ -205,7 +202,7 @@ def _serialize_unused(result: Result) -> Record:
         filtered=counts[RowStatus.FILTERED],
         blank=counts[RowStatus.BLANK],
         left_out=counts[RowStatus.EXCLUDED],
-        skipped_lines=len(source.skipped) if source else 0,
+        skipped_lines=len(result.analysis.document.skipped_lines),
     )
 
 
@@ -224,30 +221,21 @@ def _serialize_times(result: Result) -> list[Record]:
 
 
 def _serialize_model(result: Result) -> Record:
-    model = result._design.model
+    model, columns = result._design.model, result._design.columns
+    coding = model.coding or Coding(0, (), (), has_interaction=False)
     return make_record(
-        degree=model.degree,
-        transform=model.transform,
-        through=model.fixed_point,
-        weighting=model.weighting,
-        absolute_errors=model.weighting.is_absolute,
-        ratio=model.ratio if model.method == "deming" else None,
-        x_range=model.x_range,
-        covariance=model.covariance,
-        max_lag=model.max_lag,
-        replicates=[result._design.columns[index].name for index in model.responses]
-        * bool(model.replicates),
-        segmented=model.segmented,
-        steepest=model.steepest,
-        where=model.where or None,
-        fixed_slope=model.fixed_slope,
-        interaction=model.interaction,
-        levels={
-            result._design.columns[i].name: levels
-            for i, levels in zip(model.coding.columns, model.coding.levels, strict=True)
+        **{name: option.get_value(model) for name, option in MODEL_OPTIONS.items()}
+        | {
+            "weighting": model.weighting,
+            "absolute_errors": model.weighting.is_absolute,
+            "ratio": model.ratio if model.method == DEMING else None,
+            "x_range": model.x_range,
+            "replicates": [columns[index].name for index in model.responses if model.replicates],
+            "where": model.where or None,
+            "levels": dict(
+                zip((columns[i].name for i in coding.columns), coding.levels, strict=True)
+            ),
         }
-        if model.coding
-        else {},
     )
 
 
@@ -305,15 +293,15 @@ _SERIES_KEYS: dict[str, _Getter] = {
 
 _ALL_KEYS: dict[str, _Getter] = {
     **_SERIES_KEYS,
-    "durbin_watson": lambda r: compute_durbin_watson(r.snapshot),
-    "lack_of_fit": lambda r: compute_lack_of_fit(r.snapshot),
+    "durbin_watson": lambda r: compute_durbin_watson(r.analysis),
+    "lack_of_fit": lambda r: compute_lack_of_fit(r.analysis),
     "model": _serialize_model,
     "unused": _serialize_unused,
     "times": _serialize_times,
     "groups": lambda r: {name: r._create_group_result(name) for name in r.fit.groups},
     "unfitted_groups": lambda r: r.fit.unfitted_groups,
     "equal_slopes": lambda r: r.fit.equal_slopes,
-    "equal_intercepts": lambda r: compute_intercept_test(r.snapshot),
+    "equal_intercepts": lambda r: compute_intercept_test(r.analysis),
     "slope_comparisons": lambda r: compare_slope_pairs(r.fit.groups, r._design),
 }
 

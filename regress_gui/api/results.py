@@ -5,8 +5,7 @@ from typing import Any
 
 from regress_gui.api.record import Record, serialize, to_json
 from regress_gui.api.result import Result
-from regress_gui.core.analysis.series import list_series
-from regress_gui.core.analysis.snapshot import Snapshot, select_fitted
+from regress_gui.core.analysis.snapshot import Snapshot
 from regress_gui.core.document.fit_names import list_fit_names
 from regress_gui.core.inference.fit_comparisons import (
     compare_models,
@@ -20,25 +19,28 @@ class Results:
 
     def __init__(self, snapshot: Snapshot) -> None:
         """Wrap `snapshot`; raise Refusal if none of its fits has a line."""
-        self.snapshot = select_fitted(snapshot)
-        named = list(zip(list_fit_names(snapshot.requested), snapshot.fit_snapshots, strict=True))
-        self.fits = [Result(member, name) for name, member in named if member.fit]
-        self.unfitted = {name: member.error_message for name, member in named if not member.fit}
+        snapshot.require_fitted()
+        self.snapshot = snapshot
+        named = list(
+            zip(list_fit_names(snapshot.document), snapshot.analyses.values(), strict=True)
+        )
+        self.fits = [Result(analysis, name) for name, analysis in named if analysis.fit]
+        self.unfitted = {name: a.error_message for name, a in named if not a.fit}
 
     def __repr__(self) -> str:
         return f"<Results | {len(self.fits)} fits, {len(self.unfitted)} unfitted>"
 
     @cached_property
     def intersections(self) -> list[Record]:
-        return list(serialize(find_intersections(list_series(self.snapshot))))
+        return list(serialize(find_intersections(self.snapshot.series)))
 
     @cached_property
     def model_comparisons(self) -> list[Record]:
-        return list(serialize(compare_models(list_series(self.snapshot))))
+        return list(serialize(compare_models(self.snapshot.series)))
 
     @cached_property
     def slope_comparisons(self) -> list[Record]:
-        return list(serialize(compare_series_slopes(list_series(self.snapshot))))
+        return list(serialize(compare_series_slopes(self.snapshot.series)))
 
     def to_dict(self) -> dict[str, Any]:
         """Return all results as strict JSON data, as `regress-fit --json` prints them."""

@@ -1,12 +1,13 @@
-"""The options and help text of `regress-fit`. This module does not import numpy."""
+"""The options and help text of `regress-fit`."""
 
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace, RawDescriptionHelpFormatter
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from regress_gui.core.data.refusal import Refusal
-from regress_gui.core.document.model import TIME_UNITS, Transform
-from regress_gui.i18n.messages import capitalize_text, tr
+from regress_gui.core.document.options import MODEL_OPTIONS, ModelOption, format_flag
+from regress_gui.core.estimators.registry import ESTIMATORS
+from regress_gui.i18n.messages import capitalize_text, join_text, tr
 from regress_gui.i18n.selection import add_language_option
 from regress_gui.report.formats import EXPORT_FORMATS
 from regress_gui.version import VERSION
@@ -27,7 +28,16 @@ _Option = tuple[str, str, str, dict[str, Any]]
 _REPEATABLE: dict[str, Any] = {"action": "append", "default": []}
 _NEGATABLE: dict[str, Any] = {"action": BooleanOptionalAction}
 _INT: dict[str, Any] = {"type": int}
-_FLOAT: dict[str, Any] = {"type": float}
+
+
+def _describe_model_option(option: ModelOption) -> _Option:
+    help_text = option.help
+    if option.name == "method":
+        help_text = join_text(": ", [help_text, ", ".join(ESTIMATORS)])
+    keywords = _REPEATABLE if option.name in ("degree", "x_range") else {"default": None}
+    return format_flag(option.name), option.metavar, help_text, keywords | {"dest": option.name}
+
+
 _OPTIONS: dict[str, list[_Option]] = {
     tr("columns"): [
         ("--x", "COL", tr("the x column; repeat it for multiple regression"), _REPEATABLE),
@@ -45,7 +55,6 @@ _OPTIONS: dict[str, list[_Option]] = {
             tr("take this x as categories, with LEVEL as the reference"),
             _REPEATABLE,
         ),
-        ("--where", "CONDITION", tr('use only these rows, such as QC == "ok" and T > 20'), {}),
         ("--group", "COL", tr("one line for each value of this column"), {}),
         ("--column", "NAME=FORMULA", tr("add a named formula column"), _REPEATABLE),
         (
@@ -54,60 +63,14 @@ _OPTIONS: dict[str, list[_Option]] = {
             tr("exclude data rows, numbered from 1, such as 7,10-12"),
             _REPEATABLE,
         ),
-        (
-            "--range",
-            "LOW,HIGH",
-            tr("fit only this x range, with an empty bound unlimited; repeat it for one fit each"),
-            _REPEATABLE,
-        ),
-        ("--last-rows", "N", tr("fit only the last N rows"), _INT),
-        (
-            "--last-span",
-            "WIDTH",
-            tr("fit only this much of x before its end; seconds for a time"),
-            _FLOAT,
-        ),
-        ("--steepest", "K", tr("fit the K consecutive x values with the steepest slope"), _INT),
     ],
     tr("model"): [
-        ("--degree", "N", tr("fit a polynomial; repeat it for one fit each"), _INT | _REPEATABLE),
-        ("--segmented", "", tr("fit two joined lines and their breakpoint"), {}),
-        (
-            "--transform",
-            "KIND",
-            ", ".join(list(Transform)[1:]),
-            {"choices": list(map(str, Transform))},
-        ),
+        *map(_describe_model_option, MODEL_OPTIONS.values()),
         ("--through-origin", "", tr("constrain the line through (0, 0)"), {}),
-        ("--through", "X,Y", tr("constrain the line through this point"), {}),
-        ("--fixed-slope", "M", tr("fit only the intercept"), _FLOAT),
-        ("--interaction", "", tr("give each level of a categorical x its own slope"), {}),
-        (
-            "--blank",
-            "VALUE",
-            tr("subtract this from y and the samples; or standards, the mean y at x = 0"),
-            {},
-        ),
-        (
-            "--method",
-            "NAME",
-            tr("least-squares (default), deming, huber, theil-sen or passing-bablok"),
-            {},
-        ),
-        ("--ratio", "R", tr("for Deming: the error variance of y over that of x"), _FLOAT),
         ("--weights", "COL", tr("a column of weights, or 1/x or 1/x^2"), {}),
         ("--sigma-y", "SIGMA", tr("uncertainty of y: a column, a value (0.5, 2.0) or 5%%"), {}),
         ("--sigma-x", "SIGMA", tr("uncertainty of x, for York's method"), {}),
         ("--sigma", "COL=SIGMA", tr("uncertainty of a column used in a formula"), _REPEATABLE),
-        (
-            "--time-unit",
-            "UNIT",
-            tr("with dates, slope per {items}", items=", ".join(TIME_UNITS)),
-            {},
-        ),
-        ("--covariance", "TYPE", tr("auto (default), classical, hc3, hac or newey-west"), {}),
-        ("--max-lag", "N", tr("the maximum lag of Newey-West errors"), _INT),
-        ("--level", "P", tr("the confidence level of all intervals (0.95)"), _FLOAT),
     ],
     tr("queries"): [
         ("--predict", "X", tr("y at this x; with several x columns, X1,X2,..."), _REPEATABLE),

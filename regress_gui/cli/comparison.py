@@ -2,49 +2,48 @@
 
 from collections.abc import Mapping, Sequence
 
+from regress_gui.core.analysis.fit_analysis import FitAnalysis
 from regress_gui.core.analysis.groups import get_group_fits
 from regress_gui.core.analysis.snapshot import Snapshot
 from regress_gui.core.diagnostics.checks import run_checks
 from regress_gui.core.inference.queries import evaluate_queries
 from regress_gui.present.results.descriptions import describe_row_counts
 from regress_gui.present.results.equation import format_equation
-from regress_gui.present.results.names import list_fitted_members
 from regress_gui.present.results.query_tables import build_query_tables
 from regress_gui.present.results.summary import build_headline
-from regress_gui.report.content.sections import require_fit
 from regress_gui.report.writers.text import align_columns
 
 
 def build_comparison_row(snapshot: Snapshot) -> dict[str, object]:
     """Return the cells of one file's row, by heading."""
-    if snapshot.members:
-        return {
-            f"{name}: {key}": cell
-            for name, member in list_fitted_members(snapshot)
-            for key, cell in build_comparison_row(member).items()
-            if key not in ("x", "y")
-        }
-    design, fit = require_fit(snapshot)
+    return {
+        f"{name}: {key}" if name else key: cell
+        for name, analysis in snapshot.list_fitted()
+        for key, cell in _build_fit_cells(analysis).items()
+        if not name or key not in ("x", "y")
+    }
+
+
+def _build_fit_cells(analysis: FitAnalysis) -> dict[str, object]:
+    design, fit = analysis.require_fit()
     model, columns = design.model, design.columns
     row: dict[str, object] = {
         "x": ", ".join(columns[index].name for index in model.x),
         "y": columns[model.y].name,
     }
-    query_results = evaluate_queries(snapshot)
+    query_results = evaluate_queries(analysis)
     for name, series_fit in get_group_fits(fit).items():
         cells = {
-            statistic.name: statistic.value for statistic in build_headline(snapshot, series_fit)
+            statistic.name: statistic.value for statistic in build_headline(analysis, series_fit)
         }
         if not model.is_line:
-            cells = {
-                "equation": format_equation(series_fit, design, snapshot.document.table)
-            } | cells
+            cells = {"equation": format_equation(series_fit, design, analysis.table)} | cells
         series_results = query_results.groups.get(name, query_results)
         for query_table in build_query_tables(design, series_results):
             cells |= query_table.list_values()
         row |= {f"{name}: {key}" if name else key: cell for key, cell in cells.items()}
-    check_kinds = dict.fromkeys(check.kind for check in run_checks(snapshot))
-    row["notes"] = "; ".join([*describe_row_counts(snapshot), *check_kinds])
+    check_kinds = dict.fromkeys(check.kind for check in run_checks(analysis))
+    row["notes"] = "; ".join([*describe_row_counts(analysis), *check_kinds])
     return row
 
 

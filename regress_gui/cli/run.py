@@ -16,12 +16,15 @@ from regress_gui.cli.comparison import build_comparison_row, format_comparison_t
 from regress_gui.cli.document_options import apply_arguments
 from regress_gui.cli.terminal import show_progress, write_error, write_output
 from regress_gui.core.analysis.early_sums import EarlySums
-from regress_gui.core.analysis.snapshot import Snapshot, analyze_document, select_fitted
+from regress_gui.core.analysis.fit_analysis import FitAnalysis
+from regress_gui.core.analysis.snapshot import Snapshot, analyze_document
 from regress_gui.core.data.column import ColumnType
 from regress_gui.core.data.refusal import Refusal
 from regress_gui.core.document.combine import combine_documents
+from regress_gui.core.document.document import FitId, SeriesId
 from regress_gui.core.document.figure import STYLES, FigureStyle
 from regress_gui.core.inference.queries import require_answers
+from regress_gui.core.regression.cache import AnalysisCache
 from regress_gui.files.loader import open_document
 from regress_gui.files.options import ReadOptions
 from regress_gui.i18n.conventions import NEUTRAL, use_conventions
@@ -72,7 +75,7 @@ def run_command(arguments: Namespace) -> bool:
     rows, all_fitted = [], True
     for name in arguments.files:
         try:
-            snapshot, _ = _fit_files([name], options, arguments)
+            snapshot, _, _ = _fit_files([name], options, arguments)
             rows.append(
                 {"file": name}
                 | (_build_json(snapshot) if arguments.json else build_comparison_row(snapshot))
@@ -103,8 +106,9 @@ def _run_document(names: list[str], options: ReadOptions, arguments: Namespace) 
         check_target(target, Path(name))
         _check_redirected_input(target, name)
     _build_settings(arguments, STYLES[0])  # an invalid option fails before any file is read
-    snapshot, origin = _fit_files(names, options, arguments)
+    snapshot, origin, active = _fit_files(names, options, arguments)
     settings = _build_settings(arguments, snapshot.document.figure.style)
+    settings = replace(settings, figure=replace(settings.figure, active_series=active))
     for target in (*reports, *results):
         check_source_name(target, snapshot.document)
     for target in results:
@@ -123,40 +127,46 @@ def _run_document(names: list[str], options: ReadOptions, arguments: Namespace) 
 
 def _fit_files(
     names: list[str], options: ReadOptions, arguments: Namespace
-) -> tuple[Snapshot, DocumentOrigin]:
-    """Fit one file, or several as the groups of one table."""
+) -> tuple[Snapshot, DocumentOrigin, SeriesId]:
+    """Fit one file, or several as the groups of one table. Also give the active series."""
     # A samples file does not affect the sums, and may be a pipe, which can be read only once.
     configure = partial(apply_arguments, arguments=Namespace(**vars(arguments) | {"samples": None}))
-    early_sums = None if arguments.combine else EarlySums(configure)
-    (origin, ambiguous_columns), *others = (_read_file(name, options, early_sums) for name in names)
-    document = apply_arguments(origin.document, arguments, ambiguous_columns)
+    cache = AnalysisCache()
+    early_sums = None if arguments.combine else EarlySums(cache, configure)
+    (origin, active_id, ambiguous_columns), *others = (
+        _read_file(name, options, early_sums) for name in names
+    )
+    document = apply_arguments(origin.document, arguments, active_id, ambiguous_columns)
     if arguments.combine:
         if arguments.leave_out or arguments.group:
             raise Refusal(
                 tr("--combine groups the rows by file, so it takes no --group or --leave-out.")
             )
-        document = combine_documents(document, [other.document for other, _ in others])
+        document = combine_documents(document, [other.document for other, _, _ in others])
     with show_progress("fitting") as progress:
-        snapshot = select_fitted(analyze_document(document, progress=progress))
+        snapshot = analyze_document(document, None, progress, cache)
+    active = SeriesId(snapshot.require_fitted(SeriesId(document.get_fit(active_id).id)).spec.id)
     require_answers(
         snapshot, compare_weights=arguments.compare_weights, agreement=arguments.agreement
     )
-    return snapshot, origin
+    return snapshot, origin, active
 
 
 def _read_file(
     name: str, options: ReadOptions, early_sums: EarlySums | None
-) -> tuple[DocumentOrigin, Collection[int]]:
-    """Return the document of `name`, and the columns that can be read in two ways."""
+) -> tuple[DocumentOrigin, FitId | None, Collection[int]]:
+    """Return the document of `name`, its active fit, and the columns that are ambiguous."""
     path = None if name == STANDARD_INPUT else Path(name)
     if path is None and sys.stdin is None:
         raise Refusal(tr("Standard input is closed."))
     source = sys.stdin.buffer.read() if path is None else path
     with show_progress(tr("reading {name}", name=Path(name).name)) as progress:
-        document, _, read_result = open_document(source, options, progress, early_sums)
-    return DocumentOrigin(
-        path, document, options, is_project=read_result is None
-    ), read_result.ambiguous_columns if read_result else ()
+        document, view, read_result = open_document(source, options, progress, early_sums)
+    return (
+        DocumentOrigin(path, document, options, is_project=read_result is None),
+        view.active_fit,
+        read_result.ambiguous_columns if read_result else (),
+    )
 
 
 def _check_redirected_input(target: Path, name: str) -> None:
@@ -186,10 +196,10 @@ def _build_read_options(arguments: Namespace) -> ReadOptions:
 
 def _build_settings(arguments: Namespace, style: FigureStyle) -> ExportSettings:
     sections = set(ExportSettings().sections)
-    sections.update(
-        [ReportSection.WORKING] * arguments.explain,
-        [ReportSection.DIAGNOSTIC_PLOTS] * arguments.diagnostic_plots,
-    )
+    if arguments.explain:
+        sections.add(ReportSection.WORKING)
+    if arguments.diagnostic_plots:
+        sections.add(ReportSection.DIAGNOSTIC_PLOTS)
     figure = FigureSettings(*style.size, residuals=arguments.residuals)
     if arguments.figure_size is not None:
         size = values.parse_values(
@@ -213,20 +223,20 @@ def _build_settings(arguments: Namespace, style: FigureStyle) -> ExportSettings:
 def _build_json(snapshot: Snapshot) -> dict[str, object]:
     source = snapshot.document.source
     reading = {"reading": source.description if source else ""}
-    if not snapshot.members:
-        return Result(snapshot).to_dict() | reading | {"unused_rows": _list_unused_rows(snapshot)}
+    if not snapshot.has_several_fits:
+        analysis = snapshot.get_analysis()
+        return Result(analysis).to_dict() | reading | {"unused_rows": _list_unused_rows(analysis)}
     results = Results(snapshot)
     data = results.to_dict()
     for entry, result in zip(data["fits"], results.fits, strict=True):
-        entry.update(reading, unused_rows=_list_unused_rows(result.snapshot))
+        entry.update(reading, unused_rows=_list_unused_rows(result.analysis))
     return data | reading
 
 
-def _list_unused_rows(snapshot: Snapshot) -> list[dict[str, object]]:
-    count = snapshot.statistics.unusable_count if snapshot.statistics else 0
+def _list_unused_rows(analysis: FitAnalysis) -> list[dict[str, object]]:
     return [
         {"line": line or None, "row": row or None, "reason": reason}
-        for line, row, reason in list_unusable_rows(snapshot.document, count)
+        for line, row, reason in list_unusable_rows(analysis)
     ]
 
 

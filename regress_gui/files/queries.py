@@ -11,9 +11,9 @@ import numpy as np
 from regress_gui.core.data.block import EXCLUDED, Block, Cell, Cells
 from regress_gui.core.data.column import Column, ColumnType, format_cell
 from regress_gui.core.data.refusal import Refusal
-from regress_gui.core.document.document import Document, UnknownSample
-from regress_gui.core.document.formula_columns import find_raw_column
-from regress_gui.core.document.model import Weighting
+from regress_gui.core.document.document import UnknownSample
+from regress_gui.core.document.formula_columns import Columns, find_raw_column
+from regress_gui.core.document.model import ModelSpec, Weighting
 from regress_gui.files.layout.records import is_value
 from regress_gui.files.options import AUTOMATIC, ReadOptions
 from regress_gui.files.parsing.cell import parse_cell
@@ -119,8 +119,7 @@ class SampleColumns:
     unrelated: frozenset[str] = frozenset()
 
     @staticmethod
-    def from_document(document: Document) -> SampleColumns:
-        model, columns = document.model, document.table.columns
+    def from_model(columns: Columns, model: ModelSpec) -> SampleColumns:
         sigma = model.weight_column if model.weighting is Weighting.WEIGHTS else None
         if model.weighting.is_absolute:
             sigma = next((s.column for s in model.sigmas if s.target_column == model.y), None)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from regress_gui.core.analysis.snapshot import Snapshot, select_fitted
+from regress_gui.core.analysis.snapshot import Snapshot
 from regress_gui.core.data.progress import Progress, ignore_progress, scale_progress
 from regress_gui.core.data.refusal import Refusal
 from regress_gui.core.data.table import Table
@@ -24,7 +24,7 @@ def export_snapshot(
     """Write `snapshot` to `path`; on error or cancellation, leave any existing file unchanged."""
     check_target(path, settings.origin.path if settings.origin else None)
     check_source_name(path, snapshot.document)
-    snapshot = select_fitted(snapshot)
+    snapshot.require_fitted()
     write_file = get_export_format(path).get_writer()
     with use_language(settings.language):
         write_file(snapshot, path, settings, progress)

@@ -4,13 +4,18 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from regress_gui.core.analysis.snapshot import Snapshot, select_fitted
+from regress_gui.core.analysis.snapshot import Snapshot
 from regress_gui.core.data.progress import Progress, ignore_progress, scale_progress
 from regress_gui.core.inference.queries import QueryResults, evaluate_queries
 from regress_gui.files.atomic import write_atomically
 from regress_gui.i18n.conventions import NEUTRAL, use_conventions, use_language
 from regress_gui.report.content.sections import build_report
-from regress_gui.report.settings import DPI_RANGE, ExportSettings, FigureSettings
+from regress_gui.report.settings import (
+    DPI_RANGE,
+    ExportSettings,
+    FigureSettings,
+    select_fitted_series,
+)
 lazy from regress_gui.files.formats.csv_writer import write_csv
 lazy from regress_gui.report.content.fitted_table import build_fitted_table
 lazy from regress_gui.report.figure.figure import render_figure_svg
@@ -64,11 +69,11 @@ def _validate_and_render_figure(
     snapshot: Snapshot, settings: FigureSettings, progress: Progress
 ) -> str:
     settings.validate_size()
-    snapshot = select_fitted(snapshot)
-    needs_queries = snapshot.document.queries.extreme_lines
+    settings = select_fitted_series(snapshot, settings)
+    analysis = snapshot.get_analysis(settings.active_series)
     query_results = (
-        evaluate_queries(snapshot, scale_progress(progress, 0, 0.1))
-        if needs_queries
+        evaluate_queries(analysis, scale_progress(progress, 0, 0.1))
+        if analysis.queries.extreme_lines
         else QueryResults()
     )
     return render_figure_svg(snapshot, query_results, settings, scale_progress(progress, 0.1, 1))

@@ -1,11 +1,12 @@
 """User settings for an export."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from pathlib import Path
 
+from regress_gui.core.analysis.snapshot import Snapshot
 from regress_gui.core.data.refusal import Refusal
-from regress_gui.core.document.document import Document
+from regress_gui.core.document.document import Document, SeriesId
 from regress_gui.files.options import AUTOMATIC, ReadOptions
 from regress_gui.files.signatures import FileSignature, read_signature
 from regress_gui.i18n.messages import tr
@@ -85,7 +86,7 @@ class FigureSettings:
     equation: bool = True
     residuals: bool = False
     view: tuple[Range, Range] | None = None
-    active_group: str = ""
+    active_series: SeriesId | None = None
 
     def validate_size(self) -> None:
         if not all(
@@ -139,3 +140,13 @@ class ExportSettings:
     figure_only: bool = False
     origin: DocumentOrigin | None = None
     language: str | None = None  # None for that of the window or the command
+
+
+def select_fitted_series(snapshot: Snapshot, settings: FigureSettings) -> FigureSettings:
+    """Return `settings` with an active fit that has a line; raise Refusal if none has one."""
+    active, fit_id = settings.active_series, snapshot.require_fitted(settings.active_series).spec.id
+    return (
+        settings
+        if active and active.fit_id is fit_id
+        else replace(settings, active_series=SeriesId(fit_id))
+    )

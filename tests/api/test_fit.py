@@ -14,8 +14,8 @@ import polars as pl
 import pytest
 
 from regress_gui import Refusal, Result, fit
-from regress_gui.core.analysis.snapshot import analyze_document
-from regress_gui.core.document.document import Document
+from regress_gui.core.document.document import create_document
+from tests.documents import analyze_first_fit
 
 X, Y = [1, 2, 3, 4, 5], [2.1, 3.9, 6.2, 7.8, 10.1]
 SLOPE = 1.99
@@ -154,7 +154,7 @@ def test_attributes_are_json_keys_at_every_depth():
 
 def test_snapshot_without_fit_is_rejected():
     with pytest.raises(Refusal, match="no points"):
-        Result(analyze_document(Document()))
+        Result(analyze_first_fit(create_document()))
 
 
 @pytest.mark.parametrize(
@@ -179,7 +179,7 @@ def test_snapshot_without_fit_is_rejected():
         ({"level": 95}, "between 0 and 1"),
         ({"level": "95%"}, "must be a number"),
         ({"transform": "cubic"}, "must be one of"),
-        ({"transform": "power", "degree": 2}, "no higher degree"),
+        ({"transform": "power", "degree": 2}, "either degree or transform"),
         ({"time_unit": "fortnight"}, "unit of time"),
         ({"x_range": (8, 9)}, "within the fit range"),
         ({"x_range": 3}, "pair"),

@@ -8,12 +8,12 @@ import sys
 import numpy as np
 from scipy.signal import lfilter
 
-from regress_gui.core.analysis.snapshot import analyze_document
 from regress_gui.core.data.block import Cells
 from regress_gui.core.data.column import Column, ColumnType
 from regress_gui.core.data.table import Table
-from regress_gui.core.document.document import Document
-from regress_gui.core.document.model import ModelSpec, Sigma, Weighting
+from regress_gui.core.document.document import create_document
+from regress_gui.core.document.model import Sigma, Weighting
+from tests.documents import analyze_first_fit, make_model
 
 SLOPE = 2.0
 
@@ -31,7 +31,7 @@ def build_document(x, errors, model=None, extra=None, labels=None, order=slice(N
     if labels is not None:
         columns.append(Column("label", ColumnType.TEXT))
         cells.append(Cells.from_values([f"L{label}" for label in labels[order]]))
-    return Document(Table.from_columns(columns, cells), model or ModelSpec())
+    return create_document(Table.from_columns(columns, cells), model or make_model())
 
 
 def simulate_series(random, n, rho, layout):
@@ -40,13 +40,13 @@ def simulate_series(random, n, rho, layout):
     match layout:
         case "weights":
             weights = random.uniform(0.2, 5, n)
-            model = ModelSpec(weighting=Weighting.WEIGHTS, weight_column=2)
+            model = make_model(weighting=Weighting.WEIGHTS, weight_column=2)
             return build_document(x, errors / np.sqrt(weights), model, weights)
         case "two predictors":
-            return build_document(x, errors, ModelSpec(x=(0, 2)), draw_ar1(random, n, 0.5))
+            return build_document(x, errors, make_model(x=(0, 2)), draw_ar1(random, n, 0.5))
         case "groups":
             errors = np.column_stack([errors, 3 + draw_ar1(random, n, rho)]).ravel()
-            model, labels = ModelSpec(group_column=3), np.tile([0, 1], n)
+            model, labels = make_model(group_column=3), np.tile([0, 1], n)
             return build_document(x.repeat(2), errors, model, labels=labels)
         case "irregular spacing":
             rows = np.sort(random.choice(4 * n, n, replace=False))
@@ -79,13 +79,13 @@ def simulate_replicates(random, n, level_sd):
 
 
 def simulate_small_sigma(random, n):
-    model = ModelSpec(weighting=Weighting.SIGMA_Y, sigmas=(Sigma(1, value=0.2),))
+    model = make_model(weighting=Weighting.SIGMA_Y, sigmas=(Sigma(1, value=0.2),))
     return build_document(np.linspace(0, 1, n), random.normal(size=n), model)
 
 
 def simulate_percent_sigma(random, n):
     x = np.linspace(1, 10, n)
-    model = ModelSpec(weighting=Weighting.SIGMA_Y, sigmas=(Sigma(1, value=10, is_percent=True),))
+    model = make_model(weighting=Weighting.SIGMA_Y, sigmas=(Sigma(1, value=10, is_percent=True),))
     return build_document(x, 0.1 * (1 + SLOPE * x) * random.normal(size=n), model)
 
 
@@ -122,7 +122,7 @@ def measure_coverage(trial_count, n, simulate, *arguments):
     """Return the classical and the automatic coverage, and how often the two are the same."""
     random, counts = np.random.default_rng(2027), np.zeros(3)
     for _ in range(trial_count):
-        fit = analyze_document(simulate(random, n, *arguments)).fit
+        fit = analyze_first_fit(simulate(random, n, *arguments)).fit
         fit = next(iter(fit.groups.values()), fit)
         classical = fit.classical or fit
         intervals = (f.slopes[0].interval for f in (classical, fit))

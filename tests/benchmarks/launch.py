@@ -32,7 +32,7 @@ def launch_regress_gui():
 
     def is_drawn(window):
         waiting = window.canvas.is_updating or window.residuals.is_updating
-        return len(sys.argv) == 1 or (window.workspace.snapshot.fit is not None and not waiting)
+        return len(sys.argv) == 1 or (window.workspace.analysis.fit is not None and not waiting)
 
     def install_hooks(show_warning):
         """Runs once the window exists, so that `main` still imports everything in its own order."""

@@ -8,7 +8,6 @@ import statistics
 import sys
 import tempfile
 import time
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +20,7 @@ from regress_gui.core.document.model import Sigma, Transform, Weighting
 from regress_gui.ui.explain.formula_view import FormulaView
 from regress_gui.ui.shell import process
 from regress_gui.ui.shell.main_window import MainWindow
+from tests.documents import make_model
 from tests.user import CTRL, LEFT, PLAIN, SHIFT, Key, User
 
 REPEATS = 25
@@ -85,7 +85,7 @@ def find_empty_positions(user):
 
 
 def measure_edits(user, model="line", tab="Fit"):
-    user.workspace.set_model("Model", replace(user.workspace.document.model, **MODELS[model]))
+    user.workspace.update_models("Model", lambda _: make_model(**MODELS[model]))
     user.wait_until_idle()
     user.open_tab(tab)
     viewport, positions, times = user.canvas.viewport(), find_empty_positions(user), {}
@@ -99,7 +99,7 @@ def measure_edits(user, model="line", tab="Fit"):
         QTest.keyClick(QApplication.focusWidget(), *keys)
 
     for step in range(REPEATS):
-        if len(user.workspace.document.model.x) == 1:
+        if len(user.workspace.model.x) == 1:
             user.workspace.select_rows(NO_ROWS)  # or the click would only deselect
             user.wait_until_idle()
             position = next(positions)
@@ -178,7 +178,7 @@ def measure_bulk(user):
     (bottom, top), header = user.canvas.plot_viewport.y, user.table.horizontalHeader()
     corners = user.to_pixel(low, top) + QPoint(-1, 1), user.to_pixel(high, bottom) + QPoint(1, 0)
     y_header, snapshot = QPoint(header.sectionViewportPosition(2) + 15, 9), workspace.snapshot
-    window.file_controller.project_path = directory / "a.regress"
+    window.file_state.project_path = directory / "a.regress"
 
     def export_report():
         path = directory / "a.pdf"

@@ -7,6 +7,7 @@ import statistics
 import tempfile
 import time
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +16,8 @@ from PySide6.QtWidgets import QApplication
 import regress_gui
 from regress_gui.core.analysis.snapshot import analyze_document
 from regress_gui.core.document.document import ViewState
-from regress_gui.core.document.fits import set_responses
+from regress_gui.core.document.fits import set_responses, update_models
+from regress_gui.core.document.model import Between
 from regress_gui.files.loader import open_document
 from regress_gui.ui.shell.main_window import MainWindow
 from tests.documents import write_plate
@@ -39,15 +41,20 @@ def time_plate(directory):
     window = MainWindow()
     window.show()
     workspace = window.workspace
-    document = set_responses(open_document(directory / "plate.csv")[0], range(1, 385), False)
+    document = open_document(directory / "plate.csv")[0]
+    document = set_responses(document, document.fits[0].id, range(1, 385), as_replicates=False)
     workspace.load_snapshot(analyze_document(document), ViewState())
-    workspace.select_all_fits()
+    workspace.select_series(workspace.series.id, document.fit_indices)
     while not workspace.jobs.is_idle or window.canvas.is_updating:
         QApplication.processEvents()
 
     def drag_range(step):
         workspace.preview_document(
-            replace(document, model=replace(document.model, x_range=(900, 2_000 + 30 * step)))
+            update_models(
+                document,
+                document.fit_indices,
+                partial(replace, fit_range=Between(900, 2_000 + 30 * step)),
+            )
         )
         QApplication.processEvents()
 

@@ -7,12 +7,20 @@ import numpy as np
 from regress_gui.core.data.block import BLOCK_ROWS, EXCLUDED, MOVED_BY_MOUSE, Block, Cells
 from regress_gui.core.data.column import Column, ColumnType
 from regress_gui.core.data.table import Table
-from regress_gui.core.document.document import Document, Queries, UnknownSample, ViewState
+from regress_gui.core.document.document import (
+    Document,
+    FitSpec,
+    Queries,
+    UnknownSample,
+    ViewState,
+    create_document,
+)
 from regress_gui.core.document.figure import FigureSpec
-from regress_gui.core.document.model import ModelSpec, Sigma, Transform, Weighting
+from regress_gui.core.document.model import Sigma, Transform, Weighting, map_columns
 from regress_gui.core.document.sources import SkippedLine, Source
+from tests.documents import make_model
 
-VIEW = ViewState(x_range=(0.1, 2.0), sort_column=1, sort_descending=True, locked=True)
+VIEW = ViewState(x_range=(0.1, 2.0), sort_descending=True, locked=True)
 
 
 def make_full_document():
@@ -30,7 +38,7 @@ def make_full_document():
         np.array([2, 3, 0], np.int32),
     )
     blank = Block.from_cells([Cells.create_blank(5)] * 4)
-    model = ModelSpec(
+    model = make_model(
         x=(0, 3),
         transform=Transform.POWER,
         fixed_point=(0.0, 1.5),
@@ -39,18 +47,21 @@ def make_full_document():
         group_column=2,
         x_range=(-np.inf, 3.0),
     )
+    table = Table(columns, (block, blank, block))
+    queries = Queries(predict_at=((1.0, 2.0),), unknowns=(UnknownSample((0.5,), "A"),), limits=True)
     return Document(
-        Table(columns, (block, blank, block)),
-        model,
+        table,
+        (FitSpec(map_columns(model, table.column_ids), queries),),
         (Source("a.csv", "commas", (SkippedLine(9, "cut off", "1,"),)),),
-        Queries(predict_at=((1.0, 2.0),), unknowns=(UnknownSample((0.5,), "A"),), limits=True),
         FigureSpec(title="Title", log_y=True),
     )
 
 
 def make_large_document(blocks=3):
     values = np.arange(blocks * BLOCK_ROWS, dtype=np.float64)
-    return Document(Table.from_columns([Column("x"), Column("y")], [values, np.zeros(len(values))]))
+    return create_document(
+        Table.from_columns([Column("x"), Column("y")], [values, np.zeros(len(values))])
+    )
 
 
 def apply_numbered_edit(document, number):

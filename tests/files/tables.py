@@ -28,7 +28,10 @@ def read_text(text, **options):
 
 def get_points(document):
     """The rows that have a number in both default columns."""
-    pairs = ((row[document.model.x[0]], row[document.model.y]) for row in get_rows(document.table))
+    pairs = (
+        (row[document.models[0].x[0]], row[document.models[0].y])
+        for row in get_rows(document.table)
+    )
     return [pair for pair in pairs if all(isinstance(value, float) for value in pair)]
 
 
@@ -48,5 +51,5 @@ def dump_document(document):
         )
         for block in document.table.blocks
     ]
-    parts = document.model, document.source, document.queries, document.figure
+    parts = document.models[0], document.source, document.fits[0].queries, document.figure
     return document.table.columns, blocks, parts

@@ -14,8 +14,8 @@ ENTRIES = json.loads((SAMPLES / "manifest.json").read_text("utf-8"))
 
 def assert_matches_manifest(directory, entry):
     document = read_table(directory / entry["file"]).document
-    x_index = entry["x"] - 1 if entry["x"] else document.model.x[0]
-    y_index = entry["y"] - 1 if entry["y"] else document.model.y
+    x_index = entry["x"] - 1 if entry["x"] else document.models[0].x[0]
+    y_index = entry["y"] - 1 if entry["y"] else document.models[0].y
     x, y = document.table.get_values(x_index), document.table.get_values(y_index)
     used = ~np.isnan(x + y)
     x, y = x[used] / (86_400 if document.table.columns[x_index].is_time else 1), y[used]

@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import pytest
 
 from regress_gui.core.data.column import SECONDS_PER_DAY, Column, ColumnType
@@ -12,7 +10,7 @@ from regress_gui.files.queries import (
     read_prediction_inputs,
     read_unknowns,
 )
-from tests.documents import make_document
+from tests.documents import make_document, make_model
 
 AREA = Column("Area (mV)")
 
@@ -87,14 +85,17 @@ def test_replicates_parse_from_columns_or_repeated_names(text):
 def test_samples_have_a_reading_under_each_replicate_of_the_standards(header, model, expected):
     names = ("c", "Abs 1", "Abs 2", "Abs 3", "Repeat")
     document = make_document({name: [1.0, 2.0] for name in names}, **model)
-    samples, _ = read_unknowns(f"Sample,{header}\nS,1,2,4\n", SampleColumns.from_document(document))
+    samples, _ = read_unknowns(
+        f"Sample,{header}\nS,1,2,4\n",
+        SampleColumns.from_model(document.table.columns, document.models[0]),
+    )
     assert samples == [UnknownSample(expected, "S")]
 
 
 def test_raw_readings_omit_another_column_with_a_similar_name():
     document = make_document({"c": [1.0, 2.0], "A260": [1.0, 2.0], "A280": [1.0, 2.0]}, y=1)
     document = add_column(document, "y", "2*A260")
-    columns = SampleColumns.from_document(replace(document, model=replace(document.model, y=3)))
+    columns = SampleColumns.from_model(document.table.columns, make_model(y=3))
     assert read_unknowns("Sample,A260,A280\nS,1,2\n", columns) == (
         [UnknownSample((1,), "S", is_raw=True)],
         ["A280"],

@@ -103,7 +103,7 @@ def test_every_combination_of_forms_gives_the_same_table(size, count):
         document = read_table(data).document
         actual = [
             get_names(document.table)[position]
-            for position in (*document.model.x, document.model.y)
+            for position in (*document.models[0].x, document.models[0].y)
         ]
         assert (actual, get_points(document)) == (names, points), data[:600]
         assert get_line_numbers(document.table) == lines, data[:600]
@@ -130,7 +130,7 @@ def test_a_mutated_file_gives_a_table_or_a_refusal(seed):
         with suppress(Refusal):
             document = read_table(data).document
             width = len(document.table.columns)
-            assert document.model.y != document.model.x[0] < width > document.model.y
+            assert document.models[0].y != document.models[0].x[0] < width > document.models[0].y
             for block in document.table.blocks:
                 assert 0 < len(block) <= BLOCK_ROWS
                 assert [len(cells) for cells in block.cells] == [len(block)] * width

@@ -16,14 +16,14 @@ project, run_cli = Path(sys.argv.pop()), QApplication.exec
 
 def click_forever():
     user = User(next(widget for widget in QApplication.topLevelWidgets() if widget.isVisible()))
-    user.window.file_controller.project_path, steps = project, itertools.count()
+    user.window.file_state.project_path, steps = project, itertools.count()
 
     def click_once():
         count = next(steps)
         user.click_points((0.5 + count % 20 * 0.45, 0.5 + count // 20 * 0.45))
         print(time.time(), len(user.workspace.document.table), flush=True)
         if count % 70 == 35:
-            user.window.file_controller.save_document()
+            user.window.file_state.save_document()
 
     QTimer(user.window, interval=20, timeout=click_once).start()
     return run_cli()

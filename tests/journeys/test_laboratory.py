@@ -16,7 +16,7 @@ def test_ambiguous_samples_are_asked_about(user):
     )
     user.paste_text("S02\t0.301\t0.299\t5\n")
     user.wait_until_idle()
-    assert user.workspace.document.queries.unknowns[-1] == UnknownSample(
+    assert user.workspace.active_fit.queries.unknowns[-1] == UnknownSample(
         (0.301, 0.299), "S02", dilution=5
     )
     assert "blank of" in user.window.headline.remark.text()

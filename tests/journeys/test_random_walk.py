@@ -12,12 +12,11 @@ from PySide6.QtWidgets import QComboBox, QLabel, QLineEdit, QTableView
 
 from regress_gui.core.analysis.snapshot import analyze_document
 from regress_gui.core.document.document import Document, ViewState
-from regress_gui.core.document.model import ModelSpec
 from regress_gui.present.results.equation import format_equation
 from regress_gui.ui.files.examples import EXAMPLES
 from regress_gui.ui.shell.side_panel import TABS
 from regress_gui.ui.widgets.fields import ChoiceField
-from tests.documents import fit_rational_line
+from tests.documents import fit_rational_line, make_model
 from tests.user import CTRL, PLAIN, SHIFT, Key, press_button
 
 STEPS = int(os.environ.get("WALK_STEPS", "400"))
@@ -152,7 +151,7 @@ class Walker:
             )
 
     def use_menu(self):
-        if self.rng.random() < 0.2 and len(self.user.workspace.document.model.x) == 1:
+        if self.rng.random() < 0.2 and len(self.user.workspace.model.x) == 1:
             self.user.choose_menu_entry("View", self.rng.choice(["Log x", "Log y"]))
         else:
             self.user.choose_menu_entry(*self.rng.choice(MENUS))
@@ -173,7 +172,7 @@ class Walker:
         self.user.choose_menu_entry("Data", "Add formula column")
 
     def reset_document(self):
-        if self.user.window.file_controller.is_modified:
+        if self.user.window.file_state.is_modified:
             self.user.expect_dialogs(press_button("Discard"))
         if self.rng.random() < 0.3:
             self.user.choose_menu_entry("File", "New")
@@ -183,16 +182,16 @@ class Walker:
 
 def assert_shown_fit_is_fresh(user):
     document, shown = user.workspace.document, user.fit
-    fresh = analyze_document(document)
-    assert user.workspace.snapshot.error_message == fresh.error_message
+    fresh = analyze_document(document).get_analysis(user.workspace.series.id)
+    assert user.workspace.analysis.error_message == fresh.error_message
     assert user.table.model().rowCount() == len(document.table) + 1
     if fresh.fit is None:
         assert user.equation == "y = m x + b"
         return
     assert repr(shown.coefficients) == repr(fresh.fit.coefficients)
-    if document.model.group_column is None:
-        assert user.equation == format_equation(fresh.fit, fresh.design, fresh.document.table)
-    if document.model == ModelSpec() and not any(
+    if fresh.model.group_column is None:
+        assert user.equation == format_equation(fresh.fit, fresh.design, fresh.table)
+    if user.workspace.model == make_model() and not any(
         column.is_time for column in document.table.columns
     ):
         block = document.table.take_rows(np.arange(len(document.table)))
@@ -225,7 +224,7 @@ def read_panels(user):
 def assert_panels_match_fresh_window(user, open_window):
     fresh, workspace = open_window(), user.workspace
     fresh.workspace.load_snapshot(analyze_document(workspace.document), ViewState())
-    fresh.workspace.select_group(workspace.active_group)
+    fresh.workspace.select_series(*workspace.series_selection)
     if user.window.tables.is_always_visible:
         fresh.window.tables.toggle()
     fresh.window.tables.setCurrentIndex(user.window.tables.currentIndex())
@@ -262,7 +261,7 @@ def list_documents():
 
 def count_objects(user):
     """Qt objects, documents and memory blocks, with an empty document in the window."""
-    if user.window.file_controller.is_modified:
+    if user.window.file_state.is_modified:
         user.expect_dialogs(press_button("Discard"))
     user.choose_menu_entry("File", "New")
     user.wait_until_idle()

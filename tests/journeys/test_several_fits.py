@@ -6,7 +6,6 @@ from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from regress_gui.core.analysis.series import list_series
 from regress_gui.core.analysis.snapshot import analyze_document
 from regress_gui.files.project.project_file import open_project
 from tests.documents import write_plate
@@ -69,9 +68,7 @@ def test_plate_kinetics(user, tmp_path):
     user.press_key(Key.Key_Z, CTRL)
     assert {fit.model.x_range for fit in user.workspace.document.fits} == {None}
     reopened = analyze_document(open_project(tmp_path / "plate.regress")[0])
-    assert {series.name: series.fit.slope for series in list_series(reopened)} == pytest.approx(
-        expected
-    )
+    assert {series.name: series.fit.slope for series in reopened.series} == pytest.approx(expected)
 
 
 def test_results_table_sorts_copies_hides_renames_and_deletes(user, tmp_path):

@@ -150,7 +150,7 @@ def test_window_reads_shows_and_copies_decimal_commas(german_numbers, user):
     user.type_text("1\t4,125\n3\t5,125\n")
     user.wait_until_idle()
     assert user.equation == "y = 0,5000 x + 3,625"
-    assert clipboard.format_equation_formula(user.workspace.snapshot) == "=0,5*A2+3,625"
+    assert clipboard.format_equation_formula(user.workspace.analysis) == "=0,5*A2+3,625"
     user.press_key(Key.Key_A, CTRL)
     user.press_key(Key.Key_C, CTRL)
     assert "1\t4,125" in QApplication.clipboard().text()

@@ -27,6 +27,13 @@ MESSAGE_KEYS = {"message", "remedy", "reading", "reason", "convention", "undefin
 CORRECTED = re.compile(
     r"0\.1\.0/(spring_polynomial\.coefficients\[\d\]\.vif"
     r"|pendulum_formula\.formulas\[0\]\.interval|calibration_weighted\.limits\.lo[dq])"
+    r"|0\.2\.0/(plate\w*\.intersections\[\d\]\.[xy]_std_error"
+    r"|plate\w*\.slope_comparisons\[\d\]\.(std_error|p_value|interval)"
+    r"|plate_steepest\.(slope_comparisons|fits\[\d\]\.(f|f_p_value|anova\[0\]\.(f|p_value)"
+    r"|coefficients\[\d\]\.(t|p_value|interval)))"
+    r"|standard_curve\.(coefficients\[0\]\.(std_error|t|p_value|interval)|covariance"
+    r"|inverse\[\d\]\.cv_percent)"
+    r"|segmented\.(coefficients\[3\]|breakpoint)\.interval|categorical\.anova)"
 )
 
 
@@ -88,7 +95,12 @@ def test_project_restores_figure_settings_and_view():
     document, view = open_project(RELEASE_DIRECTORY / "spring_excluded.regress")
     assert document.figure == FigureSpec(title="Hooke <b>&", prediction_band=True)
     assert view == ViewState(
-        x_range=(0, 600), y_range=(-5, 250), sort_column=1, sort_descending=True, locked=True
+        x_range=(0, 600),
+        y_range=(-5, 250),
+        sort_column=document.table.columns[1].id,
+        sort_descending=True,
+        locked=True,
+        active_fit=document.fits[0].id,
     )
     document, _ = open_project(RELEASE_DIRECTORY / "decay_exponential.regress")
     assert document.figure == FigureSpec(log_y=True)

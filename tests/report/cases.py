@@ -89,5 +89,5 @@ def open_case(directory, text, options="", name="data.csv"):
     snapshot = analyze_document(
         apply_arguments(document, parse_arguments([str(path), *shlex.split(options)]))
     )
-    assert snapshot.fit is not None, snapshot.error_message
+    snapshot.require_fitted()
     return snapshot, DocumentOrigin(path, document)

@@ -15,7 +15,7 @@ from regress_gui.core.data.column import Column, ColumnType
 from regress_gui.core.data.progress import Cancelled
 from regress_gui.core.data.refusal import Refusal
 from regress_gui.core.data.table import Table
-from regress_gui.core.document.document import Document
+from regress_gui.core.document.document import create_document
 from regress_gui.report.export import export_snapshot
 from regress_gui.report.settings import ExportSettings, FigureSettings
 from tests.report.cases import LAB, SPRING, open_case
@@ -47,7 +47,7 @@ def test_workbook_holds_data_and_results_to_last_bit(tmp_path):
     assert first[6:8] == ("a", datetime(2024, 3, 1, 8))
     assert first[-2] + first[-1] == pytest.approx(first[1], rel=1e-14)
     results = {row[:2]: row[2:4] for row in book["Results"].values}
-    for name, fit in snapshot.fit.groups.items():
+    for name, fit in snapshot.get_analysis().fit.groups.items():
         assert results[name, "Slope m"] == (fit.slope, fit.slopes[0].std_error)
     assert "Predictions: a" in [row[0] for row in book["Report"].values]
 
@@ -57,7 +57,7 @@ def test_text_that_looks_like_formula_stays_text(tmp_path):
     columns = [Column("=1+1"), Column("y"), Column("@a", ColumnType.TEXT)]
     texts = ["=SUM(A1:A2)", "#N/A", "\x01+2"]
     snapshot = analyze_document(
-        Document(Table.from_columns(columns, [x, x * x, Cells.from_values(texts)]))
+        create_document(Table.from_columns(columns, [x, x * x, Cells.from_values(texts)]))
     )
     export_snapshot(snapshot, tmp_path / "a.xlsx", ExportSettings(title="=title", notes="=notes"))
     with zipfile.ZipFile(tmp_path / "a.xlsx") as archive:
@@ -119,4 +119,4 @@ def test_unknown_suffix_and_missing_fit_are_rejected(tmp_path):
     with pytest.raises(Refusal, match=r"one of \.pdf, \.html"):
         export_snapshot(open_case(tmp_path, SPRING)[0], tmp_path / "a.docx", ExportSettings())
     with pytest.raises(Refusal, match="no points"):
-        export_snapshot(analyze_document(Document()), tmp_path / "a.pdf", ExportSettings())
+        export_snapshot(analyze_document(create_document()), tmp_path / "a.pdf", ExportSettings())

@@ -2,7 +2,6 @@
 
 import getpass
 import re
-from dataclasses import replace
 from fractions import Fraction
 from html import unescape
 from xml.etree import ElementTree
@@ -14,11 +13,11 @@ from pypdf import PdfReader
 from regress_gui.core.analysis.snapshot import analyze_document
 from regress_gui.core.data.column import Column
 from regress_gui.core.data.table import Table
-from regress_gui.core.document.document import Document
-from regress_gui.core.document.model import ModelSpec
+from regress_gui.core.document.document import create_document
 from regress_gui.core.document.row_edits import add_row
 from regress_gui.report.export import export_snapshot
 from regress_gui.report.settings import ExportSettings, Paper, ReportSection
+from tests.documents import make_model, set_fit
 from tests.report.cases import HOSTILE, LAB, MODELS, SPRING, open_case
 
 
@@ -101,7 +100,9 @@ def test_rows_excluded_are_counted_even_with_every_section_off(tmp_path, path):
 def test_users_text_stays_text(path):
     x = np.arange(6.0)
     columns = [Column(HOSTILE), Column("</svg><script>a\x1b\x00\udcff"), Column("g")]
-    document = Document(Table.from_columns(columns, [x, x * x, x // 3]), ModelSpec(group_column=2))
+    document = create_document(
+        Table.from_columns(columns, [x, x * x, x // 3]), make_model(group_column=2)
+    )
     settings = ExportSettings(
         title='#panic("a") <i>', author="$x$", notes="= not a heading\n{{ 7*7 }}"
     )
@@ -154,17 +155,17 @@ def test_many_predictors_and_groups_all_appear(path):
     columns = [Column(f"v{k}") for k in range(21)]
     table = Table.from_columns(columns, [*random.normal(size=(20, 300)), np.arange(300.0) % 100])
     topics = ExportSettings(sections=frozenset(ReportSection) - {ReportSection.CHECKS})
-    wide = Document(table, ModelSpec(x=tuple(range(1, 20)), y=0))
+    wide = create_document(table, make_model(x=tuple(range(1, 20)), y=0))
     assert extract_text(analyze_document(wide), path, topics).count("v19") >= 4
     assert "99Slopem" in extract_text(
-        analyze_document(replace(wide, model=ModelSpec(group_column=20))), path, topics
+        analyze_document(set_fit(wide, group_column=20)), path, topics
     )
 
 
 def test_large_report_is_small_and_says_that_its_table_is_cut(path):
     x, noise = np.random.default_rng(0).normal(size=(2, 200_000))
     snapshot = analyze_document(
-        Document(Table.from_columns([Column("x"), Column("y")], [x, x + noise]))
+        create_document(Table.from_columns([Column("x"), Column("y")], [x, x + noise]))
     )
     assert remove_whitespace("The first 30 of 200,000 rows") in extract_text(snapshot, path)
     assert path.stat().st_size < 1_000_000

@@ -7,25 +7,30 @@ from regress_gui.core.analysis.resolution import needs_resolving
 from regress_gui.core.data.block import Block
 from regress_gui.core.data.refusal import Refusal
 from regress_gui.core.document.document import Document
-from regress_gui.core.regression.design import validate_model
+from regress_gui.core.document.formula_columns import Columns
+from regress_gui.core.regression.cache import AnalysisCache
+from regress_gui.core.regression.resolved_model import ResolvedModel
 from regress_gui.core.regression.statistics import (
     GroupCountError,
     get_block_statistics,
     is_cacheable,
 )
+from regress_gui.core.regression.validation import validate_model
 
 
 class EarlySums:
-    """Fills the cache of block statistics for the fit that `configure` sets up on the first rows.
+    """Fills `cache` with block statistics for the fit that `configure` sets up on the first rows.
 
     If the whole table gives another fit, the work is lost, and no result changes.
     """
 
     def __init__(
-        self, configure: Callable[[Document], Document] = lambda document: document
+        self,
+        cache: AnalysisCache,
+        configure: Callable[[Document], Document] = lambda document: document,
     ) -> None:
-        self._configure = configure
-        self._document: Document | None = None
+        self._cache, self._configure = cache, configure
+        self._fit: tuple[Columns, ResolvedModel] | None = None
         self._is_started = False
 
     def add_blocks(self, blocks: Sequence[Block], build_document: Callable[[], Document]) -> None:
@@ -34,22 +39,23 @@ class EarlySums:
         Raises GroupCountError only for the first block, as later ones may be of another table.
         """
         if not self._is_started:
-            self._is_started, self._document = True, self._predict_fit(blocks, build_document)
-        if (document := self._document) is not None:
+            self._is_started, self._fit = True, self._predict_fit(blocks, build_document)
+        if self._fit is not None:
             with suppress(GroupCountError):
                 for block in blocks:
-                    get_block_statistics(block, document.table.columns, document.model)
+                    get_block_statistics(block, *self._fit, self._cache)
 
     def _predict_fit(
         self, blocks: Sequence[Block], build_document: Callable[[], Document]
-    ) -> Document | None:
+    ) -> tuple[Columns, ResolvedModel] | None:
         try:
             document = self._configure(build_document())
-            validate_model(document.table.columns, document.model)
+            table, model = document.table, ResolvedModel.from_spec(document.models[0])
+            validate_model(table.columns, model)
         except Refusal:  # the whole table may be valid
             return None
-        keeps_blocks = document.table.blocks[:1] == tuple(blocks[:1])
-        if not keeps_blocks or document.other_fits or needs_resolving(document):
+        keeps_blocks = table.blocks[:1] == tuple(blocks[:1])
+        if not keeps_blocks or len(document.fits) > 1 or needs_resolving(table, model):
             return None
-        statistics = get_block_statistics(blocks[0], document.table.columns, document.model)
-        return document if is_cacheable(statistics, document.model) else None
+        statistics = get_block_statistics(blocks[0], table.columns, model, self._cache)
+        return (table.columns, model) if is_cacheable(statistics, model) else None

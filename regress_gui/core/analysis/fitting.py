@@ -6,32 +6,30 @@ from regress_gui.core.analysis.resolution import describe_missing_blank
 from regress_gui.core.covariance.adjustment import compare_slopes_by_wald
 from regress_gui.core.data.progress import Progress
 from regress_gui.core.data.refusal import Refusal
-from regress_gui.core.document.document import Document
-from regress_gui.core.document.model import Blank
-from regress_gui.core.estimators.registry import get_refit
+from regress_gui.core.data.table import Table
+from regress_gui.core.estimators.registry import get_procedure
 from regress_gui.core.regression.design import Design
-from regress_gui.core.regression.fixed_slope import fit_fixed_slope
 from regress_gui.core.regression.least_squares import (
     LEAST_SQUARES,
     compare_slopes,
-    fit_least_squares,
 )
 from regress_gui.core.regression.observations import Observations, read_used_observations
+from regress_gui.core.regression.resolved_model import Blank
 from regress_gui.core.regression.result import FitResult
 from regress_gui.core.regression.statistics import SufficientStatistics, list_group_names
-from regress_gui.core.regression.sums import Sums
 from regress_gui.i18n.messages import tr
 
 
 def fit_groups(
-    document: Document, design: Design, statistics: SufficientStatistics, progress: Progress
+    table: Table, design: Design, statistics: SufficientStatistics, progress: Progress
 ) -> FitResult:
     """Return the pooled fit with that of each group, all with the classical covariance."""
-    refit = get_refit(design)
-    pooled = _fit_sums(statistics.pooled, design)
+    procedure = get_procedure(design.model, design.columns)
+    refit, fit_sums = procedure.refit, procedure.fit_sums
+    pooled = fit_sums(statistics.pooled, design)
     group_observations: dict[str, Observations] = {}
     if refit is not None:
-        observations = read_used_observations(document.table, design.model, progress)
+        observations = read_used_observations(table, design.model, progress)
         group_observations = {
             name: observations.take_rows(selector)
             for name, selector in observations.iterate_groups()
@@ -44,29 +42,22 @@ def fit_groups(
     if model.group_column is None:
         return pooled
     groups, unfitted = {}, {}
-    for name in list_group_names(statistics, document.table, model.group_column):
+    for name in list_group_names(statistics, table, model.group_column):
         try:
             if name not in statistics.used:
                 raise Refusal(tr("All of its rows are excluded."))
             if model.blank == "standards" and name not in blanks:
                 raise Refusal(describe_missing_blank(design.columns[model.x[0]]))
-            fit = _fit_sums(statistics.used[name], design)
+            fit = fit_sums(statistics.used[name], design)
             if refit is not None:
                 fit = refit(group_observations[name], design, fit, progress)
             groups[name] = replace(fit, blank=blanks.get(name, given_blank))
         except Refusal as refusal:
             unfitted[name] = str(refusal)
     test = None
-    if len(groups) > 1 and pooled.method == LEAST_SQUARES and model.fixed_slope is None:
+    if len(groups) > 1 and pooled.method == LEAST_SQUARES and model.has_free_slope:
         sums = [statistics.used[name] for name in groups]
         test = (
             compare_slopes_by_wald(list(groups.values())) if refit else compare_slopes(sums, design)
         )
     return replace(pooled, groups=groups, unfitted_groups=unfitted, equal_slopes=test)
-
-
-def _fit_sums(sums: Sums, design: Design) -> FitResult:
-    slope = design.model.fixed_slope
-    return (
-        fit_least_squares(sums, design) if slope is None else fit_fixed_slope(sums, design, slope)
-    )

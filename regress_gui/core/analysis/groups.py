@@ -5,7 +5,7 @@ from itertools import chain
 
 import numpy as np
 
-from regress_gui.core.analysis.snapshot import Snapshot
+from regress_gui.core.analysis.fit_analysis import FitAnalysis
 from regress_gui.core.covariance.series import ENTRY_ORDER, list_candidate_orders
 from regress_gui.core.covariance.series_reader import is_ascending
 from regress_gui.core.data.arrays import RowIndices
@@ -28,11 +28,11 @@ def get_group_fits(fit: FitResult) -> dict[str, FitResult]:
 
 
 def iterate_used_by_group(
-    snapshot: Snapshot, progress: Progress
+    analysis: FitAnalysis, progress: Progress
 ) -> Iterator[tuple[str, Observations]]:
     """Yield the used rows of each batch, split by group. No part is empty."""
-    table, model = snapshot.document.table, snapshot.document.model
-    group_count = len(snapshot.group_names)
+    table, model = analysis.table, analysis.model
+    group_count = len(analysis.group_names)
     for observations in iterate_observations(table, model, progress, group_count=group_count):
         used = observations.used
         if used.group is not None:
@@ -44,11 +44,11 @@ def iterate_used_by_group(
 
 
 def iterate_in_time_order(
-    snapshot: Snapshot, progress: Progress
+    analysis: FitAnalysis, progress: Progress
 ) -> Iterator[tuple[str, Observations]]:
     """Like `iterate_used_by_group`, but sorted by time, or by x if the rows are sorted by y."""
-    design, table = snapshot.design, snapshot.document.table
-    parts = iterate_used_by_group(snapshot, progress)
+    design, table = analysis.design, analysis.table
+    parts = iterate_used_by_group(analysis, progress)
     first_part = next(parts, None)
     if design is None or first_part is None:
         return
@@ -67,10 +67,10 @@ def iterate_in_time_order(
             yield name, chunk
 
 
-def exclude_readings(document: Document, snapshot: Snapshot, rows: RowIndices) -> Document:
-    """Exclude the y of `snapshot` in `rows`; of replicates, the furthest from the fit."""
-    model, fit = snapshot.document.model, snapshot.fit
-    readings = read_row_observations(snapshot.document.table, model, rows)
+def exclude_readings(document: Document, analysis: FitAnalysis, rows: RowIndices) -> Document:
+    """Exclude the y of `analysis` in `rows`; of replicates, the furthest from the fit."""
+    model, fit = analysis.model, analysis.fit
+    readings = read_row_observations(analysis.table, model, rows)
     distances = np.zeros(len(readings))
     for name, members in readings.iterate_groups():
         if group_fit := fit and get_group_fits(fit).get(name):

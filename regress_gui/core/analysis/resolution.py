@@ -7,57 +7,55 @@ from regress_gui.core.data.column import Column
 from regress_gui.core.data.progress import Progress
 from regress_gui.core.data.refusal import Refusal
 from regress_gui.core.data.table import Table
-from regress_gui.core.document.document import Document
-from regress_gui.core.document.model import Blank, ModelSpec
+from regress_gui.core.document.model import Between, LastRows, LastSpan, ModelSpec, SteepestWindow
+from regress_gui.core.regression.cache import AnalysisCache
 from regress_gui.core.regression.categories import encode_factors, list_factors
-from regress_gui.core.regression.design import validate_model
 from regress_gui.core.regression.observations import read_used_observations
+from regress_gui.core.regression.resolved_model import Blank, ResolvedModel
 from regress_gui.core.regression.steepest_window import find_steepest_window
+from regress_gui.core.regression.validation import validate_model
 from regress_gui.i18n.messages import tr
 
 
-def needs_resolving(document: Document) -> bool:
-    model = document.model
+def needs_resolving(table: Table, model: ModelSpec) -> bool:
     return (
-        (model.steepest, model.last_rows, model.last_span) != (None, None, None)
-        or _uses_blank(document)
-        or bool(list_factors(document.table.columns, model))
+        not isinstance(model.fit_range, Between | None)
+        or _uses_blank(table, model)
+        or bool(list_factors(table.columns, model))
     )
 
 
-def resolve_document(document: Document, progress: Progress) -> Document:
-    """Return `document` with the indicator columns, blank and range that its model implies.
+def resolve_model(
+    table: Table, model: ResolvedModel, cache: AnalysisCache, progress: Progress
+) -> tuple[Table, ResolvedModel]:
+    """Return `table` with any indicator columns, and `model` with its coding, blank and range.
 
     Rows and the existing columns keep their indices.
     """
-    if not needs_resolving(document):
-        return document
-    table, model = document.table, document.model
+    if not needs_resolving(table, model):
+        return table, model
     if list_factors(table.columns, model):
-        table, model = encode_factors(table, model)
+        table, model = encode_factors(table, model, cache)
     validate_model(table.columns, model)
     if isinstance(model.blank, float):
         model = replace(model, blank_value=model.blank)
-    elif _uses_blank(document):
+    elif _uses_blank(table, model):
         blanks = _average_zero_standards(table, model, progress)
         model = replace(model, blank_value=blanks[""].value, blanks=tuple(blanks.items()))
-    if model.steepest is not None:
-        model = replace(model, x_range=find_steepest_window(table, model, model.steepest, progress))
-    elif (model.last_rows, model.last_span) != (None, None) and len(table):
-        model = replace(model, x_range=(_find_recent_start(table, model), math.inf))
-    return replace(document, table=table, model=model)
+    match model.fit_range:
+        case SteepestWindow(size):
+            model = replace(model, found_range=find_steepest_window(table, model, size, progress))
+        case LastRows(count) if len(table):
+            model = replace(
+                model, found_range=(_find_last_rows(table, model.x[0], count), math.inf)
+            )
+        case LastSpan(width) if len(table):
+            model = replace(model, found_range=(table.get_extent(model.x[0])[1] - width, math.inf))
+    return table, model
 
 
-def _find_recent_start(table: Table, model: ModelSpec) -> float:
-    """Return the least x of the last rows, or of the last span."""
-    column, count = model.x[0], model.last_rows
-    if (
-        not (model.last_span if count is None else count)
-        or min(count or 1, model.last_span or 1) < 0
-    ):
-        raise Refusal(tr("The number of last rows, or their span, must be above zero."))
-    if count is None:
-        return table.get_extent(column)[1] - (model.last_span or 0.0)
+def _find_last_rows(table: Table, column: int, count: int) -> float:
+    """Return the least value of `column` in the last `count` rows."""
     index, offset = table.locate_row(max(len(table) - count, 0))
     first, extents = (
         table.blocks[index].cells[column],
@@ -76,24 +74,25 @@ def _find_recent_start(table: Table, model: ModelSpec) -> float:
     return start
 
 
-def _uses_blank(document: Document) -> bool:
+def _uses_blank(table: Table, model: ModelSpec) -> bool:
     """Weights of 1/x cannot fit zero standards, which then give the blank."""
-    model = document.model
     if model.blank is not None or not model.weighting.is_inverse_x:
         return model.blank is not None
-    low, high = document.table.get_extent(model.x[0])
+    low, high = table.get_extent(model.x[0])
     return low <= 0 <= high
 
 
-def _average_zero_standards(table: Table, model: ModelSpec, progress: Progress) -> dict[str, Blank]:
+def _average_zero_standards(
+    table: Table, model: ResolvedModel, progress: Progress
+) -> dict[str, Blank]:
     """Return the blank of all rows, under "", and that of each group with a zero standard."""
     if len(model.x) > 1:
         raise Refusal(tr("A blank from the standards needs one x column. Give its value."))
-    plain = ModelSpec(
+    plain = ResolvedModel(
         model.x,
         model.y,
         group_column=model.group_column,
-        x_range=(0, 0),
+        fit_range=Between(0, 0),
         replicates=model.replicates,
         where=model.where,
     )

@@ -1,329 +1,202 @@
-"""A document paired with its fit, so that stale results cannot be shown as current."""
+"""A document paired with its fits, so that stale results cannot be shown as current."""
 
-from collections.abc import Callable
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from operator import attrgetter
 
-import numpy as np
-
-from regress_gui.core.analysis.fitting import fit_groups
-from regress_gui.core.analysis.resolution import needs_resolving, resolve_document
-from regress_gui.core.covariance.adjustment import remove_errors
-from regress_gui.core.covariance.estimation import estimate_covariance, needs_residuals
-from regress_gui.core.data.block import BLOCK_ROWS, Block
-from regress_gui.core.data.diff import TableDiff, compute_bulk_diff, compute_diff
+from regress_gui.core.analysis.fit_analysis import (
+    FitAnalysis,
+    add_errors,
+    analyze_fit,
+    estimate_fit_cost,
+    has_slow_errors,
+    reuse_analysis,
+)
+from regress_gui.core.analysis.series import Series
 from regress_gui.core.data.progress import Progress, ignore_progress, scale_progress
 from regress_gui.core.data.refusal import Refusal
-from regress_gui.core.data.table import Table
-from regress_gui.core.document.document import Document
+from regress_gui.core.document.document import Document, FitId, FitSpec, SeriesId
+from regress_gui.core.document.figure import FigureSpec
+from regress_gui.core.document.fit_names import list_fit_names
 from regress_gui.core.document.fits import validate_series_count
-from regress_gui.core.document.model import CovarianceType, Weighting
-from regress_gui.core.estimators.registry import get_estimator
-from regress_gui.core.regression.categories import list_factors
+from regress_gui.core.document.model import ModelSpec
+from regress_gui.core.regression.cache import AnalysisCache
 from regress_gui.core.regression.design import Design
-from regress_gui.core.regression.observations import RowStatus
 from regress_gui.core.regression.result import FitResult
-from regress_gui.core.regression.statistics import (
-    SufficientStatistics,
-    compute_statistics,
-    list_group_names,
-)
-from regress_gui.core.regression.unused_rows import describe_empty_fit, describe_invalid_weight
-from regress_gui.i18n.messages import tr
-
-_MAX_SYNCHRONOUS_FITS = 4
-_MAX_SYNCHRONOUS_TERMS = 12
-_MAX_SYNCHRONOUS_PASS = 4_000  # rows times terms
-_MAX_SYNCHRONOUS_GROUPS = 16  # every group is solved again on each edit
 
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
-    """Has a `fit`, or else an `error_message`.
-
-    `design` and `statistics` are None only if the model is invalid. `document` holds this one
-    fit, with any setting that depends on the data resolved. If `requested` has several fits,
-    `members` holds the snapshot of each, and the other fields are those of the active one.
-    """
+    """`analyses` has each fit of `document`, in order."""
 
     document: Document
-    design: Design | None = None
-    statistics: SufficientStatistics | None = None
-    fit: FitResult | None = None
-    error_message: str = ""
-    members: tuple[Snapshot, ...] = ()
-    unresolved: Document | None = None
-
-    @property
-    def requested(self) -> Document:
-        """The document that was analyzed."""
-        return self.unresolved or self.document
-
-    @property
-    def fit_snapshots(self) -> tuple[Snapshot, ...]:
-        """The snapshot of each fit of `requested`."""
-        return self.members or (self,)
-
-    def get_fit(self, group: str) -> tuple[FitResult | None, str]:
-        """Return the fit of `group` ("" for the pooled fit), and the reason if there is none."""
-        if self.fit is None or not group:
-            return self.fit, self.error_message
-        return self.fit.groups.get(group), self.fit.unfitted_groups.get(group, "")
+    analyses: Mapping[FitId, FitAnalysis]
 
     @cached_property
     def is_pending(self) -> bool:
         """Whether a fit lacks its standard errors, which `analyze_document` would add."""
-        return any(
-            s.fit is not None and s.fit.covariance_type is CovarianceType.AUTO
-            for s in self.fit_snapshots
+        return any(analysis.is_pending for analysis in self.analyses.values())
+
+    @property
+    def has_several_fits(self) -> bool:
+        return len(self.analyses) > 1
+
+    @cached_property
+    def series(self) -> tuple[Series, ...]:
+        names = list_fit_names(self.document)
+        return tuple(
+            Series.from_analysis(analysis, group, name if len(names) > 1 or not group else "")
+            for name, analysis in zip(names, self.analyses.values(), strict=True)
+            for group in analysis.group_names or [""]
         )
 
-    @cached_property
-    def group_names(self) -> tuple[str, ...]:
-        """The names of all groups, fitted or not, in the order of the table."""
-        column = self.document.model.group_column
-        if column is None or self.statistics is None:
-            return ()
-        return list_group_names(self.statistics, self.document.table, column)
+    def with_figure(self, figure: FigureSpec) -> Snapshot:
+        document = replace(self.document, figure=figure)
+        return Snapshot(
+            document, {k: replace(a, document=document) for k, a in self.analyses.items()}
+        )
 
-    @cached_property
-    def fit_with_excluded(self) -> FitResult | None:
-        """The fit with all excluded rows included. Slow for an estimator that needs the rows."""
-        if self.design is None or self.statistics is None or not self.statistics.excluded:
-            return None
-        document = self.document
-        blocks = map(Block.without_marks, document.table.blocks)
-        document = replace(document, table=replace(document.table, blocks=tuple(blocks)))
-        statistics = self.statistics.include_excluded()
-        return _fit_statistics(document, self.design, statistics, ignore_progress).fit
+    def list_fitted(self) -> list[tuple[str, FitAnalysis]]:
+        """Return the name and analysis of each fit that has a result. A lone fit has no name."""
+        names = list_fit_names(self.document) if self.has_several_fits else [""]
+        return [(name, a) for name, a in zip(names, self.analyses.values(), strict=True) if a.fit]
+
+    def get_analysis(self, series_id: SeriesId | None = None) -> FitAnalysis:
+        """Return the analysis of the fit of `series_id`; the first one if there is no such fit."""
+        return self.analyses[self.document.get_fit(series_id.fit_id if series_id else None).id]
+
+    def get_series(self, series_id: SeriesId) -> Series:
+        """Return the series `series_id`; if there is none, the first one of its fit."""
+        analysis = self.get_analysis(series_id)
+        group = series_id.group if series_id.group in analysis.group_names else None
+        return next(s for s in self.series if s.analysis is analysis and group in (None, s.group))
+
+    def require_fitted(self, series_id: SeriesId | None = None) -> FitAnalysis:
+        """Like `get_analysis`, but of a fit that has a line; raise Refusal if none has one."""
+        preferred = self.get_analysis(series_id)
+        for analysis in (preferred, *self.analyses.values()):
+            if analysis.fit is not None:
+                return analysis
+        raise Refusal(preferred.error_message)
 
 
 def analyze_document(
     document: Document,
     previous: Snapshot | None = None,
     progress: Progress = ignore_progress,
+    cache: AnalysisCache | None = None,
+    *,
     may_defer: bool = False,
 ) -> Snapshot:
-    """Fit `document`. `previous` is only a cache: the result is bit-identical without it.
+    """Fit `document`. The result is bit-identical without `previous` and `cache`.
 
     With `may_defer`, a fit is left pending if its errors need a pass over the rows.
     """
-    members, pairs = [], _pair_with_previous(document, previous)
-    for index, (single, earlier) in enumerate(pairs):
-        fit_progress = scale_progress(progress, index / len(pairs), (index + 1) / len(pairs))
-        if (snapshot := _reuse_snapshot(single, earlier)) is None:
-            snapshot = _analyze_fit(single, earlier, fit_progress, may_defer)
-        members.append(snapshot if may_defer else _complete_snapshot(snapshot, fit_progress))
-    return _join_snapshots(document, members)
+    analyses, count, cache = [], len(document.fits), cache or AnalysisCache()
+    for index, (spec, earlier) in enumerate(_pair_with_previous(document, previous)):
+        fit_progress = scale_progress(progress, index / count, (index + 1) / count)
+        analysis = reuse_analysis(document, spec, earlier) or analyze_fit(
+            document, spec, earlier, cache, fit_progress, may_defer=may_defer
+        )
+        analyses.append(analysis if may_defer else add_errors(analysis, fit_progress))
+    return _create_snapshot(document, analyses)
 
 
-def analyze_if_cheap(document: Document, previous: Snapshot | None) -> Snapshot | None:
+def analyze_if_cheap(
+    document: Document, previous: Snapshot | None, cache: AnalysisCache
+) -> Snapshot | None:
     """Like `analyze_document`, but return None if that could take over a few milliseconds.
 
     If only the pass over the residuals would be slow, the snapshot is pending.
     """
-    if (
-        previous is not None
-        and _count_changed_models(previous.requested, document) > _MAX_SYNCHRONOUS_FITS
-    ):
-        return None
-    pairs = _pair_with_previous(document, previous)
-    reused = [_reuse_snapshot(*pair) for pair in pairs]
-    if reused.count(None) > _MAX_SYNCHRONOUS_FITS:
-        return None
-    members = []
-    for snapshot, pair in zip(reused, pairs, strict=True):
-        if (member := snapshot or _analyze_fit_if_cheap(*pair)) is None:
+    table, cost, plans = document.table, 0.0, []
+    for spec, earlier in _pair_with_previous(document, previous):
+        if (reused := reuse_analysis(document, spec, earlier)) is None:
+            cost += estimate_fit_cost(table, spec.get_model(table), earlier)
+        if cost > 1:
             return None
-        members.append(member)
-    return _join_snapshots(document, members)
+        plans.append((reused, spec, earlier))
+    analyses = [
+        reused or _analyze_fit_at_once(document, spec, earlier, cache)
+        for reused, spec, earlier in plans
+    ]
+    return _create_snapshot(document, analyses)
 
 
-def _count_changed_models(old: Document, new: Document) -> int:
-    if len(new.fits) <= _MAX_SYNCHRONOUS_FITS:
-        return 0
-    return len({fit.model for fit in new.fits} - {fit.model for fit in old.fits})
+def analyze_fit_if_cheap(
+    document: Document, spec: FitSpec, previous: FitAnalysis | None, cache: AnalysisCache
+) -> FitAnalysis | None:
+    """Like `analyze_if_cheap`, for the fit `spec` alone."""
+    if estimate_fit_cost(document.table, spec.get_model(document.table), previous) > 1:
+        return None
+    return _analyze_fit_at_once(document, spec, previous, cache)
+
+
+def create_provisional_snapshot(
+    document: Document, previous: Snapshot, active_id: FitId, cache: AnalysisCache
+) -> Snapshot:
+    """Return what to draw until `document` is fitted: its points, with the lines of `previous`.
+
+    A line is kept only if it has the same terms. The fit `active_id` is redone if that is cheap.
+    """
+    analyses = []
+    for spec, model in zip(document.fits, document.models, strict=True):
+        earlier, analysis = previous.analyses.get(spec.id), None
+        if spec.id is active_id and len(document.fits) > 1:
+            analysis = analyze_fit_if_cheap(document, spec, earlier, cache)
+        if analysis is None and earlier and _has_same_terms(earlier, model):
+            analysis = replace(earlier, document=document, spec=spec, table=document.table)
+            if spec.id is active_id and model.fit_range != analysis.model.fit_range:
+                shown = replace(analysis.model, fit_range=model.fit_range, found_range=None)
+                analysis = replace(analysis, model=shown)
+        analyses.append(analysis or FitAnalysis.from_spec(document, spec))
+    return Snapshot(document, {analysis.spec.id: analysis for analysis in analyses})
+
+
+def _has_same_terms(analysis: FitAnalysis, model: ModelSpec) -> bool:
+    return analysis.model.coding is None and _get_terms(analysis.model) == _get_terms(model)
+
+
+_get_terms = attrgetter(
+    "x", "responses", "shape", "constraint", "group_column", "blank", "time_unit"
+)
+
+
+def _analyze_fit_at_once(
+    document: Document, spec: FitSpec, previous: FitAnalysis | None, cache: AnalysisCache
+) -> FitAnalysis:
+    may_defer = has_slow_errors(document.table, spec.get_model(document.table), previous)
+    return analyze_fit(document, spec, previous, cache, may_defer=may_defer)
 
 
 def _pair_with_previous(
     document: Document, previous: Snapshot | None
-) -> list[tuple[Document, Snapshot | None]]:
-    """Return a document for each fit, with the earlier snapshot that is most like it."""
-    if not document.other_fits and not (previous and previous.members):
-        return [(document, previous)]
-    earlier = previous.fit_snapshots if previous else ()
-    by_model = {snapshot.requested.model: snapshot for snapshot in earlier}
-    return [
-        (
-            document.with_fits([fit]) if document.other_fits else document,
-            by_model.get(fit.model) or (earlier[min(index, len(earlier) - 1)] if earlier else None),
-        )
-        for index, fit in enumerate(document.fits)
-    ]
+) -> Iterator[tuple[FitSpec, FitAnalysis | None]]:
+    """Yield each fit with its earlier analysis; a new fit, with that of an equal model."""
+    analyses = previous.analyses if previous else {}
+    by_model = None
+    for spec in document.fits:
+        if (earlier := analyses.get(spec.id)) is None:
+            by_model = by_model or {analysis.spec.model: analysis for analysis in analyses.values()}
+            earlier = by_model.get(spec.model)
+        yield spec, earlier
 
 
-def _join_snapshots(document: Document, members: list[Snapshot]) -> Snapshot:
-    if len(members) == 1:
-        return members[0]
+def _create_snapshot(document: Document, analyses: list[FitAnalysis]) -> Snapshot:
     try:
-        validate_series_count(sum(len(member.group_names) or 1 for member in members))
+        validate_series_count(sum(len(analysis.group_names) or 1 for analysis in analyses))
     except Refusal as refusal:
-        members = [Snapshot(member.requested, error_message=str(refusal)) for member in members]
-    return replace(members[document.active_index], members=tuple(members), unresolved=document)
+        analyses = [FitAnalysis.from_spec(document, spec, str(refusal)) for spec in document.fits]
+    return Snapshot(document, {analysis.spec.id: analysis for analysis in analyses})
 
 
-def _reuse_snapshot(document: Document, previous: Snapshot | None) -> Snapshot | None:
-    """Return `previous` with `document`, if nothing that its fit reads has changed."""
-    if previous is None or previous.requested.model != document.model:
-        return None
-    if previous.requested.table is document.table:
-        if previous.unresolved is None:
-            return replace(previous, document=document)
-        resolved = replace(document, table=previous.document.table, model=previous.document.model)
-        return replace(previous, document=resolved, unresolved=document)
-    if previous.document.table is previous.requested.table and _has_same_cells(
-        previous.document.table, document
-    ):
-        return replace(
-            previous, document=replace(document, model=previous.document.model), unresolved=document
-        )
-    return None
-
-
-def _has_same_cells(old: Table, document: Document) -> bool:
-    """Return whether a one-block table differs from `old` only in numbers that the fit ignores."""
-    new, model = document.table, document.model
-    if old.columns is not new.columns or not len(old.blocks) == len(new.blocks) == 1:
-        return False
-    (a,), (b,) = old.blocks, new.blocks
-    indices = (*model.x, *model.responses, *new.text_columns)
-    is_plain = model.weighting is Weighting.NONE and model.group_column is None and not model.where
-    return (
-        is_plain
-        and all(a.cells[i] is b.cells[i] for i in indices)
-        and np.array_equal(a.flags, b.flags)
-    )
-
-
-def _analyze_fit(
-    document: Document, previous: Snapshot | None, progress: Progress, may_defer: bool
-) -> Snapshot:
-    try:
-        resolved = resolve_document(document, progress)
-    except Refusal as refusal:
-        return Snapshot(document, error_message=str(refusal))
-    if (diff := _find_diff(previous, resolved, compute_diff)) is None:
-        diff = _find_diff(previous, resolved, compute_bulk_diff)
-    snapshot = _build_snapshot(resolved, previous, diff, progress, may_defer)
-    return snapshot if resolved is document else replace(snapshot, unresolved=document)
-
-
-def _analyze_fit_if_cheap(document: Document, previous: Snapshot | None) -> Snapshot | None:
-    model, table = document.model, document.table
-    diff = None if needs_resolving(document) else _find_diff(previous, document, compute_diff)
-    row_count = (len(table) if diff is None else len(diff)) * len(model.responses)
-    cost = row_count * model.term_count**2 * (1 if model.weighting is Weighting.NONE else 4)
-    try:
-        estimator = get_estimator(model)
-    except Refusal as refusal:
-        return Snapshot(document, error_message=str(refusal))
-    needs_rows = (
-        estimator.refit is not None
-        or model.segmented
-        or any(sigma.is_percent for sigma in model.sigmas)
-    )
-    group_count = len(previous.statistics.used) if previous and previous.statistics else 1
-    if (
-        cost > 2 * BLOCK_ROWS
-        or (model.term_count > _MAX_SYNCHRONOUS_TERMS and row_count > 0)
-        or group_count * (3 if needs_rows else 1) > _MAX_SYNCHRONOUS_GROUPS
-        or (needs_rows and len(table) > estimator.max_synchronous_rows)
-    ):
-        return None
-    if list_factors(table.columns, model) and not (
-        previous
-        and previous.design
-        and previous.design.model.coding
-        and previous.design.model.term_count <= _MAX_SYNCHRONOUS_TERMS
-    ):
-        return None
-    pass_cost = (len(table) * len(model.responses) + 300 * group_count) * model.term_count
-    return _analyze_fit(document, previous, ignore_progress, pass_cost > _MAX_SYNCHRONOUS_PASS)
-
-
-def _complete_snapshot(snapshot: Snapshot, progress: Progress) -> Snapshot:
-    if not (snapshot.is_pending and snapshot.design and snapshot.fit and snapshot.fit.classical):
-        return snapshot
-    fit = estimate_covariance(
-        snapshot.fit.classical, snapshot.design, snapshot.document.table, progress
-    )
-    return replace(snapshot, fit=fit)
-
-
-def _find_diff(
-    previous: Snapshot | None,
-    document: Document,
-    compute: Callable[[Table, Table], TableDiff | None],
-) -> TableDiff | None:
-    """Return the diff that updates the statistics of `previous`; None if there is none."""
-    if previous is None or previous.statistics is None:
-        return None
-    old, new = previous.document.model, document.model
-    if old is not new and old.statistics_key != new.statistics_key:
-        return None
-    return compute(previous.document.table, document.table)
-
-
-def _build_snapshot(
-    document: Document,
-    previous: Snapshot | None,
-    diff: TableDiff | None,
-    progress: Progress,
-    may_defer: bool,
-) -> Snapshot:
-    try:
-        get_estimator(document.model)
-        design = Design.from_table(document.table, document.model)
-        if diff is None or previous is None or previous.statistics is None:
-            statistics = compute_statistics(document.table, document.model, progress)
-        else:
-            statistics = previous.statistics.apply_diff(diff, document.model, progress)
-    except Refusal as refusal:
-        return Snapshot(document, error_message=str(refusal))
-    return _fit_statistics(document, design, statistics, progress, may_defer)
-
-
-def _fit_statistics(
-    document: Document,
-    design: Design,
-    statistics: SufficientStatistics,
-    progress: Progress,
-    may_defer: bool = False,
-) -> Snapshot:
-    try:
-        if statistics.statuses[RowStatus.INVALID_WEIGHT]:
-            raise Refusal(describe_invalid_weight(document, statistics))
-        if not statistics.n:
-            raise Refusal(describe_empty_fit(document, statistics))
-        fit = fit_groups(document, design, statistics, progress)
-        if may_defer and needs_residuals(fit, design.model):
-            fit = remove_errors(
-                fit, CovarianceType.AUTO, tr("The standard errors are being updated.")
+def iterate_fitted_series(snapshot: Snapshot) -> Iterator[tuple[str, Design, FitResult]]:
+    """Yield the name, design and fit of each series that has one. A lone fit has no name."""
+    for item in snapshot.series:
+        if item.fit and item.design:
+            yield (
+                item.name if item.group or snapshot.has_several_fits else "",
+                item.design,
+                item.fit,
             )
-        else:
-            fit = estimate_covariance(fit, design, document.table, progress)
-        return Snapshot(document, design, statistics, fit)
-    except Refusal as refusal:
-        return Snapshot(document, design, statistics, error_message=str(refusal))
-
-
-def select_fitted(snapshot: Snapshot) -> Snapshot:
-    """Return `snapshot` with an active fit that has a line; raise Refusal if none has one."""
-    if snapshot.fit is not None:
-        return snapshot
-    for index, member in enumerate(snapshot.members):
-        if member.fit is not None:
-            return _join_snapshots(
-                snapshot.requested.with_fits(snapshot.requested.fits, index), list(snapshot.members)
-            )
-    raise Refusal(snapshot.error_message)

@@ -31,16 +31,17 @@ from regress_gui.core.covariance.variances import can_pool_scatter
 from regress_gui.core.data.arrays import RowIndices
 from regress_gui.core.data.progress import Progress
 from regress_gui.core.data.table import Table
-from regress_gui.core.document.model import CovarianceType, ModelSpec
+from regress_gui.core.document.model import CovarianceType, SteepestWindow
 from regress_gui.core.regression.design import Design
 from regress_gui.core.regression.least_squares import LEAST_SQUARES
+from regress_gui.core.regression.resolved_model import ResolvedModel
 from regress_gui.core.regression.result import FitResult, ReadingError
 from regress_gui.i18n.messages import tr
 
 _CLASSICAL = Selection(CovarianceType.CLASSICAL)
 
 
-def needs_residuals(fit: FitResult, model: ModelSpec) -> bool:
+def needs_residuals(fit: FitResult, model: ResolvedModel) -> bool:
     """Return whether the covariance of `fit` depends on a pass over the rows."""
     if fit.method != LEAST_SQUARES or not fit.df_residual or fit.is_exact:
         return False
@@ -88,7 +89,9 @@ def _estimate_groups(
     """If no more groups show a fault than chance would give, each needs stronger evidence."""
     model = design.model
     needs_rows = (
-        model.segmented or model.blanks or any(needs_residuals(g, model) for g in groups.values())
+        model.has_breakpoint
+        or model.blanks
+        or any(needs_residuals(g, model) for g in groups.values())
     )
     rows_by_group = dict(reader.read_all().iterate_groups()) if needs_rows else {}
 
@@ -109,7 +112,7 @@ def _estimate_groups(
         }
     return {
         name: _finish_series(group, design, create_reader(name), selections.get(name, _CLASSICAL))
-        if name in selections or model.segmented or model.blanks
+        if name in selections or model.has_breakpoint or model.blanks
         else group
         for name, group in groups.items()
     }
@@ -144,9 +147,13 @@ def _finish_series(
         has_errors = fit.curve.error_scale and (not fit.is_exact or model.weighting.is_absolute)
         if fit.blank.count and has_errors and not is_textbook:
             fit = propagate_blank(fit, design, reader.read_all(), fit.blank.count)
-        if model.segmented:
+        if model.has_breakpoint:
             fit = profile_breakpoint(fit, design, reader.read_all())
-    return fit if model.steepest is None or is_textbook else remove_window_tests(fit)
+    return (
+        fit
+        if not isinstance(model.fit_range, SteepestWindow) or is_textbook
+        else remove_window_tests(fit)
+    )
 
 
 def _apply_selection(

@@ -3,15 +3,16 @@
 import math
 from collections.abc import Collection
 
-from regress_gui.core.document.model import CovarianceType, ModelSpec
+from regress_gui.core.document.model import CovarianceType
 from regress_gui.core.regression.distributions import compute_chi_square_p_value
 from regress_gui.core.regression.least_squares import LEAST_SQUARES
+from regress_gui.core.regression.resolved_model import ResolvedModel
 from regress_gui.core.regression.result import FitResult
 
 _ALPHA = 0.01
 
 
-def can_pool_scatter(fits: Collection[FitResult], model: ModelSpec) -> bool:
+def can_pool_scatter(fits: Collection[FitResult], model: ResolvedModel) -> bool:
     """Return whether all `fits` are classical and, unless that was requested, equally scattered."""
     return all(
         fit.method == LEAST_SQUARES and fit.covariance_type is CovarianceType.CLASSICAL

@@ -61,14 +61,13 @@ def format_column_reference(column: Column) -> str:
 
 def rewrite_condition(text: str, old: Sequence[Column], new: Sequence[Column]) -> str:
     """Rewrite `text` from the column names in `old` to those in `new`."""
-    parts = _TEXT.split(text)
+    parts, names = _TEXT.split(text), get_condition_names(new)
+
+    def format_reference(index: int, name: str) -> str:
+        return name if names.get(name.strip("[]")) == index else format_column_reference(new[index])
+
     parts[::2] = (
-        substitute_names(
-            part,
-            get_condition_names(old),
-            lambda i, name: name if old[i].name == new[i].name else format_column_reference(new[i]),
-        )
-        for part in parts[::2]
+        substitute_names(p, get_condition_names(old), format_reference) for p in parts[::2]
     )
     return "".join(parts)
 

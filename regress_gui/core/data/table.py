@@ -43,6 +43,17 @@ class Table:
     def column_indices(self) -> dict[ColumnId, int]:
         return {column.id: index for index, column in enumerate(self.columns)}
 
+    @cached_property
+    def column_ids(self) -> dict[int, ColumnId]:
+        return dict(enumerate(self.column_indices))
+
+    def get_column_index(self, column_id: ColumnId | None) -> int | None:
+        """Return None if the table has no column `column_id`."""
+        return None if column_id is None else self.column_indices.get(column_id)
+
+    def get_column_id(self, index: int | None) -> ColumnId | None:
+        return None if index is None else self.column_ids.get(index)
+
     def __len__(self) -> int:
         return int(self.starts[-1])
 

@@ -1,13 +1,14 @@
 """The result types of the assumption checks."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
+from typing import Any
 
 from regress_gui.core.data.refusal import Refusal
 from regress_gui.core.document.formula_columns import Columns
-from regress_gui.core.document.model import ModelSpec
 from regress_gui.core.estimators.registry import get_estimator
-from regress_gui.core.regression.design import validate_model
+from regress_gui.core.regression.resolved_model import ResolvedModel
+from regress_gui.core.regression.validation import validate_model
 
 
 class CheckKind(StrEnum):
@@ -27,22 +28,24 @@ class CheckKind(StrEnum):
 
 @dataclass(frozen=True)
 class Remedy:
-    """A suggested action: switch to `model`, or exclude `rows_to_exclude`."""
+    """A suggested action: set the fields `changes` of the model, or exclude `rows_to_exclude`."""
 
     label: str
-    model: ModelSpec | None = None
+    changes: frozendict[str, Any] = frozendict()
     rows_to_exclude: tuple[int, ...] = ()
     missing_value: float | None = None  # the y of those rows, if it looks like a code
 
     @staticmethod
-    def from_model(label: str, model: ModelSpec, columns: Columns) -> Remedy | None:
-        """Return a remedy that switches to `model`, or None if `model` is invalid for `columns`."""
+    def from_changes(
+        label: str, model: ResolvedModel, columns: Columns, **changes: Any
+    ) -> Remedy | None:
+        """Return a remedy that makes `changes`, or None if they would make `model` invalid."""
         try:
-            get_estimator(model)
-            validate_model(columns, model)
+            get_estimator(changed := replace(model, **changes))
+            validate_model(columns, changed)
         except Refusal:
             return None
-        return Remedy(label, model)
+        return Remedy(label, frozendict(changes))
 
 
 @dataclass(frozen=True)

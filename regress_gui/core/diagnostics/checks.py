@@ -10,12 +10,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from regress_gui.core.analysis.fit_analysis import FitAnalysis
 from regress_gui.core.analysis.groups import (
     get_group_fits,
     iterate_in_time_order,
     iterate_used_by_group,
 )
-from regress_gui.core.analysis.snapshot import Snapshot
 from regress_gui.core.data.arrays import Mask
 from regress_gui.core.data.progress import Progress, ignore_progress
 from regress_gui.core.diagnostics.autocorrelation import check_autocorrelation
@@ -43,7 +43,6 @@ from regress_gui.core.diagnostics.outliers import (
     may_have_high_leverage,
 )
 from regress_gui.core.diagnostics.subsample import Subsample, SubsampleFit, sample_block
-from regress_gui.core.document.document import Document
 from regress_gui.core.regression.design import Design
 from regress_gui.core.regression.observations import Observations
 from regress_gui.core.regression.result import FitResult
@@ -57,23 +56,23 @@ _OUTLIER_THRESHOLD_FACTOR = 1.3
 _MIN_UNEXPLAINED_FRACTION = 0.75
 
 
-def run_checks(snapshot: Snapshot, progress: Progress = ignore_progress) -> tuple[Check, ...]:
-    """Return the failed checks of each group, or nothing if `snapshot` has no fit."""
-    design = snapshot.design
-    if snapshot.fit is None or design is None:
+def run_checks(analysis: FitAnalysis, progress: Progress = ignore_progress) -> tuple[Check, ...]:
+    """Return the failed checks of each group, or nothing if `analysis` has no fit."""
+    design = analysis.design
+    if analysis.fit is None or design is None:
         return ()
-    fits = {name: fit for name, fit in get_group_fits(snapshot.fit).items() if fit.df_residual}
+    fits = {name: fit for name, fit in get_group_fits(analysis.fit).items() if fit.df_residual}
     alpha = ALPHA / max(len(fits), 1)
     checks = []
     with np.errstate(all="ignore"):
-        inlier_fits = _fit_inliers(snapshot, fits, alpha, progress)
+        inlier_fits = _fit_inliers(analysis, fits, alpha, progress)
         for name, fit in fits.items():
             progress(1.0)
-            fit_checks = _check_fit(inlier_fits[name], fit, design, snapshot.document, alpha)
+            fit_checks = _check_fit(inlier_fits[name], fit, design, analysis, alpha)
             fit_checks += [
                 check_collinearity(fit, design),
                 check_breakpoint(fit, design),
-                check_window(fit, design, snapshot.document.table, progress),
+                check_window(fit, design, analysis.table, progress),
                 check_ties(fit, design),
             ]
             findings = describe_adjustments(
@@ -84,12 +83,12 @@ def run_checks(snapshot: Snapshot, progress: Progress = ignore_progress) -> tupl
 
 
 def _fit_inliers(
-    snapshot: Snapshot, fits: dict[str, FitResult], alpha: float, progress: Progress
+    analysis: FitAnalysis, fits: dict[str, FitResult], alpha: float, progress: Progress
 ) -> dict[str, SubsampleFit]:
     """Fit the inliers of a sample of each group, and append all outlier candidates to it."""
-    fit_intercept = snapshot.document.model.fixed_point is None
+    fit_intercept = analysis.model.fixed_point is None
     parts: dict[str, list[tuple[Observations, Mask]]] = {name: [] for name in fits}
-    for name, used in iterate_in_time_order(snapshot, lambda fraction: progress(fraction / 3)):
+    for name, used in iterate_in_time_order(analysis, lambda fraction: progress(fraction / 3)):
         if name in fits:
             parts[name].append(sample_block(used, fits[name].n))
     inlier_fits = {}
@@ -112,9 +111,9 @@ def _fit_inliers(
         if len(subsample_fit.included) < fits[name].n
     }
     if candidates:
-        has_leverage = {n: may_have_high_leverage(fits[n], snapshot.document) for n in candidates}
+        has_leverage = {n: may_have_high_leverage(fits[n], analysis) for n in candidates}
         for name, used in iterate_used_by_group(
-            snapshot, lambda fraction: progress((1 + 2 * fraction) / 3)
+            analysis, lambda fraction: progress((1 + 2 * fraction) / 3)
         ):
             if name in candidates and len(
                 indices := find_outlier_candidates(
@@ -149,11 +148,11 @@ def _add_outlier_candidates(
 
 
 def _check_fit(
-    inlier_fit: SubsampleFit, fit: FitResult, design: Design, document: Document, alpha: float
+    inlier_fit: SubsampleFit, fit: FitResult, design: Design, analysis: FitAnalysis, alpha: float
 ) -> list[Check | None]:
     if fit.is_exact:
         return [*build_point_checks(inlier_fit, np.zeros_like(inlier_fit.included), fit)]
-    if grouping := check_grouping(inlier_fit, document):
+    if grouping := check_grouping(inlier_fit, analysis):
         return [grouping]
     # A second finding beside an outlier is often spurious, so it needs a lower p-value.
     strict_alpha = alpha if inlier_fit.included.all() else alpha / 10

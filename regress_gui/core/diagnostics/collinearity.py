@@ -1,7 +1,5 @@
 """Detect collinear predictors by the variance inflation factor."""
 
-from dataclasses import replace
-
 from regress_gui.core.diagnostics.check import Check, CheckKind, Remedy
 from regress_gui.core.regression.design import Design
 from regress_gui.core.regression.result import FitResult
@@ -24,6 +22,6 @@ def check_collinearity(fit: FitResult, design: Design) -> Check | None:
         name=name,
         vif=vif,
     )
-    reduced_model = replace(model, x=model.x[:index] + model.x[index + 1 :])
-    remedy = Remedy.from_model(tr("Try without “{name}”", name=name), reduced_model, design.columns)
-    return Check(CheckKind.COLLINEAR, message, remedy=remedy)
+    x = model.x[:index] + model.x[index + 1 :]
+    remedy = Remedy.from_changes(tr("Try without “{name}”", name=name), model, design.columns, x=x)
+    return Check(CheckKind.COLLINEAR, message, remedy=None if model.coding else remedy)

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from regress_gui.core.covariance.adjustment import has_excess_scatter
 from regress_gui.core.diagnostics.check import Check, CheckKind
-from regress_gui.core.document.model import CovarianceType, ModelSpec
+from regress_gui.core.document.model import CovarianceType
+from regress_gui.core.regression.resolved_model import ResolvedModel
 from regress_gui.core.regression.result import FitResult
 from regress_gui.i18n.conventions import localize_number
 from regress_gui.i18n.messages import tr
@@ -39,7 +40,7 @@ _ACTIONS = {
 
 
 def describe_adjustments(
-    checks: list[Check], fit: FitResult, model: ModelSpec, group_count: int
+    checks: list[Check], fit: FitResult, model: ResolvedModel, group_count: int
 ) -> list[Check]:
     """Return `checks` with the finding behind the covariance of `fit`, and its consequence."""
     if fit.covariance_type is CovarianceType.SCALED or has_excess_scatter(fit, group_count):

@@ -1,7 +1,7 @@
 """Detect curvature by the F test of one added term."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from regress_gui.core.diagnostics.autocorrelation import (
 )
 from regress_gui.core.diagnostics.check import Check, CheckKind, Remedy
 from regress_gui.core.diagnostics.subsample import SubsampleFit
+from regress_gui.core.document.model import LINE, Polynomial, Segmented
 from regress_gui.core.estimators.segmented import KnotProfile
 from regress_gui.core.regression.design import Design
 from regress_gui.core.regression.distributions import compute_f_p_value
@@ -102,9 +103,7 @@ def build_curvature_check(
     )
     if not subsample_fit.sample.fit_intercept and curvature.best_index == len(curvature.terms) - 1:
         message = tr("the data are inconsistent with the fixed point of the line.")
-        remedy = Remedy.from_model(
-            tr("Free the intercept"), replace(model, fixed_point=None), columns
-        )
+        remedy = Remedy.from_changes(tr("Free the intercept"), model, columns, constraint=None)
     elif len(model.x) > 1:
         term_name = [*(f"“{term}”" for term in design.term_names[1:]), tr("the fitted value")][
             curvature.best_index
@@ -114,15 +113,13 @@ def build_curvature_check(
             term_name=term_name,
         )
         remedy = None
-    elif model.segmented:
+    elif model.has_breakpoint:
         message, remedy = tr("the points follow a curve that two segments do not fit."), None
     elif (
-        model.is_line
+        model.shape == LINE
         and _favours_segments(subsample_fit, 2 + curvature.best_index)
         and (
-            remedy := Remedy.from_model(
-                tr("Try two segments"), replace(model, segmented=True), columns
-            )
+            remedy := Remedy.from_changes(tr("Try two segments"), model, columns, shape=Segmented())
         )
     ):
         message = tr("the slope changes: two joined lines fit better than one line or a quadratic.")
@@ -135,7 +132,11 @@ def build_curvature_check(
         label = tr(
             "Try {degree}", degree=_DEGREE_NAMES.get(degree, tr("degree {degree}", degree=degree))
         )
-        remedy = Remedy.from_model(label, replace(model, degree=degree), columns)
+        remedy = (
+            Remedy.from_changes(label, model, columns, shape=Polynomial(degree))
+            if isinstance(model.shape, Polynomial)
+            else None
+        )
     return Check(CheckKind.CURVE, message, rows, remedy)
 
 

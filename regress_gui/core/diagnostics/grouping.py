@@ -1,14 +1,12 @@
 """Detect a text column whose values follow different lines."""
 
-from dataclasses import replace
-
 import numpy as np
 
+from regress_gui.core.analysis.fit_analysis import FitAnalysis
 from regress_gui.core.data.arrays import FloatArray
 from regress_gui.core.data.block import Cells
 from regress_gui.core.diagnostics.check import Check, CheckKind, Remedy
 from regress_gui.core.diagnostics.subsample import SubsampleFit
-from regress_gui.core.document.document import Document
 from regress_gui.core.regression.distributions import compute_f_p_value
 from regress_gui.i18n.messages import tr
 
@@ -18,9 +16,9 @@ _MIN_EXPLAINED_FRACTION = 0.5
 _ALPHA = 1e-4
 
 
-def check_grouping(subsample_fit: SubsampleFit, document: Document) -> Check | None:
+def check_grouping(subsample_fit: SubsampleFit, analysis: FitAnalysis) -> Check | None:
     """Suggest the text column whose groups' own lines explain most of the residuals."""
-    table, model, sample = document.table, document.model, subsample_fit.sample
+    table, model, sample = analysis.table, analysis.model, subsample_fit.sample
     if model.group_column is not None or not table.text_columns:
         return None
     block, residuals = table.take_rows(sample.observations.rows), subsample_fit.raw_residuals
@@ -37,8 +35,8 @@ def check_grouping(subsample_fit: SubsampleFit, document: Document) -> Check | N
     if fractions[index] < _MIN_EXPLAINED_FRACTION:
         return None
     name = table.columns[index].name
-    remedy = Remedy.from_model(
-        tr("Fit a line per “{name}”", name=name), replace(model, group_column=index), table.columns
+    remedy = Remedy.from_changes(
+        tr("Fit a line per “{name}”", name=name), model, table.columns, group_column=index
     )
     return Check(
         CheckKind.GROUPS,

@@ -127,8 +127,9 @@ def build_variance_check(heteroscedasticity: Heteroscedasticity, design: Design)
                 if rule is Weighting.NONE
                 else tr("Weight by {rule}", rule=rule)
             )
-            suggested_model = replace(model, weighting=rule)
-            remedy = Remedy.from_model(label.replace("^2", "²"), suggested_model, design.columns)
+            remedy = Remedy.from_changes(
+                label.replace("^2", "²"), model, design.columns, weighting=rule
+            )
     return Check(
         CheckKind.HETEROSCEDASTICITY,
         message,

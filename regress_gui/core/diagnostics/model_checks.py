@@ -1,28 +1,22 @@
 """Check that the data bear out a breakpoint, a steepest window or a rank interval."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 
 from regress_gui.core.data.progress import Progress
 from regress_gui.core.data.table import Table
 from regress_gui.core.diagnostics.check import Check, CheckKind, Remedy
+from regress_gui.core.document.model import LINE, SteepestWindow
 from regress_gui.core.estimators.common import compute_robust_sd
-from regress_gui.core.estimators.deming import DEMING
-from regress_gui.core.estimators.median_slope import PASSING_BABLOK, THEIL_SEN
+from regress_gui.core.estimators.registry import get_estimator
 from regress_gui.core.regression.design import Design
 from regress_gui.core.regression.distributions import compute_t_p_value
-from regress_gui.core.regression.least_squares import LEAST_SQUARES
 from regress_gui.core.regression.result import FitResult
 from regress_gui.core.regression.steepest_window import read_level_means
 from regress_gui.i18n.messages import tr
 
 _ALPHA = 0.05
-_METHODS_FOR_TIES = {
-    PASSING_BABLOK: (DEMING, tr("Use Deming")),
-    THEIL_SEN: (LEAST_SQUARES, tr("Use least squares")),
-}
 
 
 def check_breakpoint(fit: FitResult, design: Design) -> Check | None:
@@ -32,11 +26,10 @@ def check_breakpoint(fit: FitResult, design: Design) -> Check | None:
         "the change of slope may be zero: one straight line fits about as well, so there may be "
         "no breakpoint."
     )
-    line = replace(design.model, segmented=False)
     return Check(
         CheckKind.BREAKPOINT,
         message,
-        remedy=Remedy.from_model(tr("Fit one line"), line, design.columns),
+        remedy=Remedy.from_changes(tr("Fit one line"), design.model, design.columns, shape=LINE),
     )
 
 
@@ -45,13 +38,15 @@ def check_window(fit: FitResult, design: Design, table: Table, progress: Progres
 
     The noise comes from each point's distance to the line through its two neighbours.
     """
-    model = design.model
+    model, window = design.model, design.model.fit_range
     if not (
-        model.steepest and model.x_range and (levels := read_level_means(table, model, progress))
+        isinstance(window, SteepestWindow)
+        and model.x_range
+        and (levels := read_level_means(table, model, progress))
     ):
         return None
     x, u, v, weights = levels
-    if len(x) <= model.steepest:
+    if len(x) <= window.size:
         return None
     right = (u[1:-1] - u[:-2]) / (u[2:] - u[:-2])
     distances = (1 - right) * v[:-2] + right * v[2:] - v[1:-1]
@@ -65,17 +60,20 @@ def check_window(fit: FitResult, design: Design, table: Table, progress: Progres
     t = abs(weighted @ v[is_inside]) / np.sqrt(weighted @ offsets) / noise
     # The median of overlapping distances is worth about a third as many independent values.
     p_value = compute_t_p_value(t, max(len(distances) / 3, fit.df_residual))
-    if p_value * (len(x) - model.steepest + 1) < _ALPHA:
+    if p_value * (len(x) - window.size + 1) < _ALPHA:
         return None
     message = tr("this window is no steeper than the steepest that noise alone would give.")
-    remedy = Remedy.from_model(tr("Fit all points"), model.with_range(None), design.columns)
+    remedy = Remedy.from_changes(tr("Fit all points"), model, design.columns, fit_range=None)
     return Check(CheckKind.STEEPEST, message, remedy=remedy)
 
 
 def check_ties(fit: FitResult, design: Design) -> Check | None:
-    if not fit.no_interval_reason or fit.method not in _METHODS_FOR_TIES or design.model.steepest:
+    tie_remedy = get_estimator(design.model).tie_remedy
+    if not (fit.no_interval_reason and tie_remedy) or isinstance(
+        design.model.fit_range, SteepestWindow
+    ):
         return None
-    method, label = _METHODS_FOR_TIES[fit.method]
+    label, method = tie_remedy
     message = tr("many pairs of points have exactly the same slope, which biases the median.")
-    remedy = Remedy.from_model(label, replace(design.model, method=method), design.columns)
+    remedy = Remedy.from_changes(label, design.model, design.columns, method=method)
     return Check(CheckKind.TIES, message, remedy=remedy)

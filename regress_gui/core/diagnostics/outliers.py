@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from regress_gui.core.analysis.fit_analysis import FitAnalysis
 from regress_gui.core.data.arrays import Mask, RowIndices
 from regress_gui.core.data.column import format_cell
 from regress_gui.core.diagnostics.check import Check, CheckKind, Remedy
 from regress_gui.core.diagnostics.subsample import Subsample, SubsampleFit
-from regress_gui.core.document.document import Document
 from regress_gui.core.document.model import Weighting
 from regress_gui.core.regression.distributions import compute_t_critical
 from regress_gui.core.regression.observations import Observations
@@ -89,12 +89,12 @@ def confirm_outliers(
     )
 
 
-def may_have_high_leverage(fit: FitResult, document: Document) -> bool:
+def may_have_high_leverage(fit: FitResult, analysis: FitAnalysis) -> bool:
     """Return False for an unweighted line on which even the ends of x have a leverage under 0.5."""
-    model = document.model
+    model = analysis.model
     if model.weighting is not Weighting.NONE or len(fit.curve.coefficients) > 2:
         return True
-    ends = fit.curve.to_u([np.array(document.table.get_extent(model.x[0]))])
+    ends = fit.curve.to_u([np.array(analysis.table.get_extent(model.x[0]))])
     return not (fit.least_squares or fit).curve.compute_variance_factor(ends).max() < _HIGH_LEVERAGE
 
 
@@ -145,7 +145,11 @@ def build_point_checks(inlier_fit: SubsampleFit, outliers: Mask, fit: FitResult)
             message += tr(
                 " Each is exactly {code}, which may be a code for a missing value.", code=code
             )
-            remedy = Remedy(tr("Treat {code} as missing", code=code), None, rows, float(values[0]))
+            remedy = Remedy(
+                tr("Treat {code} as missing", code=code),
+                rows_to_exclude=rows,
+                missing_value=float(values[0]),
+            )
         checks.append(Check(CheckKind.OUTLIER, message, rows, remedy))
     if rows := inlier_fit.to_table_rows(influential):
         message = tr_plural(

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from regress_gui.core.analysis.fit_analysis import FitAnalysis
 from regress_gui.core.analysis.groups import (
     get_group_fits,
     iterate_in_time_order,
     iterate_used_by_group,
 )
-from regress_gui.core.analysis.snapshot import Snapshot
 from regress_gui.core.covariance.sandwich import sum_products
 from regress_gui.core.data.arrays import FloatArray
 from regress_gui.core.data.progress import Progress, ignore_progress
@@ -61,18 +61,20 @@ def compute_influence(observations: Observations, fit: FitResult) -> Influence:
     return Influence(*measures)
 
 
-def compute_durbin_watson(snapshot: Snapshot, progress: Progress = ignore_progress) -> float | None:
+def compute_durbin_watson(
+    analysis: FitAnalysis, progress: Progress = ignore_progress
+) -> float | None:
     """Return Σ(eᵢ − eᵢ₋₁)² / Σeᵢ² of weighted residuals, in time or row order within groups."""
-    fits = _get_inexact_fits(snapshot)
+    fits = _get_inexact_fits(analysis)
     scale = max((fit.residual_sd or 0.0 for fit in fits.values()), default=0.0)
     if not scale:
         return None
     difference_sum_sq = residual_sum_sq = 0.0
     last_residual: dict[str, float] = {}
-    design = snapshot.design
+    design = analysis.design
     has_time = design is not None and design.time_index is not None
     for name, used in (iterate_in_time_order if has_time else iterate_used_by_group)(
-        snapshot, progress
+        analysis, progress
     ):
         if name in fits:
             e = fits[name].curve.compute_residuals(used.u, used.v)
@@ -88,20 +90,22 @@ def compute_durbin_watson(snapshot: Snapshot, progress: Progress = ignore_progre
     return float(difference_sum_sq / residual_sum_sq) if 0 < residual_sum_sq < math.inf else None
 
 
-def compute_lack_of_fit(snapshot: Snapshot, progress: Progress = ignore_progress) -> FTest | None:
+def compute_lack_of_fit(
+    analysis: FitAnalysis, progress: Progress = ignore_progress
+) -> FTest | None:
     """Return the F test of the fit against a mean at each x, or None without replicates."""
     fits = {
         name: group_fit
-        for name, group_fit in _get_inexact_fits(snapshot).items()
+        for name, group_fit in _get_inexact_fits(analysis).items()
         if group_fit.least_squares is None
     }
     if not fits:
         return None
     scale = max(fit.residual_sd or 0.0 for fit in fits.values()) or 1.0
-    predictor_count = len(snapshot.document.model.x)
+    predictor_count = len(analysis.model.x)
     levels = {name: LevelSums(predictor_count, fit.n) for name, fit in fits.items()}
     sse, level_count = 0.0, 0
-    for name, used in iterate_used_by_group(snapshot, progress):
+    for name, used in iterate_used_by_group(analysis, progress):
         if name in fits:
             w, e = (
                 compute_weights(used, fits[name]),
@@ -128,8 +132,8 @@ def compute_lack_of_fit(snapshot: Snapshot, progress: Progress = ignore_progress
     )
 
 
-def _get_inexact_fits(snapshot: Snapshot) -> dict[str, FitResult]:
-    fits = {} if snapshot.fit is None else get_group_fits(snapshot.fit)
+def _get_inexact_fits(analysis: FitAnalysis) -> dict[str, FitResult]:
+    fits = {} if analysis.fit is None else get_group_fits(analysis.fit)
     return {name: fit for name, fit in fits.items() if fit.df_residual and not fit.is_exact}
 
 

@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from regress_gui.core.data.table import Table
-from regress_gui.core.document.document import Document, FitSpec, Queries
-from regress_gui.core.document.figure import FigureSpec
-from regress_gui.core.document.model import ModelSpec
+from regress_gui.core.document.document import Document, Queries
+from regress_gui.core.document.figure import FigureSpec, SeriesStyle
+from regress_gui.core.document.model import DEFAULT_MODEL, ModelSpec
 from regress_gui.i18n.messages import tr
 
 
@@ -39,26 +39,30 @@ def have_same_values(original: Table, table: Table) -> bool:
 def list_csv_losses(document: Document) -> list[str]:
     """Return a phrase for each part of `document` that a CSV file cannot store."""
     table = document.table
-    (fit, *other_fits), labels = _get_saved_settings(document)
+    ((model, queries, _, styles), *other_fits), labels = _get_saved_settings(document)
     losses = [
         (any(block.has_marks for block in table.blocks), tr("excluded or marked rows")),
         (any(column.formula for column in table.columns), tr("formulas")),
-        (fit.model != ModelSpec(), tr("the model")),
+        (model != DEFAULT_MODEL, tr("the model")),
         (bool(other_fits), tr("several fits")),
         (document.picture is not None, tr("the picture")),
-        (fit.queries != Queries(), tr("predictions")),
-        (labels != FigureSpec() or bool(fit.styles), tr("the plot's labels and format")),
+        (queries != Queries(), tr("predictions")),
+        (labels != FigureSpec() or bool(styles), tr("the plot's labels and format")),
     ]
     return [phrase for applies, phrase in losses if applies]
 
 
-def _get_saved_settings(document: Document) -> tuple[tuple[FitSpec, ...], FigureSpec]:
-    model, defaults, fits = document.model, ModelSpec(), document.fits
-    if len(fits) == 1:
-        x = model.x if len(model.x) > 1 else defaults.x
-        fits = (
-            replace(fits[0], model=replace(model, x=x, y=defaults.y, time_unit=defaults.time_unit)),
-        )
+def _get_saved_settings(
+    document: Document,
+) -> tuple[list[tuple[ModelSpec, Queries, str, tuple[SeriesStyle, ...]]], FigureSpec]:
+    model, *other_models = document.models
+    if not other_models:
+        x = model.x if len(model.x) > 1 else DEFAULT_MODEL.x
+        model = replace(model, x=x, y=DEFAULT_MODEL.y, time_unit=DEFAULT_MODEL.time_unit)
+    fits = [
+        (fit_model, fit.queries, fit.name, fit.styles)
+        for fit_model, fit in zip((model, *other_models), document.fits, strict=True)
+    ]
     return fits, replace(
         document.figure,
         log_x=False,

@@ -1,6 +1,6 @@
-"""Column edits, which keep the column references of formulas and of the model valid."""
+"""Column edits, which keep the text of formulas and filters valid."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -11,8 +11,7 @@ from regress_gui.core.data.condition import parse_condition, rewrite_condition
 from regress_gui.core.data.refusal import Refusal
 from regress_gui.core.data.table import Table
 from regress_gui.core.document.document import Document, FitSpec
-from regress_gui.core.document.figure import AxisSpec, FigureSpec
-from regress_gui.core.document.fits import update_fits
+from regress_gui.core.document.fits import update_fits, update_models
 from regress_gui.core.document.formula_columns import (
     Columns,
     evaluate_formulas,
@@ -20,7 +19,7 @@ from regress_gui.core.document.formula_columns import (
     get_column_formula,
     rewrite_formula,
 )
-from regress_gui.core.document.model import TIME_UNITS, ModelSpec, Weighting
+from regress_gui.core.document.model import ModelSpec, map_columns
 from regress_gui.i18n.messages import tr
 
 
@@ -45,7 +44,7 @@ def append_column(document: Document, column: Column) -> Document:
             replace(block, cells=(*block.cells, Cells.create_blank(len(block)))), columns
         )
 
-    return _transform_blocks(document, columns, append_cells)
+    return _rewrite_filters(_transform_blocks(document, columns, append_cells), columns[:-1])
 
 
 def set_formula(document: Document, index: int, formula: str) -> Document:
@@ -72,14 +71,19 @@ def rename_column(document: Document, index: int, name: str) -> Document:
                 name=_choose_column_name(formula, later_index, old, new) or column.name,
                 formula=formula,
             )
-    if any(fit.model.where for fit in document.fits):
-        document = update_fits(
-            document,
-            lambda _, fit: replace(
-                fit, model=replace(fit.model, where=rewrite_condition(fit.model.where, old, new))
-            ),
-        )
-    return replace(document, table=Table(new, document.table.blocks))
+    return _rewrite_filters(replace(document, table=Table(new, document.table.blocks)), old)
+
+
+def _rewrite_filters(document: Document, old: Columns) -> Document:
+    """Make each filter name the columns that it named among `old`, which begin the table."""
+
+    def rewrite_filter(fit: FitSpec) -> FitSpec:
+        where = rewrite_condition(fit.model.where, old, document.table.columns)
+        return replace(fit, model=replace(fit.model, where=where))
+
+    return update_fits(
+        document, {fit.id for fit in document.fits if fit.model.where}, rewrite_filter
+    )
 
 
 def _choose_column_name(formula: str, index: int, old: Columns, new: Columns) -> str:
@@ -100,11 +104,11 @@ def set_column_type(document: Document, index: int, column_type: ColumnType) -> 
 def delete_column(document: Document, index: int) -> Document:
     old = document.table.columns
     name = old[index].name
-    if any(index == fit.model.y or fit.model.x == (index,) for fit in document.fits):
+    if any(index == model.y or model.x == (index,) for model in document.models):
         raise Refusal(
             tr("“{name}” is being fitted. Choose another x or y before deleting it.", name=name)
         )
-    if any(index in list_condition_inputs(fit.model, old) for fit in document.fits):
+    if any(index in list_condition_inputs(model, old) for model in document.models):
         raise Refusal(tr("The filter of rows uses “{name}”. Change the filter first.", name=name))
     for i, column in enumerate(old):
         if column.formula and index in get_column_formula(old, i).inputs:
@@ -116,30 +120,25 @@ def delete_column(document: Document, index: int) -> Document:
                 )
             )
 
-    def remove_references(_position: int, fit: FitSpec) -> FitSpec:
-        model = replace(fit.model, x=tuple(i for i in fit.model.x if i != index))
-        updated = set_model(document.with_fits([fit]), model).fits[0]
-        return replace(updated, model=map_columns(updated.model, mapping))
-
-    mapping = {i: i - (i > index) for i in range(len(old)) if i != index}
-    figure = map_figure_columns(document.figure, mapping)
-    if index in document.model.x:
-        figure = replace(figure, x_label="", predictor_index=None)
-    document = replace(update_fits(document, remove_references), figure=figure)
     return remove_columns(document, {old[index].id})
 
 
 def remove_columns(document: Document, column_ids: Collection[ColumnId]) -> Document:
+    """Remove columns, the options that use them, and each fit that loses its y or every x."""
+    if not column_ids:
+        return document
     columns = document.table.columns
-    indices = [index for index, column in enumerate(columns) if column.id not in column_ids]
-    return (
-        _transform_blocks(
-            document,
-            tuple(columns[index] for index in indices),
-            lambda block: replace(block, cells=tuple(block.cells[index] for index in indices)),
-        )
-        if column_ids
-        else document
+    retained = {k: k for k, column in enumerate(columns) if column.id not in column_ids}
+    fits = tuple(
+        fit
+        for fit, model in zip(document.fits, document.models, strict=True)
+        if model.y in retained and retained.keys() & model.x
+    )
+    document = replace(document, fits=fits)
+    return _transform_blocks(
+        update_models(document, document.fit_indices, lambda model: map_columns(model, retained)),
+        tuple(columns[index] for index in retained),
+        lambda block: replace(block, cells=tuple(block.cells[index] for index in retained)),
     )
 
 
@@ -148,77 +147,6 @@ def list_condition_inputs(model: ModelSpec, columns: Columns) -> tuple[int, ...]
     with suppress(Refusal):
         return parse_condition(model.where, columns).inputs if model.where else ()
     return ()
-
-
-def map_figure_columns(figure: FigureSpec, mapping: Mapping[int, int]) -> FigureSpec:
-    column = figure.label_column
-    return replace(figure, label_column=None if column is None else mapping.get(column))
-
-
-def set_model(document: Document, model: ModelSpec) -> Document:
-    """Set the model, resetting the queries, labels and fit range that refer to other columns."""
-    old, queries, figure = document.model, document.queries, document.figure
-    if model.x != old.x:
-        queries = replace(queries, predict_at=())
-        figure = replace(figure, x_label="", predictor_index=None, x_axis=AxisSpec())
-        if model.x[:1] != old.x[:1] and model.x_range == old.x_range:
-            model = replace(model, x_range=None)
-    if model.y != old.y and not document.other_fits:
-        figure = replace(figure, y_label="", y_axis=AxisSpec())
-    return replace(document, model=model, queries=queries, figure=figure)
-
-
-def adapt_time_unit(document: Document) -> Document:
-    """If x is a time, give the slope per the longest unit that fits three times in its span."""
-    table, model = document.table, document.model
-    extents = [table.get_extent(i) for i in model.x if table.columns[i].is_time]
-    if not extents or not (span := extents[0][1] - extents[0][0]) > 0:
-        return document
-    units = ("year", "day", "hour", "minute")
-    unit = next((unit for unit in units if span >= 3 * TIME_UNITS[unit]), "second")
-    return replace(document, model=replace(model, time_unit=unit))
-
-
-def select_x_column(model: ModelSpec, index: int) -> ModelSpec:
-    """Return `model` with `index` as its only x column. Selecting the y column swaps x and y."""
-    replicates = tuple(i for i in model.replicates if i != index)
-    return replace(
-        model, x=(index,), y=model.x[0] if index == model.y else model.y, replicates=replicates
-    )
-
-
-def select_y_column(model: ModelSpec, index: int) -> ModelSpec:
-    return replace(
-        model, x=tuple(model.y if i == index else i for i in model.x), y=index, replicates=()
-    )
-
-
-def map_columns(model: ModelSpec, mapping: Mapping[int, int]) -> ModelSpec:
-    """Renumber the columns of `model`, dropping each option whose column is not in `mapping`."""
-
-    def map_optional(column: int | None) -> int | None:
-        return None if column is None else mapping.get(column)
-
-    sigmas = tuple(
-        replace(s, target_column=mapping[s.target_column], column=map_optional(s.column))
-        for s in model.sigmas
-        if s.target_column in mapping and (s.column is None or s.column in mapping)
-    )
-    weight_column = map_optional(model.weight_column)
-    is_unweighted = model.weighting is Weighting.WEIGHTS and weight_column is None
-    return replace(
-        model,
-        x=tuple(mapping[index] for index in model.x),
-        y=mapping[model.y],
-        replicates=tuple(mapping[index] for index in model.replicates if index in mapping),
-        weighting=Weighting.NONE if is_unweighted else model.weighting,
-        factors=tuple(
-            replace(f, column=mapping[f.column]) for f in model.factors if f.column in mapping
-        ),
-        sigmas=sigmas,
-        weight_column=weight_column,
-        group_column=map_optional(model.group_column),
-    )
 
 
 def _replace_column(columns: Columns, index: int, **changes: Any) -> Columns:

@@ -2,16 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain, count
 
 import numpy as np
 
 from regress_gui.core.data.block import Cells
-from regress_gui.core.data.column import Column, ColumnId, ColumnType
+from regress_gui.core.data.column import Column, ColumnType
 from regress_gui.core.data.table import Table
 from regress_gui.core.document.column_edits import append_column
 from regress_gui.core.document.document import Document
-from regress_gui.core.document.fits import update_fits
+from regress_gui.core.document.fits import update_models
 from regress_gui.core.document.merge import merge_rows, validate_fields
 from regress_gui.core.document.sources import FileSource, Source
 
@@ -23,7 +24,7 @@ def combine_documents(document: Document, additions: Sequence[Document]) -> Docu
     """Append the rows of `additions`, matching columns by name, and group every fit by file."""
     document = replace(document, sources=document.sources or (_UNTITLED,))
     table, label_column = document.table, document.sources[0].label_column
-    label_index = table.column_indices.get(label_column or ColumnId())
+    label_index = table.get_column_index(label_column)
     labels = set[str]()
     if label_index is not None:
         labels.update(*(block.cells[label_index].labels for block in table.blocks))
@@ -39,9 +40,7 @@ def combine_documents(document: Document, additions: Sequence[Document]) -> Docu
         )
     if label_index is None:
         label_index, document = len(document.table.columns), _add_label_column(document)
-    return update_fits(
-        document, lambda _, fit: replace(fit, model=replace(fit.model, group_column=label_index))
-    )
+    return update_models(document, document.fit_indices, partial(replace, group_column=label_index))
 
 
 def _add_label_column(document: Document) -> Document:

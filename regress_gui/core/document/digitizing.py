@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -11,7 +12,8 @@ from regress_gui.core.data.block import Cells
 from regress_gui.core.data.column import ColumnType
 from regress_gui.core.data.refusal import Refusal
 from regress_gui.core.document.column_edits import add_column, set_column_type
-from regress_gui.core.document.document import Document
+from regress_gui.core.document.document import Document, FitId, create_document
+from regress_gui.core.document.fits import update_models
 from regress_gui.core.document.picture import AxisCalibration, Picture
 from regress_gui.core.document.row_edits import insert_blank_rows, set_cells
 from regress_gui.core.document.sources import ImageSource, find_source_rows
@@ -21,7 +23,7 @@ SERIES_COLUMN = "Series"
 
 
 def create_picture_document(name: str, picture: Picture) -> Document:
-    document = Document()
+    document = create_document()
     x, y = (column.id for column in document.table.columns)
     source = ImageSource(
         name, picture.describe_resolution(), picture=picture, x_column=x, y_column=y
@@ -91,10 +93,10 @@ def round_to_resolution(calibration: AxisCalibration, pixels: FloatArray) -> Flo
     )
 
 
-def add_markers(document: Document, centres: FloatArray, radius: float) -> Document:
+def add_markers(document: Document, fit_id: FitId, centres: FloatArray, radius: float) -> Document:
     """Add a point at each of `centres` that has none within `radius` pixels.
 
-    If the table also has other points, the markers become a group of their own.
+    If the table also has other points, the markers become a group of the fit `fit_id`.
     """
     assert document.picture is not None
     calibration, table = document.picture.calibration, document.table
@@ -106,8 +108,11 @@ def add_markers(document: Document, centres: FloatArray, radius: float) -> Docum
     is_near = np.hypot(*(existing[:, :, None] - centres[:, None, :])) <= radius
     matched_rows = rows[is_near.any(axis=1)]
     labels = {}
-    if document.model.group_column is not None or len(table) - len(matched_rows) > 2:
-        document, column, label = _choose_series(document, matched_rows)
+    if (
+        document.get_fit(fit_id).model.group_column is not None
+        or len(table) - len(matched_rows) > 2
+    ):
+        document, column, label = _choose_series(document, fit_id, matched_rows)
         labels = {column: Cells.from_values([label])}
         document = set_cells(document, matched_rows, labels)
     x, y = round_to_resolution(calibration, centres[:, ~is_near.any(axis=0)])
@@ -117,15 +122,17 @@ def add_markers(document: Document, centres: FloatArray, radius: float) -> Docum
     )
 
 
-def _choose_series(document: Document, matched_rows: RowIndices) -> tuple[Document, int, str]:
+def _choose_series(
+    document: Document, fit_id: FitId, matched_rows: RowIndices
+) -> tuple[Document, int, str]:
     """Return the grouped document, its group column, and the group of the new markers."""
-    if (column := document.model.group_column) is None:
+    if (column := document.get_fit(fit_id).get_model(document.table).group_column) is None:
         column, all_rows = len(document.table.columns), np.arange(len(document.table))
         document = set_column_type(add_column(document, SERIES_COLUMN), column, ColumnType.TEXT)
         document = set_cells(
             document, all_rows, {column: Cells.from_values([f"{SERIES_COLUMN} 1"])}
         )
-        document = replace(document, model=replace(document.model, group_column=column))
+        document = update_models(document, {fit_id}, partial(replace, group_column=column))
     labels = [str(document.table.get_cell(row, column)) for row in range(len(document.table))]
     totals = Counter(labels)
     for label, count in Counter(labels[row] for row in matched_rows).most_common(1):

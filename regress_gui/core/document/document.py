@@ -1,15 +1,16 @@
 """The document: all user data as one immutable value. Undo restores the previous value."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from regress_gui.core.data.column import Column
+from regress_gui.core.data.column import Column, ColumnId
 from regress_gui.core.data.table import Table
 from regress_gui.core.document.figure import FigureSpec, SeriesStyle
-from regress_gui.core.document.model import ModelSpec
+from regress_gui.core.document.formula_columns import Columns
+from regress_gui.core.document.model import DEFAULT_MODEL, ModelSpec, map_columns
 from regress_gui.core.document.picture import Picture
 from regress_gui.core.document.sources import (
     RECORDED_ROW_COUNT,
@@ -51,14 +52,41 @@ class Queries:
     agreement: bool = False  # of x and y, as two methods of measuring one quantity
 
 
+class FitId:
+    """Identifies a fit through edits and undo. No two fits ever get the same one."""
+
+    __slots__ = ()
+
+
+class SeriesId(NamedTuple):
+    """One group of a fit; `group` is "" for a fit without groups."""
+
+    fit_id: FitId
+    group: str = ""
+
+
 @dataclass(frozen=True)
 class FitSpec:
     """One fit. An empty `name` is generated from what distinguishes it from the others."""
 
-    model: ModelSpec = field(default_factory=ModelSpec)
-    queries: Queries = field(default_factory=Queries)
+    model: ModelSpec[ColumnId]
+    queries: Queries = Queries()
     name: str = ""
     styles: tuple[SeriesStyle, ...] = ()
+    id: FitId = field(default_factory=FitId, compare=False, repr=False)
+    # The last result of `get_model`, as every edit asks for the models of hundreds of fits.
+    _memo: list[tuple[Columns, ModelSpec]] = field(
+        default_factory=list, init=False, compare=False, repr=False
+    )
+
+    def get_model(self, table: Table) -> ModelSpec:
+        """Return the model with the indices that its columns have in `table`."""
+        for columns, model in self._memo:
+            if columns is table.columns:
+                return model
+        model = map_columns(self.model, table.column_indices)
+        self._memo[:] = [(table.columns, model)]
+        return model
 
     def get_style(self, group: str = "") -> SeriesStyle:
         return next((style for style in self.styles if style.group == group), None) or SeriesStyle(
@@ -66,43 +94,54 @@ class FitSpec:
         )
 
     def with_style(self, style: SeriesStyle) -> FitSpec:
-        others = (other for other in self.styles if other.group != style.group)
-        return replace(self, styles=(*others, *[style] * (style != SeriesStyle(style.group))))
+        others = tuple(other for other in self.styles if other.group != style.group)
+        return replace(
+            self, styles=others if style == SeriesStyle(style.group) else (*others, style)
+        )
 
 
 @dataclass(frozen=True)
 class ViewState:
-    """The viewport, in plot coordinates, and the sort order: saved, but not undoable."""
+    """The viewport in plot coordinates, sort order and active fit: saved, but not undoable."""
 
     x_range: tuple[float, float] | None = None
     y_range: tuple[float, float] | None = None
-    sort_column: int | None = None
+    sort_column: ColumnId | None = None
     sort_descending: bool = False
     locked: bool = False
+    active_fit: FitId | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class Document:
-    """One table with one or more fits.
+    """One table with one or more fits. Without `sources`, the data were entered by hand."""
 
-    `model`, `queries`, `fit_name` and `styles` belong to the active fit, so that code for one fit
-    need not know of `other_fits`. Without `sources`, the data were entered by hand.
-    """
-
-    table: Table = field(default_factory=lambda: Table((Column("x"), Column("y"))))
-    model: ModelSpec = field(default_factory=ModelSpec)
+    table: Table
+    fits: tuple[FitSpec, ...]
     sources: tuple[Source, ...] = ()
-    queries: Queries = field(default_factory=Queries)
     figure: FigureSpec = field(default_factory=FigureSpec)
-    fit_name: str = ""
-    styles: tuple[SeriesStyle, ...] = ()
-    other_fits: tuple[FitSpec, ...] = ()
-    active_index: int = 0
+
+    @cached_property
+    def fit_indices(self) -> dict[FitId, int]:
+        return {fit.id: index for index, fit in enumerate(self.fits)}
+
+    @cached_property
+    def models(self) -> tuple[ModelSpec, ...]:
+        """The model of each fit, with the indices of its columns."""
+        return tuple(fit.get_model(self.table) for fit in self.fits)
+
+    def get_fit(self, fit_id: FitId | None) -> FitSpec:
+        """Return the fit `fit_id`; the first one if there is no such fit."""
+        return self.fits[self.fit_indices.get(fit_id, 0) if fit_id else 0]
 
     @cached_property
     def source(self) -> Source | None:
         """A description of all sources together."""
         return summarize_sources(self.sources)
+
+    @property
+    def skipped_lines(self) -> tuple[SkippedLine, ...]:
+        return self.source.skipped if self.source else ()
 
     @property
     def image_source(self) -> ImageSource | None:
@@ -126,31 +165,11 @@ class Document:
         """Whether the data were measured, and not entered by hand or taken from a picture."""
         return bool(self.sources) and self.picture is None
 
-    @cached_property
-    def fits(self) -> tuple[FitSpec, ...]:
-        """Every fit in order, with the active one at `active_index`."""
-        active = FitSpec(self.model, self.queries, self.fit_name, self.styles)
-        return (
-            *self.other_fits[: self.active_index],
-            active,
-            *self.other_fits[self.active_index :],
-        )
 
-    def with_fits(self, fits: Sequence[FitSpec], active_index: int | None = None) -> Document:
-        """Return the document with `fits`; by default the active index stays, if it exists."""
-        index = min(self.active_index if active_index is None else active_index, len(fits) - 1)
-        fit, others = fits[index], (*fits[:index], *fits[index + 1 :])
-        return Document(
-            self.table,
-            fit.model,
-            self.sources,
-            fit.queries,
-            self.figure,
-            fit.name,
-            fit.styles,
-            others,
-            index,
-        )
+def create_document(table: Table | None = None, model: ModelSpec = DEFAULT_MODEL) -> Document:
+    """Return a document with one fit, by default of an empty table with an x and a y column."""
+    table = Table((Column("x"), Column("y"))) if table is None else table
+    return Document(table, (FitSpec(map_columns(model, table.column_ids)),))
 
 
 def create_file_document(
@@ -170,7 +189,7 @@ def create_file_document(
         columns=frozendict((column.name, column.id) for column in table.columns),
         last_rows=compute_row_checksums(last_rows),
     )
-    return Document(table, ModelSpec(x=(x,), y=y), (source,))
+    return create_document(table, ModelSpec((x,), y)).with_source(0, source)
 
 
 def detach_sources(document: Document) -> Document:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from regress_gui.core.data.column import ColumnId
 from regress_gui.core.data.refusal import Refusal
 from regress_gui.i18n.messages import tr
 
@@ -146,4 +147,4 @@ class FigureSpec:
     uses_symbols: bool = False  # the equation has the names of the columns, not x and y
     legend_position: Position | None = None
     equation_position: Position | None = None
-    label_column: int | None = None
+    label_column: ColumnId | None = None

@@ -8,14 +8,21 @@ from functools import lru_cache
 from regress_gui.core.data.column import format_cell
 from regress_gui.core.document.document import Document
 from regress_gui.core.document.formula_columns import Columns
-from regress_gui.core.document.model import ModelSpec, Transform, Weighting
+from regress_gui.core.document.model import (
+    LINE,
+    Between,
+    FixedPoint,
+    ModelSpec,
+    SteepestWindow,
+    Weighting,
+)
 from regress_gui.i18n.messages import tr
 
 
 @lru_cache(maxsize=2)
 def list_fit_names(document: Document) -> tuple[str, ...]:
     """Return a unique name for each fit: its own, or the settings in which the fits differ."""
-    columns, models = document.table.columns, [fit.model for fit in document.fits]
+    columns, models = document.table.columns, document.models
     describers = [
         describe for get_key, describe in _NAME_PARTS if len(set(map(get_key, models))) > 1
     ]
@@ -23,8 +30,8 @@ def list_fit_names(document: Document) -> tuple[str, ...]:
         describers = [_NAME_PARTS[0][1]]
     counts: Counter[str] = Counter()
     names = []
-    for fit in document.fits:
-        parts = (describe(fit.model, columns) for describe in describers)
+    for fit, model in zip(document.fits, models, strict=True):
+        parts = (describe(model, columns) for describe in describers)
         name = stem = fit.name or ", ".join(filter(None, parts)) or "line"
         while name in counts:
             counts[stem] += 1
@@ -52,23 +59,24 @@ def describe_range(model: ModelSpec, columns: Columns) -> str:
 
 
 def _describe_shape(model: ModelSpec, _columns: Columns) -> str:
-    parts = [
-        tr("two segments") * model.segmented,
-        tr("degree {degree}", degree=model.degree) * (model.degree > 1),
-        model.transform * (model.transform is not Transform.NONE),
-        "interaction" * model.interaction,
-        tr("fixed slope") * (model.fixed_slope is not None),
-        tr("fixed point") * (model.fixed_point is not None),
-    ]
-    return ", ".join(filter(None, parts)) or "line"
+    parts = []
+    if model.has_breakpoint:
+        parts.append(tr("two segments"))
+    elif model.shape != LINE:
+        parts.append(
+            tr("degree {degree}", degree=model.degree) if model.degree != 1 else model.transform
+        )
+    if model.interaction:
+        parts.append("interaction")
+    if model.constraint:
+        parts.append(tr("fixed point") if model.has_free_slope else tr("fixed slope"))
+    return ", ".join(parts) or "line"
 
 
 def _describe_rows(model: ModelSpec, columns: Columns) -> str:
-    return (
-        tr("steepest {steepest}", steepest=model.steepest)
-        if model.steepest
-        else describe_range(model, columns) or "all x"
-    )
+    if isinstance(model.fit_range, SteepestWindow):
+        return tr("steepest {steepest}", steepest=model.fit_range.size)
+    return describe_range(model, columns) or "all x"
 
 
 def _join_names(indices: Sequence[int], columns: Columns) -> str:
@@ -78,16 +86,9 @@ def _join_names(indices: Sequence[int], columns: Columns) -> str:
 _NAME_PARTS: list[tuple[Callable[[ModelSpec], object], Callable[[ModelSpec, Columns], str]]] = [
     (lambda m: m.responses, lambda m, columns: _join_names(m.responses, columns)),
     (lambda m: m.x, lambda m, columns: tr("on {x}", x=_join_names(m.x, columns))),
-    (lambda m: m.steepest or m.x_range, _describe_rows),
+    (lambda m: isinstance(m.fit_range, SteepestWindow | Between) and m.fit_range, _describe_rows),
     (
-        lambda m: (
-            m.degree,
-            m.transform,
-            m.segmented,
-            m.fixed_point is None,
-            m.fixed_slope,
-            m.interaction,
-        ),
+        lambda m: (m.shape, FixedPoint if m.fixed_point else m.constraint, m.interaction),
         _describe_shape,
     ),
     (lambda m: m.where, lambda m, _: m.where or tr("all rows")),

@@ -29,7 +29,7 @@ class History:
     def redo_label(self) -> str:
         return self._steps[self._index + 1][0] if self._index + 1 < len(self._steps) else ""
 
-    def push_edit(self, label: str, document: Document, merge: bool = False) -> None:
+    def push_edit(self, label: str, document: Document, *, merge: bool = False) -> None:
         """Append an edit. With `merge`, replace the last one if it has the same `label`."""
         if not (merge and label == self.undo_label):
             self._index += 1

@@ -105,7 +105,7 @@ def validate_fields(document: Document, source: FileSource, file_fields: Columns
     added_types = {column_ids[f.name]: f.column_type for f in file_fields}
     fitted = {
         index
-        for model in (fit.model for fit in document.fits)
+        for model in document.models
         for axis in (*model.x, *model.responses)
         for index in find_input_columns(columns, axis)
     }

@@ -1,9 +1,12 @@
-"""The model specification. Columns are referenced by zero-based index."""
+"""The model specification.
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+`C` is what refers to a column: a ColumnId in a document, and elsewhere an index in one table.
+"""
+
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass, replace
 from enum import StrEnum
-from typing import Literal
+from typing import Literal, Self, cast
 
 from regress_gui.core.data.column import SECONDS_PER_DAY
 from regress_gui.i18n.messages import tr
@@ -82,110 +85,153 @@ REQUESTABLE_COVARIANCES = tuple(CovarianceType)[:5]
 
 
 @dataclass(frozen=True)
-class Sigma:
+class Sigma[C = int]:
     """The standard uncertainty of `target_column`: another column, a constant or a percentage."""
 
-    target_column: int
-    column: int | None = None
+    target_column: C
+    column: C | None = None
     value: float = 0.0
     is_percent: bool = False
 
 
 @dataclass(frozen=True)
-class Factor:
+class Factor[C = int]:
     """A categorical x. A blank `reference` is the first level in the table."""
 
-    column: int
+    column: C
     reference: str = ""
 
 
 @dataclass(frozen=True)
-class Coding:
-    """The indicator columns that stand for the categorical x of a resolved model.
-
-    The model's x are then the `numeric_count` numeric ones, each factor's indicators, and for an
-    interaction, each factor's indicators times each numeric x.
-    """
-
-    numeric_count: int
-    columns: tuple[int, ...]
-    levels: tuple[tuple[str, ...], ...]  # of each factor, the reference first
-    has_interaction: bool
-
-    def encode_point(self, numbers: Sequence[float], level_indices: Sequence[int]) -> list[float]:
-        indicators = [
-            float(k == index)
-            for levels, index in zip(self.levels, level_indices, strict=True)
-            for k in range(1, len(levels))
-        ]
-        return [
-            *numbers,
-            *indicators,
-            *(x * d for x in numbers for d in indicators if self.has_interaction),
-        ]
-
-    def decode_point(self, values: Sequence[float]) -> list[float | str]:
-        """Return the numbers and the levels that `values` encode."""
-        point, start = list[float | str](values[: self.numeric_count]), self.numeric_count
-        for levels in self.levels:
-            indicators = list(values[start : start + len(levels) - 1])
-            point.append(levels[indicators.index(1) + 1 if 1 in indicators else 0])
-            start += len(levels) - 1
-        return point
+class Polynomial:
+    degree: int
 
 
 @dataclass(frozen=True)
-class Blank:
-    """What is subtracted from y: the mean of `count` zero standards, or for 0, a given value."""
-
-    value: float = 0.0
-    count: int = 0
+class Transformed:
+    transform: Transform
 
 
 @dataclass(frozen=True)
-class ModelSpec:
+class Segmented:
+    """Two joined lines."""
+
+
+@dataclass(frozen=True)
+class FixedPoint:
+    x: float
+    y: float
+
+
+@dataclass(frozen=True)
+class FixedSlope:
+    slope: float
+
+
+@dataclass(frozen=True)
+class Between:
+    """The rows whose first x is from `low` to `high`."""
+
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class SteepestWindow:
+    size: int  # the number of x values
+
+
+@dataclass(frozen=True)
+class LastRows:
+    count: int
+
+
+@dataclass(frozen=True)
+class LastSpan:
+    width: float  # of x; seconds for a time
+
+
+type Shape = Polynomial | Transformed | Segmented
+type Constraint = FixedPoint | FixedSlope | None
+type FitRange = Between | SteepestWindow | LastRows | LastSpan | None
+
+LINE, ORIGIN = Polynomial(1), FixedPoint(0.0, 0.0)
+
+
+@dataclass(frozen=True)
+class ModelSpec[C = int]:
     """A formula column without its own Sigma propagates those of its inputs."""
 
-    x: tuple[int, ...] = (0,)
-    y: int = 1
-    degree: int = 1
-    transform: Transform = Transform.NONE
-    fixed_point: tuple[float, float] | None = None
+    x: tuple[C, ...]
+    y: C
+    _: KW_ONLY
+    replicates: tuple[C, ...] = ()  # further columns of readings of the same y
+    factors: tuple[Factor[C], ...] = ()  # a text x is categorical even without one
+    interaction: bool = False  # each level has its own slopes
+    group_column: C | None = None
+    shape: Shape = LINE
+    constraint: Constraint = None
+    fit_range: FitRange = None
+    where: str = ""  # the condition on the rows that are used
+    blank: float | Literal["standards"] | None = None
+    weighting: Weighting = Weighting.NONE
+    sigmas: tuple[Sigma[C], ...] = ()
+    weight_column: C | None = None
     method: str = "least-squares"
     ratio: float = 1.0  # Deming: variance of y's errors over that of x's
-    weighting: Weighting = Weighting.NONE
-    sigmas: tuple[Sigma, ...] = ()
-    weight_column: int | None = None
-    group_column: int | None = None
-    x_range: tuple[float, float] | None = None  # of the first x column, inclusive
-    level: float = 0.95
-    time_unit: str = "day"
     covariance: CovarianceType = CovarianceType.AUTO
     max_lag: int | None = None  # Newey-West; None chooses it from n
-    replicates: tuple[int, ...] = ()  # further columns of readings of the same y
-    segmented: bool = False  # two joined lines
-    steepest: int | None = None  # replaces `x_range` by the steepest window of this many x values
-    last_rows: int | None = None  # this and the next replace `x_range` by the end of the data
-    last_span: float | None = None  # of x; seconds for a time
-    factors: tuple[Factor, ...] = ()  # a text x is categorical even without one
-    interaction: bool = False  # each level has its own slopes
-    where: str = ""  # the condition on the rows that are used
-    fixed_slope: float | None = None
-    blank: float | Literal["standards"] | None = None
-    # Set only when the model is resolved against a table.
-    blank_value: float = 0.0  # with groups, the mean of all their zero standards
-    blanks: tuple[tuple[str, Blank], ...] = ()  # from the standards: of all rows (""), and by group
-    coding: Coding | None = None
-
-    def with_range(self, x_range: tuple[float, float] | None) -> ModelSpec:
-        """Return the model with `x_range` in place of any range that follows the data."""
-        return replace(self, x_range=x_range, steepest=None, last_rows=None, last_span=None)
+    level: float = 0.95
+    time_unit: str = "day"
 
     @property
-    def responses(self) -> tuple[int, ...]:
+    def responses(self) -> tuple[C, ...]:
         return self.y, *self.replicates
 
-    def for_response(self, column: int, shares_sigma_column: bool = False) -> ModelSpec:
+    @property
+    def degree(self) -> int:
+        return self.shape.degree if isinstance(self.shape, Polynomial) else 1
+
+    @property
+    def transform(self) -> Transform:
+        return self.shape.transform if isinstance(self.shape, Transformed) else Transform.NONE
+
+    @property
+    def fixed_point(self) -> tuple[float, float] | None:
+        point = self.constraint
+        return (point.x, point.y) if isinstance(point, FixedPoint) else None
+
+    @property
+    def x_range(self) -> tuple[float, float] | None:
+        bounds = self.fit_range
+        return (bounds.low, bounds.high) if isinstance(bounds, Between) else None
+
+    @property
+    def uncertain_columns(self) -> tuple[C, ...]:
+        """The columns whose σ weight the fit: y, and then any x."""
+        if self.weighting is Weighting.SIGMA_XY:
+            return self.y, *self.x[:1]
+        return (self.y,) if self.weighting.is_absolute else ()
+
+    @property
+    def has_breakpoint(self) -> bool:
+        return isinstance(self.shape, Segmented)
+
+    @property
+    def has_free_slope(self) -> bool:
+        return not isinstance(self.constraint, FixedSlope)
+
+    @property
+    def is_line(self) -> bool:
+        """Whether there is just one slope, on the scale of the fit."""
+        return self.term_count == 1 and not self.has_breakpoint
+
+    @property
+    def term_count(self) -> int:
+        """The number of terms besides the intercept."""
+        return len(self.x) * self.degree
+
+    def for_response(self, column: C, *, shares_sigma_column: bool = False) -> Self:
         """Return the model of `column` alone, with the σ of y.
 
         A σ from a column passes only to a replicate, or with `shares_sigma_column`.
@@ -202,49 +248,47 @@ class ModelSpec:
         )
         return replace(self, y=column, replicates=(), sigmas=(*self.sigmas, *inherited))
 
-    @property
-    def is_line(self) -> bool:
-        """Whether there is just one slope, on the scale of the fit."""
-        return len(self.x) == 1 and self.degree == 1 and not self.segmented
 
-    @property
-    def is_plain_line(self) -> bool:
-        """Whether it is an unweighted least-squares line through one y column, over `x_range`."""
-        options = (
-            self.fixed_point,
-            self.fixed_slope,
-            self.group_column,
-            self.steepest,
-            self.blank,
-            self.last_rows,
-            self.last_span,
-        )
-        return (
-            self.is_line
-            and all(option is None for option in options)
-            and not (self.replicates or self.where or self.factors)
-            and (self.transform, self.weighting, self.method)
-            == (Transform.NONE, Weighting.NONE, "least-squares")
-        )
+DEFAULT_MODEL = ModelSpec((0,), 1)
 
-    @property
-    def statistics_key(self) -> ModelSpec:
-        """The model without the options that do not affect the sums."""
-        return replace(
-            self,
-            fixed_point=None,
-            method="",
-            ratio=1.0,
-            level=0.0,
-            time_unit="",
-            covariance=CovarianceType.AUTO,
-            max_lag=None,
-            segmented=False,
-            steepest=None,
-            fixed_slope=None,
-        )
 
-    @property
-    def term_count(self) -> int:
-        """The number of terms besides the intercept."""
-        return len(self.x) * self.degree
+def map_columns[A, B](model: ModelSpec[A], mapping: Mapping[A, B]) -> ModelSpec[B]:
+    """Convert the columns of `model`, dropping each option whose column is not in `mapping`."""
+
+    def map_optional(column: A | None) -> B | None:
+        return None if column is None else mapping.get(column)
+
+    sigmas = tuple(
+        Sigma(mapping[s.target_column], map_optional(s.column), s.value, s.is_percent)
+        for s in model.sigmas
+        if s.target_column in mapping and (s.column is None or s.column in mapping)
+    )
+    has_lost_weights = model.weight_column is not None and model.weight_column not in mapping
+    is_unweighted = model.weighting is Weighting.WEIGHTS and has_lost_weights
+    return replace(
+        cast("ModelSpec[B]", model),
+        x=tuple(mapping[column] for column in model.x if column in mapping),
+        y=mapping[model.y],
+        replicates=tuple(mapping[column] for column in model.replicates if column in mapping),
+        weighting=Weighting.NONE if is_unweighted else model.weighting,
+        factors=tuple(
+            Factor(mapping[f.column], f.reference) for f in model.factors if f.column in mapping
+        ),
+        sigmas=sigmas,
+        weight_column=map_optional(model.weight_column),
+        group_column=map_optional(model.group_column),
+    )
+
+
+def select_x_column(model: ModelSpec, index: int) -> ModelSpec:
+    """Return `model` with `index` as its only x column. Selecting the y column swaps x and y."""
+    replicates = tuple(i for i in model.replicates if i != index)
+    return replace(
+        model, x=(index,), y=model.x[0] if index == model.y else model.y, replicates=replicates
+    )
+
+
+def select_y_column(model: ModelSpec, index: int) -> ModelSpec:
+    return replace(
+        model, x=tuple(model.y if i == index else i for i in model.x), y=index, replicates=()
+    )

@@ -1,20 +1,33 @@
-"""Model options, parsed once for the Python API, the command line and the window's form."""
+"""The model's options: one table for the command line, the Python API, the form and projects."""
 
 import math
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import partial
 from numbers import Real
 from typing import Any, Literal
 
 from regress_gui.core.data.refusal import Refusal
 from regress_gui.core.document.model import (
+    DEFAULT_MODEL,
+    ORIGIN,
     REQUESTABLE_COVARIANCES,
+    TIME_UNITS,
+    Between,
     CovarianceType,
+    FixedPoint,
+    FixedSlope,
+    LastRows,
+    LastSpan,
     ModelSpec,
+    Polynomial,
+    Segmented,
     Sigma,
+    SteepestWindow,
     Transform,
+    Transformed,
     Weighting,
 )
 from regress_gui.i18n.messages import tr
@@ -25,77 +38,202 @@ _WEIGHTING_RULES = {
 }
 
 
-def _parse_number(value: object, name: str) -> float:
-    if not isinstance(value, Real):
-        raise Refusal(tr("{name} must be a number, not {value:.40}.", name=name, value=repr(value)))
-    return float(value)
+@dataclass(frozen=True)
+class ModelOption:
+    """An option that sets one `field` of a ModelSpec, by default the field named like it.
+
+    `name` is released: it is the keyword in Python, the key in a project and, with hyphens, the
+    flag. `parse` converts a value or its text, given the name to show in an error. `metavar` is
+    empty for a flag. With a `variant`, the field holds that record of the value, and `default`
+    stands for any other. `axes` names the axis of each number of a pair.
+    """
+
+    name: str
+    metavar: str
+    help: str
+    parse: Callable[[Any, str], Any]
+    field: str = ""
+    variant: type | None = None
+    default: object = None
+    axes: str = ""
+
+    def get_value(self, model: ModelSpec[Any]) -> Any:
+        value = getattr(model, self.field or self.name)
+        if self.variant is None:
+            return value
+        if not isinstance(value, self.variant):
+            return self.default
+        parts = tuple(vars(value).values())
+        return parts if self.axes else next(iter(parts), True)
+
+    def is_set(self, model: ModelSpec[Any]) -> bool:
+        return bool(self.get_value(model) != self.get_value(DEFAULT_MODEL))
+
+    def apply_value[C](self, model: ModelSpec[C], value: Any) -> ModelSpec[C]:
+        """Return `model` with the parsed `value`; None restores the default."""
+        name = self.field or self.name
+        if value == self.get_value(model):
+            return model
+        if value is None or (self.variant and value == self.default):
+            value = getattr(DEFAULT_MODEL, name)
+        elif self.variant is not None:
+            value = self.variant(*(value if self.axes else [value] if self.metavar else []))
+        return replace(model, **{name: value})
+
+
+def _parse_number(value: Any, name: str) -> float:
+    with suppress(ValueError, OverflowError):
+        if isinstance(value, Real | str) and math.isfinite(number := float(value)):
+            return number
+    raise Refusal(tr("{name} must be a number, not {value:.40}.", name=name, value=repr(value)))
 
 
 def _parse_integer(value: Any, name: str) -> int:
-    try:
-        return operator.index(value)
-    except TypeError:
-        raise Refusal(
-            tr("{name} must be a whole number, not {value:.40}.", name=name, value=repr(value))
-        ) from None
+    with suppress(TypeError, ValueError):
+        return int(value) if isinstance(value, str) else operator.index(value)
+    raise Refusal(
+        tr("{name} must be a whole number, not {value:.40}.", name=name, value=repr(value))
+    )
 
 
-def _parse_name(value: object, _name: str) -> str:
+def _parse_text(value: object, _name: str) -> str:
     return str(value)
 
 
-def _parse_transform(value: Any, name: str) -> Transform:
-    try:
-        return Transform(value or Transform.NONE)
-    except ValueError:
-        raise Refusal(
-            tr("{name} must be one of: {items}.", name=name, items=", ".join(Transform))
-        ) from None
+def _parse_flag(value: object, _name: str) -> bool:
+    return bool(value)
 
 
-def _parse_covariance(value: Any, name: str) -> CovarianceType:
-    if value not in REQUESTABLE_COVARIANCES:
-        raise Refusal(
-            tr(
-                "{name} must be one of: {items}.",
-                name=name,
-                items=", ".join(REQUESTABLE_COVARIANCES),
-            )
-        )
-    return CovarianceType(value)
+def _parse_pair(value: Any, name: str) -> tuple[float, float]:
+    with suppress(TypeError, ValueError):
+        first, second = map(float, value)
+        if not (math.isnan(first) or math.isnan(second)):
+            return first, second
+    raise Refusal(tr("{name} must be a pair of numbers or dates.", name=name))
 
 
-def parse_blank(value: Any, name: str) -> float | Literal["standards"]:
+def _parse_choice[T: str](choices: Sequence[T], value: Any, name: str) -> T:
+    if (value := value or "none") not in choices:
+        raise Refusal(tr("{name} must be one of: {items}.", name=name, items=", ".join(choices)))
+    return choices[choices.index(value)]
+
+
+def _parse_blank(value: Any, name: str) -> float | Literal["standards"]:
     if value == "standards":
         return "standards"
-    with suppress(TypeError, ValueError):
-        if math.isfinite(number := float(value)):
-            return number
+    with suppress(Refusal):
+        return _parse_number(value, name)
     raise Refusal(
         tr("{name} must be a number, or standards for the mean of the zero standards.", name=name)
     )
 
 
-SCALAR_OPTIONS: dict[str, Callable[[Any, str], Any]] = {
-    "degree": _parse_integer,
-    "transform": _parse_transform,
-    "method": _parse_name,
-    "ratio": _parse_number,
-    "time_unit": _parse_name,
-    "level": _parse_number,
-    "covariance": _parse_covariance,
-    "max_lag": _parse_integer,
-    "steepest": _parse_integer,
-    "last_rows": _parse_integer,
-    "last_span": _parse_number,
-    "where": _parse_name,
-    "fixed_slope": _parse_number,
-    "blank": parse_blank,
-}
-"""The parser of each option that sets the ModelSpec field of the same name."""
+# In a stored model that sets one field twice, the later option holds.
+_OPTIONS = (
+    ModelOption(
+        "degree",
+        "N",
+        tr("fit a polynomial; repeat it for one fit each"),
+        _parse_integer,
+        "shape",
+        Polynomial,
+        default=1,
+    ),
+    ModelOption(
+        "transform",
+        "KIND",
+        ", ".join(list(Transform)[1:]),
+        partial(_parse_choice, list(Transform)),
+        "shape",
+        Transformed,
+        default=Transform.NONE,
+    ),
+    ModelOption(
+        "segmented",
+        "",
+        tr("fit two joined lines and their breakpoint"),
+        _parse_flag,
+        "shape",
+        Segmented,
+        default=False,
+    ),
+    ModelOption(
+        "through",
+        "X,Y",
+        tr("constrain the line through this point"),
+        _parse_pair,
+        "constraint",
+        FixedPoint,
+        axes="xy",
+    ),
+    ModelOption(
+        "fixed_slope", "M", tr("fit only the intercept"), _parse_number, "constraint", FixedSlope
+    ),
+    ModelOption(
+        "interaction", "", tr("give each level of a categorical x its own slope"), _parse_flag
+    ),
+    ModelOption(
+        "x_range",
+        "LOW,HIGH",
+        tr("fit only this x range, with an empty bound unlimited; repeat it for one fit each"),
+        _parse_pair,
+        "fit_range",
+        Between,
+        axes="xx",
+    ),
+    ModelOption(
+        "last_span",
+        "WIDTH",
+        tr("fit only this much of x before its end; seconds for a time"),
+        _parse_number,
+        "fit_range",
+        LastSpan,
+    ),
+    ModelOption(
+        "last_rows", "N", tr("fit only the last N rows"), _parse_integer, "fit_range", LastRows
+    ),
+    ModelOption(
+        "steepest",
+        "K",
+        tr("fit the K consecutive x values with the steepest slope"),
+        _parse_integer,
+        "fit_range",
+        SteepestWindow,
+    ),
+    ModelOption(
+        "where", "CONDITION", tr('use only these rows, such as QC == "ok" and T > 20'), _parse_text
+    ),
+    ModelOption(
+        "blank",
+        "VALUE",
+        tr("subtract this from y and the samples; or standards, the mean y at x = 0"),
+        _parse_blank,
+    ),
+    ModelOption("method", "NAME", tr("the estimator, least-squares by default"), _parse_text),
+    ModelOption(
+        "ratio", "R", tr("for Deming: the error variance of y over that of x"), _parse_number
+    ),
+    ModelOption(
+        "time_unit",
+        "UNIT",
+        tr("with dates, slope per {items}", items=", ".join(TIME_UNITS)),
+        _parse_text,
+    ),
+    ModelOption(
+        "covariance",
+        "TYPE",
+        tr("auto (default), classical, hc3, hac or newey-west"),
+        partial(_parse_choice, REQUESTABLE_COVARIANCES),
+    ),
+    ModelOption("max_lag", "N", tr("the maximum lag of Newey-West errors"), _parse_integer),
+    ModelOption("level", "P", tr("the confidence level of all intervals (0.95)"), _parse_number),
+)
+MODEL_OPTIONS = {option.name: option for option in _OPTIONS}
 
-MOVING_RANGES = ("steepest", "last_rows", "last_span")
-FLAG_OPTIONS = ("segmented", "interaction")
+
+def format_flag(name: str) -> str:
+    """Return the command line's flag for the option `name`."""
+    return "--range" if name == "x_range" else f"--{name.replace('_', '-')}"
 
 
 def apply_options(
@@ -103,28 +241,27 @@ def apply_options(
 ) -> ModelSpec:
     """Return `model` with each of `options` that is not None applied.
 
-    The keys are those of SCALAR_OPTIONS and FLAG_OPTIONS, `through`, `through_origin` and
-    `x_range`; others are ignored. `format_name` gives an option's name in error messages.
+    The keys are those of MODEL_OPTIONS, and `through_origin`; others are ignored. `format_name`
+    gives an option's name in error messages.
     """
-    specified = {name: value for name, value in options.items() if value is not None}
-    changes = {
-        name: parse_value(specified[name], format_name(name))
-        for name, parse_value in SCALAR_OPTIONS.items()
-        if name in specified
-    }
-    flags: dict[str, Any] = {name: True for name in FLAG_OPTIONS if specified.get(name)}
-    if changes := {k: v for k, v in (changes | flags).items() if v != getattr(model, k)}:
-        model = replace(model, **changes)
-    if ranges := [name for name in ("x_range", *MOVING_RANGES) if name in specified]:
-        if len(ranges) > 1:
+    setters = {}
+    if options.get("through_origin"):
+        model, setters["constraint"] = replace(model, constraint=ORIGIN), "through_origin"
+    for name, option in MODEL_OPTIONS.items():
+        if options.get(name) is None:
+            continue
+        value = option.parse(options[name], format_name(name))
+        if (
+            option.variant
+            and value != option.default
+            and setters.setdefault(option.field, name) != name
+        ):
+            first, second = format_name(setters[option.field]), format_name(name)
             raise Refusal(
-                tr("{ranges} chooses the range, so give no other.", ranges=format_name(ranges[-1]))
+                tr("Give either {first} or {second}, not both.", first=first, second=second)
             )
-        unset: dict[str, Any] = {
-            name: None for name in ("x_range", *MOVING_RANGES) if name not in ranges
-        }
-        model = replace(model, **unset)
-    if "ratio" in specified and model.method != "deming":
+        model = option.apply_value(model, value)
+    if options.get("ratio") is not None and model.method != "deming":
         raise Refusal(
             tr(
                 "{ratio} applies only to Deming's method. Set {method} to deming, or "
@@ -133,33 +270,17 @@ def apply_options(
                 method=format_name("method"),
             )
         )
-    if model.covariance is not CovarianceType.NEWEY_WEST:
-        if "max_lag" in specified:
-            raise Refusal(
-                tr(
-                    "{max_lag} applies only to Newey-West errors. Set {covariance} to "
-                    "newey-west, or omit the lag.",
-                    max_lag=format_name("max_lag"),
-                    covariance=format_name("covariance"),
-                )
+    if model.covariance is not CovarianceType.NEWEY_WEST and options.get("max_lag") is not None:
+        raise Refusal(
+            tr(
+                "{max_lag} applies only to Newey-West errors. Set {covariance} to "
+                "newey-west, or omit the lag.",
+                max_lag=format_name("max_lag"),
+                covariance=format_name("covariance"),
             )
-        model = model if model.max_lag is None else replace(model, max_lag=None)
-    fixed_point = specified.get("through", model.fixed_point)
-    if specified.get("through_origin"):
-        if "through" in specified:
-            raise Refusal(
-                tr(
-                    "Give either {through_origin} or {through}: a line can be forced "
-                    "through only one point.",
-                    through_origin=format_name("through_origin"),
-                    through=format_name("through"),
-                )
-            )
-        fixed_point = (0.0, 0.0)
-    x_range = specified.get("x_range", model.x_range)
-    if (fixed_point, x_range) == (model.fixed_point, model.x_range):
-        return model
-    return replace(model, fixed_point=fixed_point, x_range=x_range)
+        )
+    has_lag = model.covariance is CovarianceType.NEWEY_WEST
+    return model if has_lag else MODEL_OPTIONS["max_lag"].apply_value(model, None)
 
 
 def parse_weighting_rule(text: str) -> Weighting | None:

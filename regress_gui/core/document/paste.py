@@ -30,7 +30,7 @@ def paste_block(
             document = column_edits.add_column(document)
         table = document.table
         if is_column_empty(table, index) and not table.columns[index].formula:
-            is_model_column = index in (*document.model.x, document.model.y)
+            is_model_column = any(index in (*model.x, model.y) for model in document.models)
             if column.column_type is not ColumnType.TEXT or not is_model_column:
                 document = column_edits.set_column_type(document, index, column.column_type)
             if has_header and all(other.name != column.name for other in table.columns):

@@ -9,19 +9,15 @@ import numpy as np
 from regress_gui.core.data.arrays import Mask, RowIndices
 from regress_gui.core.data.block import EXCLUDED, Block
 from regress_gui.core.data.column import ColumnId, ColumnType
+from regress_gui.core.data.refusal import Refusal
 from regress_gui.core.data.row_matching import hash_rows, match_keys
 from regress_gui.core.data.table import Table
-from regress_gui.core.document.column_edits import (
-    make_unique_name,
-    map_columns,
-    map_figure_columns,
-    remove_columns,
-    rename_column,
-)
+from regress_gui.core.document.column_edits import make_unique_name, remove_columns, rename_column
 from regress_gui.core.document.document import Document, FitSpec
 from regress_gui.core.document.figure import FigureSpec
 from regress_gui.core.document.formula_columns import Columns, find_input_columns
 from regress_gui.core.document.merge import match_fields, merge_rows, validate_fields
+from regress_gui.core.document.model import map_columns
 from regress_gui.core.document.row_edits import delete_rows, set_cells, set_excluded
 from regress_gui.core.document.sources import FileSource, find_source_rows
 from regress_gui.i18n.messages import tr, tr_plural
@@ -61,9 +57,9 @@ def reload_source(
     document, row_notes = _carry_over_cells(
         previous.table, old_rows, document, new_rows, source_index, is_same_file=is_same_file
     )
-    return _restore_fits(
-        previous, document, source_index, incoming
-    ), notes + rename_notes + row_notes
+    if not document.fits:
+        document = _create_default_fit(document, source_index, incoming)
+    return document, notes + rename_notes + row_notes
 
 
 def _find_lost_columns(
@@ -171,22 +167,11 @@ def _copy_exclusions(
     return document, lost_count
 
 
-def _restore_fits(
-    previous: Document, document: Document, source_index: int, incoming: Document
-) -> Document:
-    """Keep the fits that still have their columns; if none has, fit the file's default ones."""
-    indices = document.table.column_indices
-    mapping = {k: indices[c.id] for k, c in enumerate(previous.table.columns) if c.id in indices}
-    fits = [
-        replace(fit, model=map_columns(fit.model, mapping))
-        for fit in document.fits
-        if mapping.keys() >= {*fit.model.x, fit.model.y}
-    ]
-    if fits:
-        figure = map_figure_columns(document.figure, mapping)
-        return replace(document.with_fits(fits), figure=figure)
-    column_ids = document.file_sources[source_index].columns.values()
-    mapping = {k: indices.get(column_id, 0) for k, column_id in enumerate(column_ids)}
+def _create_default_fit(document: Document, source_index: int, incoming: Document) -> Document:
+    """Return `document`, which has lost all its fits, with that of `incoming`."""
+    column_ids = dict(enumerate(document.file_sources[source_index].columns.values()))
+    model = map_columns(incoming.models[0], column_ids)
+    if not document.table.column_indices.keys() >= {*model.x, model.y}:
+        raise Refusal(tr("The columns of {file} have changed.", file=incoming.sources[0].name))
     figure = FigureSpec(document.figure.title, style=document.figure.style)
-    fit = FitSpec(map_columns(incoming.model, mapping))
-    return replace(document.with_fits([fit]), figure=figure)
+    return replace(document, fits=(FitSpec(model),), figure=figure)

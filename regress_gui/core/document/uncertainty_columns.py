@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from regress_gui.core.data.column import Column, ColumnType
-from regress_gui.core.document.model import ModelSpec, Sigma, Weighting
+from regress_gui.core.document.model import DEFAULT_MODEL, ModelSpec, Sigma, Weighting
 
 _WORD = r"(?i:err(?:or)?|unc(?:ert(?:ainty)?)?|sd|std(?:[ _.]?dev)?|sem?|sigma|fehler|误差)"
 _OF_TARGET = [
@@ -48,7 +48,7 @@ def find_uncertainty_columns(columns: tuple[Column, ...]) -> dict[int, int | Non
 
 def suggest_error_bars(columns: tuple[Column, ...], model: ModelSpec) -> ModelSpec | None:
     """Return the unweighted `model` with the recognized uncertainties of y and x as its σ."""
-    if model.weighting is not Weighting.NONE or model.method != ModelSpec().method:
+    if model.weighting is not Weighting.NONE or model.method != DEFAULT_MODEL.method:
         return None
     sources = {
         target: index
@@ -62,7 +62,9 @@ def suggest_error_bars(columns: tuple[Column, ...], model: ModelSpec) -> ModelSp
     return replace(
         model,
         weighting=Weighting.SIGMA_XY if has_x else Weighting.SIGMA_Y,
-        sigmas=tuple(Sigma(i, sources[i]) for i in sorted((*model.x * has_x, model.y))),
+        sigmas=tuple(
+            Sigma(i, sources[i]) for i in sorted((model.y, *model.x) if has_x else (model.y,))
+        ),
     )
 
 

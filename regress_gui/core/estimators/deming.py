@@ -10,6 +10,7 @@ from regress_gui.core.data.block import BLOCK_ROWS
 from regress_gui.core.data.progress import Progress
 from regress_gui.core.data.refusal import Refusal
 from regress_gui.core.estimators.common import build_fit_result, relabel_exact_fit
+from regress_gui.core.estimators.estimator import Estimator
 from regress_gui.core.regression.design import Design
 from regress_gui.core.regression.observations import Observations
 from regress_gui.core.regression.result import FitResult
@@ -101,3 +102,40 @@ def _compute_slopes(sums: FloatArray, root_ratio: float, tolerance: float) -> Fl
         slopes = root_ratio * np.where(d < 0, 2 * sxy / (root - d), (d + root) / (2 * sxy))
         is_undefined = (np.abs(sxy) <= tolerance) & (d >= -tolerance)
         return np.asarray(np.where(is_undefined, math.nan, slopes))
+
+
+_DEMING_SCRIPT = '''\
+def fit_deming(t, v, ratio={{ ratio }}):
+{% if fit_intercept %}
+    (stt, stv), (_, svv) = np.cov(t, v)
+{% else %}
+    stt, stv, svv = t @ t, t @ v, v @ v
+{% endif %}
+    d = svv - ratio * stt
+    root = np.sqrt(d**2 + 4 * ratio * stv**2)
+    slope = (d + root) / (2 * stv) if d > 0 else 2 * ratio * stv / (root - d)
+    return np.array([{{ "v.mean() - slope * t.mean(), " if fit_intercept }}slope])
+
+
+def solve_design(design, v, data):
+    """Deming's line, and its covariance by the jackknife."""
+    t, n = design[:, -1], len(v)
+    leave_one_out = np.array([fit_deming(np.delete(t, i), np.delete(v, i)) for i in range(n)])
+    leave_one_out -= leave_one_out.mean(axis=0)
+    return fit_deming(t, v), leave_one_out.T @ leave_one_out * (n - 1) / n
+'''
+DEMING_ESTIMATOR = Estimator(
+    name=DEMING,
+    label=tr("Deming"),
+    objective=tr(
+        "the sum of squared distances in both x and y, weighted by the ratio of their variances"
+    ),
+    refit=fit_deming,
+    max_synchronous_rows=10_000,
+    supports_terms=False,
+    supports_weights=False,
+    formula="Σ{<r:(yᵢ − mxᵢ − b)>²}/{λ + m²}",
+    explanation=tr("Here λ is the variance of the errors in y over that of the errors in x."),
+    max_script_rows=50_000,
+    script=_DEMING_SCRIPT,
+)

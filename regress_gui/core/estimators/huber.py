@@ -14,6 +14,7 @@ from regress_gui.core.estimators.common import (
     compute_robust_sd,
     relabel_exact_fit,
 )
+from regress_gui.core.estimators.estimator import Estimator
 from regress_gui.core.regression.design import Design
 from regress_gui.core.regression.observations import Observations
 from regress_gui.core.regression.result import FitResult
@@ -100,3 +101,28 @@ def fit_huber(
         error_scale=scale,
     )
     return build_fit_result(HUBER, curve, initial_fit, design, scale)
+
+
+_HUBER_SCRIPT = '''\
+def solve_design(design, v, data):
+    """Huber's M-estimate, and its covariance."""
+    model = sm.RLM(v, design, M=sm.robust.norms.HuberT(1.345))
+    result = model.fit(conv="coefs", tol=1e-12, maxiter=1000, update_scale=model.df_resid > 1)
+    return result.params, result.cov_params()
+'''
+HUBER_ESTIMATOR = Estimator(
+    name=HUBER,
+    label=tr("Huber"),
+    objective=tr(
+        "the sum of squared vertical distances, with large ones counted only in proportion"
+    ),
+    refit=fit_huber,
+    max_synchronous_rows=3_000,
+    supports_weights=False,
+    formula="Σρ({rᵢ}/{s})",
+    explanation=tr(
+        "Here r is a residual and s a robust measure of their scatter. ρ is a square for small "
+        "values and a straight line for large ones, so an outlier has limited influence."
+    ),
+    script=_HUBER_SCRIPT,
+)

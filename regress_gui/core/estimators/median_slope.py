@@ -21,9 +21,12 @@ from regress_gui.core.estimators.common import (
     compute_robust_sd,
     relabel_exact_fit,
 )
+from regress_gui.core.estimators.deming import DEMING
+from regress_gui.core.estimators.estimator import Estimator
 from regress_gui.core.estimators.pair_slopes import PairSlopes
 from regress_gui.core.regression.design import Design
 from regress_gui.core.regression.distributions import compute_t_critical
+from regress_gui.core.regression.least_squares import LEAST_SQUARES
 from regress_gui.core.regression.observations import Observations
 from regress_gui.core.regression.result import FitResult, RankBand
 from regress_gui.i18n.messages import tr
@@ -224,3 +227,64 @@ def _compute_tie_correction(values: FloatArray) -> float:
     """Return 18 times the reduction in the variance of Kendall's S due to ties in `values`."""
     tie_counts = np.unique_counts(values).counts.astype(np.float64)
     return float(np.sum(tie_counts * (tie_counts - 1) * (2 * tie_counts + 5)))
+
+
+_THEIL_SEN_SCRIPT = '''\
+def solve_design(design, v, data):
+    """The median slope of all pairs. The method gives no standard errors."""
+    t = design[:, 1]
+    i, j = np.nonzero(t[:, None] < t)
+    slope = np.median((v[j] - v[i]) / (t[j] - t[i]))
+    return np.array([np.median(v - slope * t), slope]), np.full((2, 2), np.nan)
+'''
+THEIL_SEN_ESTIMATOR = Estimator(
+    name=THEIL_SEN,
+    label=tr("Theil-Sen"),
+    objective=tr(
+        "the rank correlation of the residuals with x, by taking the median slope of all pairs"
+    ),
+    refit=fit_theil_sen,
+    max_synchronous_rows=250,
+    supports_terms=False,
+    supports_weights=False,
+    supports_fixed_point=False,
+    formula="m = median {yⱼ − yᵢ}/{xⱼ − xᵢ}",
+    max_script_rows=5_000,
+    explanation=tr("The intercept is then the median of y − mx."),
+    tie_remedy=(tr("Use least squares"), LEAST_SQUARES),
+    script=_THEIL_SEN_SCRIPT,
+)
+
+
+_PASSING_BABLOK_SCRIPT = '''\
+def solve_design(design, v, data):
+    """The median slope of all pairs, shifted by the number below -1."""
+    t = design[:, 1]
+    i, j = np.triu_indices(len(t), 1)
+    with np.errstate(all="ignore"):
+        slopes = (v[j] - v[i]) / (t[j] - t[i])
+    slopes = np.sort(slopes[np.abs(slopes + 1) > 1e-9])
+    slope = slopes[np.array([len(slopes) - 1, len(slopes)]) // 2 + np.sum(slopes < -1)].mean()
+    return np.array([np.median(v - slope * t), slope]), np.full((2, 2), np.nan)
+'''
+PASSING_BABLOK_ESTIMATOR = Estimator(
+    name=PASSING_BABLOK,
+    label=tr("Passing-Bablok"),
+    objective=tr(
+        "the rank correlation of the residuals with the position along the line, by a "
+        "shifted median slope"
+    ),
+    refit=fit_passing_bablok,
+    max_synchronous_rows=200,
+    supports_terms=False,
+    supports_weights=False,
+    supports_fixed_point=False,
+    formula="m = median {yⱼ − yᵢ}/{xⱼ − xᵢ}",
+    max_script_rows=5_000,
+    explanation=tr(
+        "Slopes below −1 count as the steepest, so that x and y can be exchanged. The "
+        "intercept is the median of y − mx."
+    ),
+    tie_remedy=(tr("Use Deming"), DEMING),
+    script=_PASSING_BABLOK_SCRIPT,
+)

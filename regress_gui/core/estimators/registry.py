@@ -1,117 +1,47 @@
 """The estimator registry. Each entry appears in the window, the command line and the report."""
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass
 
-from regress_gui.core.data.progress import Progress
 from regress_gui.core.data.refusal import Refusal
+from regress_gui.core.document.formula_columns import Columns
 from regress_gui.core.document.model import REQUESTABLE_COVARIANCES, ModelSpec, Weighting
-from regress_gui.core.estimators.deming import DEMING, fit_deming
-from regress_gui.core.estimators.huber import HUBER, fit_huber
+from regress_gui.core.estimators.deming import DEMING, DEMING_ESTIMATOR
+from regress_gui.core.estimators.estimator import LEAST_SQUARES_ESTIMATOR, Estimator
+from regress_gui.core.estimators.fixed_slope import FIXED_SLOPE_ESTIMATOR
+from regress_gui.core.estimators.huber import HUBER_ESTIMATOR
 from regress_gui.core.estimators.median_slope import (
-    PASSING_BABLOK,
-    THEIL_SEN,
-    fit_passing_bablok,
-    fit_theil_sen,
+    PASSING_BABLOK_ESTIMATOR,
+    THEIL_SEN_ESTIMATOR,
 )
-from regress_gui.core.estimators.relative_sigma import fit_with_relative_sigma, has_relative_sigma
-from regress_gui.core.estimators.segmented import fit_segmented
-from regress_gui.core.estimators.york import YORK, fit_york
-from regress_gui.core.regression.design import Design
+from regress_gui.core.estimators.relative_sigma import (
+    RELATIVE_SIGMA_ESTIMATOR,
+    has_relative_sigma,
+)
+from regress_gui.core.estimators.segmented import SEGMENTED_ESTIMATOR
+from regress_gui.core.estimators.york import YORK_ESTIMATOR
 from regress_gui.core.regression.least_squares import LEAST_SQUARES
-from regress_gui.core.regression.observations import Observations
-from regress_gui.core.regression.result import FitResult
+from regress_gui.core.regression.resolved_model import ResolvedModel
 from regress_gui.i18n.messages import tr
 
-Refit = Callable[[Observations, Design, FitResult, Progress], FitResult]
-"""Fits the used rows, given their least-squares fit to start from."""
-
-
-@dataclass(frozen=True)
-class Estimator:
-    """`refit` is None if the sums suffice. Up to `max_synchronous_rows`, it takes under about 3 ms.
-
-    The flags say what it combines with: several x columns or a higher degree, weights or
-    uncertainties, and a fixed point.
-    """
-
-    name: str
-    label: str
-    objective: str
-    refit: Refit | None = None
-    max_synchronous_rows: int = 300
-    supports_terms: bool = True
-    supports_weights: bool = True
-    supports_fixed_point: bool = True
-
-
 _SELECTABLE = (
-    Estimator(
-        LEAST_SQUARES, tr("Least squares"), tr("the sum of squared vertical distances to the line")
-    ),
-    Estimator(
-        HUBER,
-        tr("Huber"),
-        tr("the sum of squared vertical distances, with large ones counted only in proportion"),
-        fit_huber,
-        max_synchronous_rows=3_000,
-        supports_weights=False,
-    ),
-    Estimator(
-        THEIL_SEN,
-        tr("Theil-Sen"),
-        tr("the rank correlation of the residuals with x, by taking the median slope of all pairs"),
-        fit_theil_sen,
-        max_synchronous_rows=250,
-        supports_terms=False,
-        supports_weights=False,
-        supports_fixed_point=False,
-    ),
-    Estimator(
-        PASSING_BABLOK,
-        tr("Passing-Bablok"),
-        tr(
-            "the rank correlation of the residuals with the position along the line, by a "
-            "shifted median slope"
-        ),
-        fit_passing_bablok,
-        max_synchronous_rows=200,
-        supports_terms=False,
-        supports_weights=False,
-        supports_fixed_point=False,
-    ),
-    Estimator(
-        DEMING,
-        tr("Deming"),
-        tr(
-            "the sum of squared distances in both x and y, weighted by the ratio of their variances"
-        ),
-        fit_deming,
-        max_synchronous_rows=10_000,
-        supports_terms=False,
-        supports_weights=False,
-    ),
+    LEAST_SQUARES_ESTIMATOR,
+    HUBER_ESTIMATOR,
+    THEIL_SEN_ESTIMATOR,
+    PASSING_BABLOK_ESTIMATOR,
+    DEMING_ESTIMATOR,
 )
 ESTIMATORS = {estimator.name: estimator for estimator in _SELECTABLE}
 """The estimators that can be selected by name."""
 
-_YORK = Estimator(
-    YORK,
-    tr("York"),
-    tr("the sum of squared distances in both x and y, each in units of its own uncertainty"),
-    fit_york,
-    max_synchronous_rows=2_000,
-    supports_terms=False,
-)
 
-
-def get_refit(design: Design) -> Refit | None:
-    """Return the function that fits `design` from its rows, or None if the sums suffice."""
-    refit = get_estimator(design.model).refit
-    if design.model.segmented:
-        return fit_segmented
-    return fit_with_relative_sigma if has_relative_sigma(design.model, design.columns) else refit
+def get_procedure(model: ResolvedModel, columns: Columns) -> Estimator:
+    """Like `get_estimator`, but give the variant of least squares that `model` needs."""
+    estimator = get_estimator(model)
+    if model.has_breakpoint:
+        return SEGMENTED_ESTIMATOR
+    if not model.has_free_slope:
+        return FIXED_SLOPE_ESTIMATOR
+    return RELATIVE_SIGMA_ESTIMATOR if has_relative_sigma(model, columns) else estimator
 
 
 def get_estimator(model: ModelSpec) -> Estimator:
@@ -128,8 +58,13 @@ def get_estimator(model: ModelSpec) -> Estimator:
             )
         )
     is_york = model.method == LEAST_SQUARES and model.weighting is Weighting.SIGMA_XY
-    estimator = _YORK if is_york else ESTIMATORS[model.method]
-    if (model.segmented or model.fixed_slope is not None) and (
+    estimator = YORK_ESTIMATOR if is_york else ESTIMATORS[model.method]
+    _validate_options(estimator, model)
+    return estimator
+
+
+def _validate_options(estimator: Estimator, model: ModelSpec) -> None:
+    if (model.has_breakpoint or not model.has_free_slope) and (
         estimator.refit or (model.weighting.is_absolute and any(s.is_percent for s in model.sigmas))
     ):
         raise Refusal(
@@ -139,7 +74,11 @@ def get_estimator(model: ModelSpec) -> Estimator:
             )
         )
     if not (estimator.supports_terms or model.is_line):
-        remedy = tr("drop the uncertainty of x") if is_york else tr("choose least squares or Huber")
+        remedy = (
+            tr("drop the uncertainty of x")
+            if estimator is YORK_ESTIMATOR
+            else tr("choose least squares or Huber")
+        )
         raise Refusal(
             tr(
                 "The {label} method fits a straight line only. Use one x column and "
@@ -175,4 +114,3 @@ def get_estimator(model: ModelSpec) -> Estimator:
         )
     if model.method == DEMING and not 0 < model.ratio < math.inf:
         raise Refusal(tr("Deming's ratio, the variance of y over that of x, must be above zero."))
-    return estimator

@@ -11,11 +11,12 @@ import numpy as np
 from regress_gui.core.data.progress import Progress, ignore_progress
 from regress_gui.core.data.refusal import Refusal
 from regress_gui.core.document.formula_columns import Columns, get_column_formula
-from regress_gui.core.document.model import ModelSpec
+from regress_gui.core.estimators.estimator import LEAST_SQUARES_ESTIMATOR
 from regress_gui.core.estimators.york import fit_york
 from regress_gui.core.regression.design import Design
 from regress_gui.core.regression.least_squares import fit_least_squares
 from regress_gui.core.regression.observations import Observations
+from regress_gui.core.regression.resolved_model import ResolvedModel
 from regress_gui.core.regression.result import FitResult
 from regress_gui.core.regression.statistics import compute_sums
 from regress_gui.i18n.messages import tr
@@ -25,7 +26,7 @@ _TOLERANCE = 1e-12
 _PRODUCT = re.compile(r"[^-+(]*")  # a formula that keeps a relative error constant
 
 
-def has_relative_sigma(model: ModelSpec, columns: Columns) -> bool:
+def has_relative_sigma(model: ResolvedModel, columns: Columns) -> bool:
     """Return whether the σ of y, as fitted, is a constant fraction of y."""
     if not model.weighting.is_absolute or model.transform.is_log_y:
         return False
@@ -68,3 +69,15 @@ def fit_with_relative_sigma(
             "does not. Give σ as a value or a column."
         )
     )
+
+
+RELATIVE_SIGMA_ESTIMATOR = replace(
+    LEAST_SQUARES_ESTIMATOR,
+    refit=fit_with_relative_sigma,
+    title=tr("A σ that is a percentage"),
+    explanation=tr(
+        "Each σ is a percentage of the fitted y, since one taken from the measured y would favour"
+        " low readings. The weights 1/σ² thus depend on the line, which is refitted until it "
+        "stops changing."
+    ),
+)

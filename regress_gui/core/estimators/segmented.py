@@ -15,6 +15,7 @@ from regress_gui.core.data.progress import Progress
 from regress_gui.core.data.refusal import Refusal
 from regress_gui.core.data.sorting import compute_sort_order
 from regress_gui.core.estimators.common import build_fit_result
+from regress_gui.core.estimators.estimator import LEAST_SQUARES_ESTIMATOR
 from regress_gui.core.regression.design import Design
 from regress_gui.core.regression.distributions import compute_chi_square_p_value
 from regress_gui.core.regression.least_squares import LEAST_SQUARES
@@ -229,3 +230,16 @@ def _compute_triangle(terms: FloatArray) -> FloatArray:
         np.vstack([np.linalg.qr(terms[:, k : k + BLOCK_ROWS].T, "r") for k in chunks]), "r"
     )
     return np.asarray(upper * np.where(upper.diagonal() < 0, -1, 1)[:, None])
+
+
+SEGMENTED_ESTIMATOR = replace(
+    LEAST_SQUARES_ESTIMATOR,
+    refit=fit_segmented,
+    title=tr("Two joined segments"),
+    explanation=tr(
+        "The points are split between each pair of adjacent x values, and each side gets its "
+        "least-squares line. If the two lines cross between that pair, the crossing is a "
+        "candidate for the breakpoint; if not, the lines are joined at the better of the two x "
+        "values. The candidate with the least sum of squared residuals is the fit."
+    ),
+)

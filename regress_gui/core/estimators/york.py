@@ -11,6 +11,7 @@ from regress_gui.core.data.arrays import FloatArray
 from regress_gui.core.data.progress import Progress
 from regress_gui.core.data.refusal import Refusal
 from regress_gui.core.estimators.common import build_fit_result
+from regress_gui.core.estimators.estimator import Estimator
 from regress_gui.core.regression.design import Design
 from regress_gui.core.regression.distributions import compute_chi_square_p_value
 from regress_gui.core.regression.observations import Observations
@@ -170,3 +171,43 @@ def _find_minimum(descent: Callable[[float], float], angle: float) -> float:
         )
         b, descent_b = new, descent_new
     raise Refusal(_NO_CONVERGENCE_MESSAGE)
+
+
+_YORK_SCRIPT = '''\
+def solve_design(design, v, data):
+    """York's line, and its covariance from the adjusted points (York et al. 2004)."""
+    t = design[:, -1]
+    var_t = {{ '(data["sigma_x"] / data["x"])' if log_transform_x else 'data["sigma_x"]' }} ** 2
+    var_v = 1 / data["weights"]
+    cov_tv = data.get("correlation", 0) * np.sqrt(var_t * var_v)
+
+    def evaluate_slope(slope):
+        w = 1 / (var_v + slope**2 * var_t - 2 * slope * cov_tv)
+        intercept = {{ "np.average(v - slope * t, weights=w)" if fit_intercept else "0" }}
+        e = v - slope * t - intercept
+        return w, intercept, e, t + (slope * var_t - cov_tv) * w * e
+
+    def compute_descent(slope):
+        w, _, e, adjusted = evaluate_slope(slope)
+        return np.sum(w * e * adjusted)
+
+    # Chi-square can have several minima. The least lies between these slopes.
+    slope = brentq(compute_descent, *data["bracket"], xtol=1e-300)
+    w, intercept, e, adjusted = evaluate_slope(slope)
+    z = np.column_stack([{{ "np.ones(len(t)), " if fit_intercept }}adjusted])
+    scale = w @ e**2 / (len(e) - z.shape[1]) if data["covariance"] == "scaled" else 1
+    return np.array([{{ "intercept, " if fit_intercept }}slope]), scale * np.linalg.inv(z.T * w @ z)
+'''
+YORK_ESTIMATOR = Estimator(
+    name=YORK,
+    label=tr("York"),
+    objective=tr(
+        "the sum of squared distances in both x and y, each in units of its own uncertainty"
+    ),
+    refit=fit_york,
+    max_synchronous_rows=2_000,
+    supports_terms=False,
+    formula="Σ{<r:(yᵢ − mxᵢ − b)>²}/{σ(yᵢ)² + m²σ(xᵢ)²}",
+    explanation=tr("The weights depend on m, so the line is found by iteration."),
+    script=_YORK_SCRIPT,
+)

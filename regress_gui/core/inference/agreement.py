@@ -6,12 +6,14 @@ from fractions import Fraction
 
 import numpy as np
 
-from regress_gui.core.analysis.snapshot import Snapshot
+from regress_gui.core.analysis.fit_analysis import FitAnalysis
 from regress_gui.core.covariance.adjustment import compute_wald_test
 from regress_gui.core.data.progress import Progress, ignore_progress
-from regress_gui.core.document.model import ModelSpec, Transform, Weighting
+from regress_gui.core.document.model import LINE, Transform, Weighting
+from regress_gui.core.regression.cache import AnalysisCache
 from regress_gui.core.regression.distributions import compute_t_critical, compute_t_p_value
 from regress_gui.core.regression.precision import compute_sqrt, to_float
+from regress_gui.core.regression.resolved_model import ResolvedModel
 from regress_gui.core.regression.result import FitResult, FTest, Interval
 from regress_gui.core.regression.statistics import compute_statistics
 
@@ -40,22 +42,22 @@ class IdentityTest:
 
 
 def compute_agreement(
-    snapshot: Snapshot, group: str = "", progress: Progress = ignore_progress
+    analysis: FitAnalysis, group: str = "", progress: Progress = ignore_progress
 ) -> Agreement | None:
     """Return the agreement of `group`, or of all rows; None without two rows and one numeric x."""
-    document, statistics = snapshot.document, snapshot.statistics
-    model = document.model
+    model, statistics = analysis.model, analysis.statistics
     if (
         statistics is None
         or len(model.x) > 1
         or model.coding
-        or document.table.columns[model.x[0]].is_time
+        or analysis.table.columns[model.x[0]].is_time
     ):
         return None
     if (model.weighting, model.transform) != (Weighting.NONE, Transform.NONE):
         statistics = compute_statistics(
-            document.table,
-            replace(model, weighting=Weighting.NONE, transform=Transform.NONE),
+            analysis.table,
+            replace(model, weighting=Weighting.NONE, shape=LINE),
+            AnalysisCache(),
             progress,
         )
     sums = statistics.used.get(group) if group else statistics.pooled if statistics.n else None
@@ -76,7 +78,7 @@ def compute_agreement(
     )
 
 
-def compute_identity_test(fit: FitResult, model: ModelSpec) -> IdentityTest | None:
+def compute_identity_test(fit: FitResult, model: ResolvedModel) -> IdentityTest | None:
     if not model.is_line or model.transform is not Transform.NONE or fit.is_exact:
         return None
     if fit.no_interval_reason:

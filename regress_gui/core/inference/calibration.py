@@ -12,13 +12,13 @@ from numpy.polynomial import polynomial
 
 from regress_gui.core.data.refusal import Refusal
 from regress_gui.core.document.document import UnknownSample
-from regress_gui.core.document.model import ModelSpec
 from regress_gui.core.inference.coverage import Coverage
 from regress_gui.core.inference.prediction import compute_reading_weights, describe_missing_weight
 from regress_gui.core.inference.readings import compute_reading_error
 from regress_gui.core.regression.curve import Curve
 from regress_gui.core.regression.distributions import compute_t_critical
 from regress_gui.core.regression.observations import Observations
+from regress_gui.core.regression.resolved_model import ResolvedModel
 from regress_gui.core.regression.result import FitResult, Interval
 from regress_gui.i18n.messages import tr
 
@@ -70,7 +70,7 @@ class Standard:
 
 
 def predict_inverse(
-    fit: FitResult, model: ModelSpec, coverage: Coverage, unknown: UnknownSample
+    fit: FitResult, model: ResolvedModel, coverage: Coverage, unknown: UnknownSample
 ) -> InversePrediction:
     readings = np.array(unknown.readings, np.float64)
     partial_result = InversePrediction(None, name=unknown.name, replicates=len(readings))
@@ -87,7 +87,9 @@ def predict_inverse(
     return _solve_with_interval(fit, model, coverage, v, replace(partial_result, y=y), unknown)
 
 
-def compute_x_intercept(fit: FitResult, model: ModelSpec, coverage: Coverage) -> InversePrediction:
+def compute_x_intercept(
+    fit: FitResult, model: ResolvedModel, coverage: Coverage
+) -> InversePrediction:
     """Solve for y = 0, which gives −b/m, allowing for the covariance of m and b."""
     partial_result = InversePrediction(0.0, replicates=0)
     if model.transform.is_log_y:
@@ -101,7 +103,7 @@ def compute_x_intercept(fit: FitResult, model: ModelSpec, coverage: Coverage) ->
 
 
 def back_calculate_standards(
-    fit: FitResult, model: ModelSpec, coverage: Coverage, used: Observations
+    fit: FitResult, model: ResolvedModel, coverage: Coverage, used: Observations
 ) -> list[Standard]:
     standards = []
     for row, x, y, v in zip(
@@ -113,7 +115,7 @@ def back_calculate_standards(
     return standards
 
 
-def find_amount(fit: FitResult, model: ModelSpec, coverage: Coverage, v: float) -> float | None:
+def find_amount(fit: FitResult, model: ResolvedModel, coverage: Coverage, v: float) -> float | None:
     """Return the x of one reading `v`, on the scale of the fit; None if it has none."""
     try:
         return _solve_for_x(_select_segment(fit, v), model, coverage, v)[1]
@@ -150,7 +152,7 @@ def compute_slope_uncertainty(fit: FitResult, t: float = 0.0) -> float:
 
 def _solve_with_interval(
     fit: FitResult,
-    model: ModelSpec,
+    model: ResolvedModel,
     coverage: Coverage,
     v: float,
     partial_result: InversePrediction,
@@ -222,7 +224,7 @@ def _select_segment(fit: FitResult, v: float) -> FitResult:
 
 
 def _solve_for_x(
-    fit: FitResult, model: ModelSpec, coverage: Coverage, v: float
+    fit: FitResult, model: ResolvedModel, coverage: Coverage, v: float
 ) -> tuple[float, float]:
     """Solve curve(t) = `v`; return t in the curve's basis and the corresponding x."""
     if len(model.x) > 1 or model.coding:

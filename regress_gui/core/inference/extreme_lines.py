@@ -6,10 +6,10 @@ from functools import partial
 
 import numpy as np
 
+from regress_gui.core.analysis.fit_analysis import FitAnalysis
 from regress_gui.core.data.arrays import FloatArray
 from regress_gui.core.data.progress import Progress
 from regress_gui.core.data.sorting import compute_sort_order
-from regress_gui.core.document.document import Document
 from regress_gui.core.regression.curve import Curve
 from regress_gui.core.regression.design import Design
 from regress_gui.core.regression.error_bars import has_error_bars, read_drawn_observations
@@ -47,12 +47,12 @@ class ExtremeLines:
     message: str = ""
 
 
-def read_error_bars(document: Document, progress: Progress) -> dict[str, Observations]:
+def read_error_bars(analysis: FitAnalysis, progress: Progress) -> dict[str, Observations]:
     """Return the used points that are drawn with a bar, by group; under "", those of all groups.
 
     A point with a bar along one axis only has a σ of zero along the other.
     """
-    table, model, figure = document.table, document.model, document.figure
+    table, model, figure = analysis.table, analysis.model, analysis.document.figure
     if not (model.is_line and has_error_bars(figure, table.columns, model)):
         return {}
     parts = iterate_observations(table, model, progress, partial(read_drawn_observations, figure))

@@ -11,7 +11,7 @@ from regress_gui.core.analysis.series import Series
 from regress_gui.core.covariance.adjustment import compute_wald_test
 from regress_gui.core.data.progress import Progress, ignore_progress
 from regress_gui.core.document.formula_columns import find_input_columns
-from regress_gui.core.document.model import CovarianceType, ModelSpec
+from regress_gui.core.document.model import CovarianceType, FixedSlope
 from regress_gui.core.inference.line_differences import may_be_paired, subtract_lines
 from regress_gui.core.inference.slope_comparisons import (
     ComparisonMethod,
@@ -23,6 +23,7 @@ from regress_gui.core.inference.slope_comparisons import (
 from regress_gui.core.regression.distributions import compute_t_critical
 from regress_gui.core.regression.least_squares import LEAST_SQUARES
 from regress_gui.core.regression.observations import read_used_observations
+from regress_gui.core.regression.resolved_model import ResolvedModel
 from regress_gui.core.regression.result import FitResult, FTest
 from regress_gui.i18n.messages import tr
 
@@ -83,10 +84,10 @@ def compare_series_slopes(
 ) -> list[SlopeComparison]:
     """Compare the slopes of `series`, if they are lines in one unit that share no reading."""
     fitted = [item for item in series if item.fit is not None]
-    if not (fitted and (design := fitted[0].snapshot and fitted[0].snapshot.design)):
+    if not (fitted and (design := fitted[0].analysis and fitted[0].analysis.design)):
         return []
     fits = {item.name: item.fit for item in fitted if item.fit}
-    if len({item.fit_index for item in fitted}) == 1:
+    if len({item.id.fit_id for item in fitted}) == 1:
         return compare_slope_pairs(fits, design)
     if len(fitted) > MAX_FULLY_COMPARED or not all(
         _are_comparable_lines(a, b)
@@ -109,11 +110,11 @@ def compare_series_slopes(
 def _are_comparable_lines(a: Series, b: Series) -> bool:
     """Return whether both are straight lines on the same axes, in the same units."""
     first, second = a.model, b.model
-    if not (first.is_line and second.is_line and a.snapshot and first.x == second.x):
+    if not (first.is_line and second.is_line and a.analysis and first.x == second.x):
         return False
     if first.coding or second.coding:
         return False
-    columns = a.snapshot.document.table.columns
+    columns = a.analysis.table.columns
     is_derived = any(
         y != other and other in find_input_columns(columns, y)
         for y, other in ((first.y, second.y), (second.y, first.y))
@@ -136,7 +137,7 @@ def _iterate_pairs(series: Sequence[Series]) -> Iterator[_Pair]:
     return ((series[a], series[b]) for a, b in sorted(chain.from_iterable(pairs)))
 
 
-def get_row_key(model: ModelSpec) -> object:
+def get_row_key(model: ResolvedModel) -> object:
     """Return a key that is equal for models of the same readings."""
     return (
         model.responses,
@@ -193,11 +194,10 @@ def _intersect_lines(
 
 def _overlap_in_rows(a: Series, b: Series) -> bool:
     """Return whether the fits share readings. Ranges that meet in one point do not."""
-    if not (_share_readings(a, b) and a.snapshot and b.snapshot):
+    if not (_share_readings(a, b) and a.analysis and b.analysis):
         return False
     first, second = (
-        read_used_observations(s.document.table, s.document.model).rows
-        for s in (a.snapshot, b.snapshot)
+        read_used_observations(s.table, s.model).rows for s in (a.analysis, b.analysis)
     )
     return len(np.intersect1d(first, second)) > 1
 
@@ -222,10 +222,9 @@ def _test_nested(reduced: Series, full: Series) -> FTest | None:
         for f in (small, large)
     )
     terms = {term.term for term in small.slopes}
-    is_nested = (
-        terms <= {term.term for term in large.slopes}
-        and b.fixed_point in (None, a.fixed_point)
-        and b.fixed_slope in (None, a.fixed_slope)
+    is_nested = terms <= {term.term for term in large.slopes} and b.constraint in (
+        None,
+        a.constraint,
     )
     extra_df = small.df_residual - large.df_residual
     if not (has_same_rows and has_same_scale and is_regular and is_nested and extra_df > 0):
@@ -241,8 +240,8 @@ def _test_nested(reduced: Series, full: Series) -> FTest | None:
 
 def _test_by_wald(reduced: Series, full: Series, reduced_terms: set[str]) -> FTest | None:
     """Test the restrictions of `reduced` with the covariance of `full`, which is not classical."""
-    fit, design = full.fit, full.snapshot and full.snapshot.design
-    reduced_design = reduced.snapshot and reduced.snapshot.design
+    fit, design = full.fit, full.analysis and full.analysis.design
+    reduced_design = reduced.analysis and reduced.analysis.design
     if not (fit and design and reduced_design and fit.curve.error_scale):
         return None
     curve, jacobian = fit.curve, fit.curve.compute_jacobian(design.origins, design.units)
@@ -251,8 +250,8 @@ def _test_by_wald(reduced: Series, full: Series, reduced_terms: set[str]) -> FTe
         for k, term in enumerate(fit.slopes, 1)
         if term.term not in reduced_terms and term.estimate is not None
     ]
-    if (slope := reduced.model.fixed_slope) is not None:
-        restrictions.append((jacobian[1], (fit.slopes[0].estimate or 0.0) - slope))
+    if isinstance(constraint := reduced.model.constraint, FixedSlope):
+        restrictions.append((jacobian[1], (fit.slopes[0].estimate or 0.0) - constraint.slope))
     if design.fixed_point is None and (point := reduced_design.fixed_point) is not None:
         u = [np.array([value]) for value in np.resize(point[0], len(curve.centres))]
         restrictions.append(

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from regress_gui.core.analysis.fit_analysis import FitAnalysis
 from regress_gui.core.analysis.groups import iterate_used_by_group
-from regress_gui.core.analysis.snapshot import Snapshot
 from regress_gui.core.data.progress import Progress, ignore_progress
 from regress_gui.core.document.model import Weighting
 from regress_gui.core.regression.least_squares import LEAST_SQUARES
@@ -21,19 +21,19 @@ class InformationCriteria:
 
 
 def compute_information_criteria(
-    snapshot: Snapshot, progress: Progress = ignore_progress
+    analysis: FitAnalysis, progress: Progress = ignore_progress
 ) -> dict[str, InformationCriteria]:
     """Return the criteria of the pooled fit, under "", and of each group.
 
     They are those of y itself, so that fits with and without its logarithm can be compared. A
     weighted or a logarithmic fit takes a pass over the rows.
     """
-    if snapshot.fit is None:
+    if analysis.fit is None:
         return {}
-    fits, model = {"": snapshot.fit, **snapshot.fit.groups}, snapshot.document.model
+    fits, model = {"": analysis.fit, **analysis.fit.groups}, analysis.model
     log_weights = dict.fromkeys(fits, 0.0)
     if model.weighting is not Weighting.NONE or model.transform.is_log_y:
-        for group, used in iterate_used_by_group(snapshot, progress):
+        for group, used in iterate_used_by_group(analysis, progress):
             # A weight w of ln y is the weight w/y² of y.
             log_jacobian = 2 * float(used.v.sum()) if model.transform.is_log_y else 0.0
             for name in {"", group} & fits.keys():

@@ -91,8 +91,8 @@ def _compute_line_root(curve: Curve, centre: float) -> FloatArray:
 
 
 def _read_series(series: Series, progress: Progress) -> Observations:
-    assert series.snapshot is not None
-    used = read_used_observations(series.snapshot.document.table, series.model, progress)
+    assert series.analysis is not None
+    used = read_used_observations(series.analysis.table, series.model, progress)
     return used.take_rows(dict(used.iterate_groups())[series.group])
 
 
@@ -104,13 +104,14 @@ def _fit_difference(
         s.fit
         and s.fit.method == LEAST_SQUARES
         and not (s.fit.has_blank_error or s.model.weighting.is_absolute)
-        and (s.model.fixed_slope, s.model.fixed_point) == (None, a.model.fixed_point)
+        and s.model.has_free_slope
+        and s.model.constraint == a.model.constraint
         for s in (a, b)
     )
     if not (
         is_linear
-        and a.snapshot
-        and (design := a.snapshot.design)
+        and a.analysis
+        and (design := a.analysis.design)
         and a.model.covariance is b.model.covariance
         and np.array_equal(rows_a.rows, rows_b.rows)
         and np.array_equal(rows_a.weights, rows_b.weights)  # type: ignore[arg-type]
@@ -119,7 +120,7 @@ def _fit_difference(
     height = design.fixed_point[1] if design.fixed_point else 0.0
     rows = replace(rows_a, v=rows_a.v - rows_b.v + height)
     fit = fit_least_squares(compute_sums(rows, design.columns, design.model), design)
-    reader = SeriesReader(a.snapshot.document.table, design, fit.n, progress, rows)
+    reader = SeriesReader(a.analysis.table, design, fit.n, progress, rows)
     fit = estimate_series_covariance(fit, design, reader)
     return None if fit.curve.error_scale is None else fit
 

@@ -8,12 +8,13 @@ import numpy as np
 
 from regress_gui.core.data.arrays import FloatArray, Mask
 from regress_gui.core.data.refusal import Refusal
-from regress_gui.core.document.model import ModelSpec, Weighting
+from regress_gui.core.document.model import Weighting
 from regress_gui.core.inference.coverage import Coverage
 from regress_gui.core.inference.readings import compute_reading_error
 from regress_gui.core.regression.design import Design
 from regress_gui.core.regression.distributions import compute_t_critical, compute_t_criticals
 from regress_gui.core.regression.observations import compute_inverse_x_weights
+from regress_gui.core.regression.resolved_model import ResolvedModel
 from regress_gui.core.regression.result import FitResult, Interval
 from regress_gui.i18n.messages import tr
 
@@ -41,7 +42,7 @@ def predict_values(fit: FitResult, design: Design, x: Sequence[FloatArray]) -> F
 
 
 def compute_band(
-    fit: FitResult, model: ModelSpec, x: Sequence[FloatArray], prediction: bool
+    fit: FitResult, model: ResolvedModel, x: Sequence[FloatArray], prediction: bool
 ) -> tuple[FloatArray, FloatArray] | None:
     """Return the bounds ŷ ± t √var(ŷ), with a reading's variance added if `prediction`.
 
@@ -79,7 +80,7 @@ def compute_band(
 
 
 def compute_reading_weights(
-    model: ModelSpec,
+    model: ResolvedModel,
     x: FloatArray,
     y: FloatArray,
     blank: float = 0.0,
@@ -106,7 +107,7 @@ def compute_reading_weights(
         return np.where((weights > 0) & (weights < math.inf), weights, math.nan)
 
 
-def describe_missing_weight(model: ModelSpec) -> str:
+def describe_missing_weight(model: ResolvedModel) -> str:
     """Return a phrase that says why a new reading has no weight."""
     if model.weighting.is_inverse_x:
         return tr(
@@ -159,7 +160,7 @@ def predict_point(
 
 
 def _get_reading_sigma(
-    model: ModelSpec, y: FloatArray, sigma_override: float | None
+    model: ResolvedModel, y: FloatArray, sigma_override: float | None
 ) -> FloatArray | None:
     if sigma_override is not None:
         return np.full(len(y), sigma_override)

@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
+from regress_gui.core.analysis.fit_analysis import FitAnalysis
 from regress_gui.core.analysis.groups import iterate_used_by_group
+from regress_gui.core.analysis.series import Series
 from regress_gui.core.analysis.snapshot import Snapshot
 from regress_gui.core.data.progress import Progress, ignore_progress
 from regress_gui.core.data.refusal import Refusal
@@ -64,6 +66,9 @@ class QueryResults:
     fit: FitResult | None = None  # that the results are of
     groups: dict[str, QueryResults] = field(default_factory=dict)
 
+    def for_series(self, series: Series) -> QueryResults:
+        return self.groups.get(series.group, QueryResults()) if series.group else self
+
 
 @dataclass
 class _CollectedRows:
@@ -74,23 +79,23 @@ class _CollectedRows:
     row_count: int = 0
 
 
-def evaluate_queries(snapshot: Snapshot, progress: Progress = ignore_progress) -> QueryResults:
+def evaluate_queries(analysis: FitAnalysis, progress: Progress = ignore_progress) -> QueryResults:
     """Evaluate the queries in one pass over the rows, which is skipped if there are none."""
     return (
         QueryResults()
-        if snapshot.document.queries == Queries()
-        else evaluate_queries_with_coverage(snapshot, progress)
+        if analysis.queries == Queries()
+        else evaluate_queries_with_coverage(analysis, progress)
     )
 
 
-def evaluate_queries_with_coverage(snapshot: Snapshot, progress: Progress) -> QueryResults:
+def evaluate_queries_with_coverage(analysis: FitAnalysis, progress: Progress) -> QueryResults:
     """Evaluate the queries, and compute `coverage` even if there are none."""
-    fit, design, queries = snapshot.fit, snapshot.design, snapshot.document.queries
+    fit, design, queries = analysis.fit, analysis.design, analysis.queries
     if fit is None or design is None:
         return QueryResults()
     fits = {"": fit, **fit.groups}
     collected: dict[str, _CollectedRows] = {}
-    for group, used in iterate_used_by_group(snapshot, progress):
+    for group, used in iterate_used_by_group(analysis, progress):
         for name in {"", group} & fits.keys():
             coverage = Coverage.from_observations(used, fits[name])
             collected_rows = collected.setdefault(name, _CollectedRows(coverage))
@@ -102,13 +107,13 @@ def evaluate_queries_with_coverage(snapshot: Snapshot, progress: Progress) -> Qu
         name: _evaluate_for_fit(group_fit, design, queries, collected[name], progress)
         for name, group_fit in fits.items()
     }
-    bars = read_error_bars(snapshot.document, progress) if queries.extreme_lines else {}
+    bars = read_error_bars(analysis, progress) if queries.extreme_lines else {}
     for name, group_fit in fits.items():
         if queries.extreme_lines:
             lines = find_extreme_lines(group_fit, design, bars.get(name), progress)
             results[name] = replace(results[name], extreme_lines=lines)
         if queries.agreement:
-            agreement = compute_agreement(snapshot, name, progress)
+            agreement = compute_agreement(analysis, name, progress)
             test = compute_identity_test(group_fit, design.model)
             results[name] = _add_agreement(results[name], agreement, test)
     return replace(results.pop(""), groups=results)
@@ -118,10 +123,9 @@ def require_answers(snapshot: Snapshot, *, compare_weights: bool, agreement: boo
     """Raise Refusal if a query that is flagged here has a result for no series of `snapshot`."""
     queries = Queries(compare_weights=compare_weights, agreement=agreement)
     reasons: list[dict[str, str]] = []
-    for member in snapshot.fit_snapshots:
-        if member.fit is not None:
-            document = replace(member.document, queries=queries)
-            results = evaluate_queries(replace(member, document=document))
+    for analysis in snapshot.analyses.values():
+        if analysis.fit is not None and queries != Queries():
+            results = evaluate_queries(analysis.with_queries(queries))
             reasons += (series.unanswered for series in results.groups.values() or [results])
     for name, reason in next(iter(reasons), {}).items():
         if all(name in unanswered for unanswered in reasons):

@@ -8,7 +8,7 @@ from itertools import combinations
 
 import numpy as np
 
-from regress_gui.core.analysis.snapshot import Snapshot
+from regress_gui.core.analysis.fit_analysis import FitAnalysis
 from regress_gui.core.covariance.adjustment import compare_by_wald
 from regress_gui.core.covariance.variances import can_pool_scatter
 from regress_gui.core.inference.studentized_range import (
@@ -112,20 +112,20 @@ def adjust_slope_pairs(
     ]
 
 
-def compute_intercept_test(snapshot: Snapshot) -> FTest | None:
+def compute_intercept_test(analysis: FitAnalysis) -> FTest | None:
     """Test whether the lines of the groups have one height, given that they are parallel."""
-    fit, design, statistics = snapshot.fit, snapshot.design, snapshot.statistics
+    fit, design, statistics = analysis.fit, analysis.design, analysis.statistics
     if (
         not (fit and design and statistics)
         or len(fit.groups) < 2
         or design.fixed_point
-        or design.model.segmented
+        or design.model.has_breakpoint
     ):
         return None
     groups = list(fit.groups.values())
     if (
         can_pool_scatter(groups, design.model)
-        and design.model.fixed_slope is None
+        and design.model.has_free_slope
         and not any(g.has_blank_error or g.relative_sigma is not None for g in groups)
     ):
         return compare_intercepts([statistics.used[name] for name in fit.groups], design)

@@ -37,7 +37,12 @@ def compare_weightings(design: Design, used: Observations) -> list[WeightingResu
     Without weights, all `used` rows are fitted. Weights leave out those that are not above zero.
     """
     model, positive = design.model, used.take_rows(used.x[0] > 0)
-    if len(model.x) > 1 or model.coding or model.segmented or design.columns[model.x[0]].is_time:
+    if (
+        len(model.x) > 1
+        or model.coding
+        or model.has_breakpoint
+        or design.columns[model.x[0]].is_time
+    ):
         raise Refusal(
             tr("Weights are compared only for one x column of plain numbers, without segments.")
         )

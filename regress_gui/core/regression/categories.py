@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import replace
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -10,16 +9,14 @@ from regress_gui.core.data.block import Block, Cells
 from regress_gui.core.data.column import Column, ColumnType, format_cell
 from regress_gui.core.data.refusal import Refusal
 from regress_gui.core.data.table import Table
-from regress_gui.core.document.document import Document
 from regress_gui.core.document.formula_columns import Columns
-from regress_gui.core.document.model import TIME_UNITS, Coding, Factor, ModelSpec, Transform
+from regress_gui.core.document.model import LINE, TIME_UNITS, Factor, ModelSpec
+from regress_gui.core.regression.cache import AnalysisCache
 from regress_gui.core.regression.design import get_origin
+from regress_gui.core.regression.resolved_model import Coding, ResolvedModel
 from regress_gui.i18n.messages import tr
 
 MAX_LEVELS = 50
-
-_coded_blocks: WeakKeyDictionary[Block, tuple[object, Block]] = WeakKeyDictionary()
-"""An unchanged block keeps its coded block, so that the sums are updated and not recomputed."""
 
 
 def list_factors(columns: Columns, model: ModelSpec) -> list[Factor]:
@@ -31,9 +28,9 @@ def list_factors(columns: Columns, model: ModelSpec) -> list[Factor]:
     ]
 
 
-def list_numeric_x(document: Document) -> tuple[int, ...]:
-    categorical = {factor.column for factor in list_factors(document.table.columns, document.model)}
-    return tuple(index for index in document.model.x if index not in categorical)
+def list_numeric_x(columns: Columns, model: ModelSpec) -> tuple[int, ...]:
+    categorical = {factor.column for factor in list_factors(columns, model)}
+    return tuple(index for index in model.x if index not in categorical)
 
 
 def list_levels(table: Table, column: int) -> list[str]:
@@ -60,16 +57,13 @@ def list_levels(table: Table, column: int) -> list[str]:
     return list(levels)
 
 
-def encode_factors(table: Table, model: ModelSpec) -> tuple[Table, ModelSpec]:
+def encode_factors(
+    table: Table, model: ResolvedModel, cache: AnalysisCache
+) -> tuple[Table, ResolvedModel]:
     """Return `table` with the indicator columns, and the model that has them as its x."""
     factors, columns = list_factors(table.columns, model), table.columns
-    numeric = [i for i in model.x if all(i != factor.column for factor in factors)]
-    if (
-        model.degree > 1
-        or model.segmented
-        or model.transform is not Transform.NONE
-        or model.y in model.x
-    ):
+    numeric = list_numeric_x(columns, model)
+    if model.shape != LINE or model.y in model.x:
         raise Refusal(
             tr(
                 "A categorical x needs the linear model and another column as y. For a "
@@ -93,17 +87,16 @@ def encode_factors(table: Table, model: ModelSpec) -> tuple[Table, ModelSpec]:
         for i in numeric
         if model.interaction
     )
-    blocks = tuple(_encode_block(block, columns, coding, scalings) for block in table.blocks)
+    blocks = tuple(_encode_block(block, columns, coding, scalings, cache) for block in table.blocks)
     x = (*numeric, *range(len(columns), len(columns) + len(names)))
     return Table((*columns, *map(Column, names)), blocks), replace(
         model, x=x, coding=coding, factors=()
     )
 
 
-def _validate_without_numeric_x(model: ModelSpec) -> None:
+def _validate_without_numeric_x(model: ResolvedModel) -> None:
     """Raise Refusal for an option that would apply to the values of an indicator column."""
-    ranges = model.x_range, model.steepest, model.last_rows, model.last_span
-    if any(option is not None for option in ranges):
+    if model.fit_range is not None:
         raise Refusal(
             tr("A fit range needs a numeric x. To choose among the levels, use a row filter.")
         )
@@ -141,9 +134,13 @@ def _get_level(cells: Cells, row: int, column: Column) -> str:
 
 
 def _encode_block(
-    block: Block, columns: Columns, coding: Coding, scalings: tuple[tuple[int, float, int], ...]
+    block: Block,
+    columns: Columns,
+    coding: Coding,
+    scalings: tuple[tuple[int, float, int], ...],
+    cache: AnalysisCache,
 ) -> Block:
-    key, coded = _coded_blocks.get(block, (None, block))
+    key, coded = cache.coded_blocks.get(block, (None, block))
     if key == (coding, scalings):
         return coded
     indicators = []
@@ -164,5 +161,5 @@ def _encode_block(
         for d in indicators
     ]
     coded = replace(block, cells=(*block.cells, *map(Cells, [*indicators, *products])))
-    _coded_blocks[block] = (coding, scalings), coded
+    cache.coded_blocks[block] = (coding, scalings), coded
     return coded

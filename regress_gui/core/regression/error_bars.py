@@ -15,6 +15,7 @@ from regress_gui.core.document.formula_columns import (
 )
 from regress_gui.core.document.model import ModelSpec
 from regress_gui.core.regression.observations import Observations, read_observations, read_row_means
+from regress_gui.core.regression.resolved_model import ResolvedModel
 
 
 def has_error_bars(figure: FigureSpec, columns: Columns, model: ModelSpec) -> bool:
@@ -30,7 +31,7 @@ def has_error_bars(figure: FigureSpec, columns: Columns, model: ModelSpec) -> bo
 
 
 def read_drawn_observations(
-    figure: FigureSpec, block: Block, columns: Columns, model: ModelSpec, rows: RowIndices | int
+    figure: FigureSpec, block: Block, columns: Columns, model: ResolvedModel, rows: RowIndices | int
 ) -> Observations:
     """Read `block` as `figure` draws it, with the half-lengths of the bars as the sigmas.
 
@@ -59,7 +60,7 @@ def _has_sigma(columns: Columns, model: ModelSpec, index: int) -> bool:
     return any(sigma.target_column in inputs for sigma in model.sigmas)
 
 
-def _read_sigma(block: Block, columns: Columns, model: ModelSpec, index: int) -> FloatArray:
+def _read_sigma(block: Block, columns: Columns, model: ResolvedModel, index: int) -> FloatArray:
     if not _has_sigma(columns, model, index):
         return np.full(len(block), math.nan)
     return compute_uncertainty(block, columns, index, model.sigmas)

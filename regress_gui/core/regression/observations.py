@@ -21,7 +21,8 @@ from regress_gui.core.document.formula_columns import (
     compute_error_correlation,
     compute_uncertainty,
 )
-from regress_gui.core.document.model import ModelSpec, Weighting
+from regress_gui.core.document.model import Weighting
+from regress_gui.core.regression.resolved_model import ResolvedModel
 
 _MIN_WEIGHT = np.finfo(float).tiny  # smaller weights are subnormal
 
@@ -98,7 +99,7 @@ class Observations:
 
 
 def read_observations(
-    block: Block, columns: Columns, model: ModelSpec, rows: RowIndices | int = 0
+    block: Block, columns: Columns, model: ResolvedModel, rows: RowIndices | int = 0
 ) -> Observations:
     """Read `block`; `rows` holds its row indices, or the index of its first row.
 
@@ -178,7 +179,7 @@ def read_observations(
 
 
 def read_row_means(
-    block: Block, columns: Columns, model: ModelSpec, rows: RowIndices | int = 0
+    block: Block, columns: Columns, model: ResolvedModel, rows: RowIndices | int = 0
 ) -> Observations:
     """Return one observation per row: the mean of its used replicates, with SD as `sigma_y`."""
     readings, count = read_observations(block, columns, model, rows), len(model.responses)
@@ -201,9 +202,9 @@ def compute_inverse_x_weights(weighting: Weighting, x: FloatArray) -> FloatArray
 
 def iterate_observations(
     table: Table,
-    model: ModelSpec,
+    model: ResolvedModel,
     progress: Progress = ignore_progress,
-    read_block: Callable[[Block, Columns, ModelSpec, int], Observations] = read_observations,
+    read_block: Callable[[Block, Columns, ResolvedModel, int], Observations] = read_observations,
     group_count: int = 1,
 ) -> Iterator[Observations]:
     """Yield the observations of each batch of `table`; see `Table.iterate_batches`."""
@@ -211,12 +212,12 @@ def iterate_observations(
         yield read_block(block, table.columns, model, start)
 
 
-def read_row_observations(table: Table, model: ModelSpec, rows: RowIndices) -> Observations:
+def read_row_observations(table: Table, model: ResolvedModel, rows: RowIndices) -> Observations:
     return read_observations(table.take_rows(rows), table.columns, model, rows)
 
 
 def read_used_observations(
-    table: Table, model: ModelSpec, progress: Progress = ignore_progress
+    table: Table, model: ResolvedModel, progress: Progress = ignore_progress
 ) -> Observations:
     """Return all used rows as contiguous columns. `table` must not be empty."""
     return Observations.concatenate(
@@ -243,7 +244,7 @@ def _iterate_groups(cells: Cells, column: Column) -> Iterator[tuple[str, RowIndi
         yield name, order[ends[key] - counts[key] : ends[key]]
 
 
-def _read_blanks(block: Block, columns: Columns, model: ModelSpec) -> FloatArray | None:
+def _read_blanks(block: Block, columns: Columns, model: ResolvedModel) -> FloatArray | None:
     """Return the blank of each row of `block`; None if the model has none."""
     if model.group_column is None or not model.blanks:
         return np.full(len(block), model.blank_value) if model.blank_value else None

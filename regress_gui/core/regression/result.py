@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from regress_gui.core.data.arrays import FloatArray
-from regress_gui.core.document.model import Blank, CovarianceType
+from regress_gui.core.document.model import CovarianceType
 from regress_gui.core.regression.curve import Curve
 from regress_gui.core.regression.design import INTERCEPT
 from regress_gui.core.regression.distributions import (
@@ -15,6 +15,7 @@ from regress_gui.core.regression.distributions import (
     compute_t_critical,
     compute_t_p_value,
 )
+from regress_gui.core.regression.resolved_model import Blank
 
 Interval = tuple[float, float]
 

@@ -2,11 +2,11 @@
 
 import math
 from collections import Counter
-from dataclasses import dataclass, field, replace
-from functools import lru_cache, reduce
+from dataclasses import dataclass, field
+from functools import reduce
 from itertools import islice
 from operator import add
-from weakref import WeakKeyDictionary
+from typing import cast
 
 import numpy as np
 
@@ -17,14 +17,15 @@ from regress_gui.core.data.progress import Progress, ignore_progress
 from regress_gui.core.data.refusal import Refusal
 from regress_gui.core.data.table import GROUPS_PER_BLOCK, Table
 from regress_gui.core.document.formula_columns import Columns
-from regress_gui.core.document.model import MAX_SERIES, ModelSpec
+from regress_gui.core.document.model import MAX_SERIES
+from regress_gui.core.regression.cache import AnalysisCache
 from regress_gui.core.regression.observations import Observations, RowStatus, read_observations
+from regress_gui.core.regression.resolved_model import ResolvedModel
 from regress_gui.core.regression.sums import Sums, compute_exact_sums
 from regress_gui.i18n.messages import tr
 
 _MIN_CACHED_ROWS = BLOCK_ROWS // 16
 _MAX_CACHED_SUMS = 400  # for one block
-_block_cache: WeakKeyDictionary[Block, tuple[object, SufficientStatistics]] = WeakKeyDictionary()
 
 
 class GroupCountError(Refusal):
@@ -71,7 +72,7 @@ class SufficientStatistics:
         )
 
     def apply_diff(
-        self, diff: TableDiff, model: ModelSpec, progress: Progress
+        self, diff: TableDiff, model: ResolvedModel, progress: Progress
     ) -> SufficientStatistics:
         """Return the statistics of `diff.new`, given that these are those of `diff.old`."""
         total, completed_count = self, 0
@@ -88,19 +89,21 @@ class SufficientStatistics:
 
 
 def compute_statistics(
-    table: Table, model: ModelSpec, progress: Progress = ignore_progress
+    table: Table, model: ResolvedModel, cache: AnalysisCache, progress: Progress = ignore_progress
 ) -> SufficientStatistics:
     group_count = 1
     if model.group_column is not None and table.blocks:
         group_count = len(table.blocks[0].cells[model.group_column].first_rows)
     total = SufficientStatistics()
     for _, block in table.iterate_batches(progress, group_count):
-        total = total.add_statistics(get_block_statistics(block, table.columns, model))
+        total = total.add_statistics(get_block_statistics(block, table.columns, model, cache))
         _validate_group_count(total, table, model)
     return total
 
 
-def get_block_statistics(block: Block, columns: Columns, model: ModelSpec) -> SufficientStatistics:
+def get_block_statistics(
+    block: Block, columns: Columns, model: ResolvedModel, cache: AnalysisCache
+) -> SufficientStatistics:
     """Return the statistics of `block`, cached for one model at a time.
 
     A block that lies wholly inside or outside of the fit range stays valid while the range moves.
@@ -114,16 +117,16 @@ def get_block_statistics(block: Block, columns: Columns, model: ModelSpec) -> Su
             x_range = None
         elif high < start or end < low:
             x_range = math.inf, math.inf
-    key = columns, _get_rangeless_key(model), x_range
-    if (cached := _block_cache.get(block)) is not None and cached[0] == key:
-        return cached[1]
+    key = columns, model.statistics_key._replace(x_range=x_range)
+    if (cached := cache.statistics.get(block)) is not None and cached[0] == key:
+        return cast("SufficientStatistics", cached[1])
     statistics = _compute_block_statistics(block, columns, model)
     if is_cacheable(statistics, model):
-        _block_cache[block] = key, statistics
+        cache.statistics[block] = key, statistics
     return statistics
 
 
-def is_cacheable(statistics: SufficientStatistics, model: ModelSpec) -> bool:
+def is_cacheable(statistics: SufficientStatistics, model: ResolvedModel) -> bool:
     """Return whether the `statistics` of one block are small enough to keep."""
     return (
         len(statistics.used) < 2 * GROUPS_PER_BLOCK
@@ -131,13 +134,8 @@ def is_cacheable(statistics: SufficientStatistics, model: ModelSpec) -> bool:
     )
 
 
-@lru_cache(maxsize=1)
-def _get_rangeless_key(model: ModelSpec) -> ModelSpec:
-    return replace(model.statistics_key, x_range=None)
-
-
 def _compute_block_statistics(
-    block: Block, columns: Columns, model: ModelSpec
+    block: Block, columns: Columns, model: ResolvedModel
 ) -> SufficientStatistics:
     observations = read_observations(block, columns, model)
     statuses = Counter({RowStatus.USED: len(observations)})
@@ -162,7 +160,7 @@ def _compute_block_statistics(
     )
 
 
-def compute_sums(observations: Observations, columns: Columns, model: ModelSpec) -> Sums:
+def compute_sums(observations: Observations, columns: Columns, model: ResolvedModel) -> Sums:
     """Return the sums of `observations`.
 
     Dates are summed in whole microseconds, which are exact.
@@ -175,7 +173,7 @@ def compute_sums(observations: Observations, columns: Columns, model: ModelSpec)
 
 
 def _compute_group_sums(
-    observations: Observations, columns: Columns, model: ModelSpec
+    observations: Observations, columns: Columns, model: ResolvedModel
 ) -> dict[str, Sums]:
     groups = list(islice(observations.iterate_groups(), MAX_SERIES + 1))
     if observations.group_column is not None:
@@ -198,7 +196,9 @@ def _merge_sums(a: dict[str, Sums], b: dict[str, Sums], sign: int) -> dict[str, 
     return merged
 
 
-def _validate_group_count(statistics: SufficientStatistics, table: Table, model: ModelSpec) -> None:
+def _validate_group_count(
+    statistics: SufficientStatistics, table: Table, model: ResolvedModel
+) -> None:
     if model.group_column is not None:
         _validate_count(
             len(statistics.used.keys() | statistics.excluded.keys()),

@@ -1,24 +1,22 @@
 """Find the range of consecutive x values over which y changes fastest."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from regress_gui.core.data.arrays import FloatArray
 from regress_gui.core.data.progress import Progress
 from regress_gui.core.data.refusal import Refusal
 from regress_gui.core.data.table import Table
-from regress_gui.core.document.model import ModelSpec
 from regress_gui.core.regression.observations import read_used_observations
+from regress_gui.core.regression.resolved_model import ResolvedModel
 from regress_gui.i18n.messages import tr
 
 
 def read_level_means(
-    table: Table, model: ModelSpec, progress: Progress
+    table: Table, model: ResolvedModel, progress: Progress
 ) -> tuple[FloatArray, FloatArray, FloatArray, FloatArray] | None:
     """Return each distinct x, in range or not, with its u, mean v and weight; None for no rows."""
     if not len(table) or not len(
-        used := read_used_observations(table, replace(model, x_range=None), progress)
+        used := read_used_observations(table, model.without_range(), progress)
     ):
         return None
     x, first_rows, level_indices = np.unique(used.x[0], return_index=True, return_inverse=True)
@@ -29,7 +27,7 @@ def read_level_means(
 
 
 def find_steepest_window(
-    table: Table, model: ModelSpec, size: int, progress: Progress
+    table: Table, model: ResolvedModel, size: int, progress: Progress
 ) -> tuple[float, float] | None:
     """Return the range of the `size` distinct x values with the largest |slope|.
 

@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from regress_gui.core.data.block import Block
-from regress_gui.core.document.document import Document
-from regress_gui.core.document.formula_columns import UNDEFINED, find_input_columns
+from regress_gui.core.data.table import Table
+from regress_gui.core.document.formula_columns import UNDEFINED, Columns, find_input_columns
 from regress_gui.core.document.model import Weighting
 from regress_gui.core.regression.observations import RowStatus, read_observations
+from regress_gui.core.regression.resolved_model import ResolvedModel
 from regress_gui.core.regression.statistics import SufficientStatistics
 from regress_gui.i18n.messages import tr
 
@@ -32,24 +33,27 @@ class UnusedRow:
     y_column: int
 
 
-def iterate_unused_rows(document: Document, statuses: Collection[RowStatus]) -> Iterator[UnusedRow]:
+def iterate_unused_rows(
+    table: Table, model: ResolvedModel, statuses: Collection[RowStatus]
+) -> Iterator[UnusedRow]:
     """Lazily yield the rows with any of `statuses`, in order."""
-    table, model = document.table, document.model
-    documents = [replace(document, model=model.for_response(y)) for y in model.responses]
+    models = [model.for_response(y) for y in model.responses]
     for block, start in zip(table.blocks, table.starts.tolist(), strict=False):
-        status = read_observations(block, table.columns, document.model).status
+        status = read_observations(block, table.columns, model).status
         if status.any():
             for index in map(int, np.flatnonzero(np.isin(status, list(statuses)))):
-                offset, response = divmod(index, len(documents))
+                offset, response = divmod(index, len(models))
                 row_status = RowStatus(status[index])
-                reason = describe_unused_row(documents[response], block, offset, row_status)
-                line, column = int(block.lines[offset]), documents[response].model.y
+                reason = describe_unused_row(table, models[response], block, offset, row_status)
+                line, column = int(block.lines[offset]), models[response].y
                 yield UnusedRow(start + offset, line, row_status, reason, column)
 
 
-def describe_unused_row(document: Document, block: Block, offset: int, status: RowStatus) -> str:
+def describe_unused_row(
+    table: Table, model: ResolvedModel, block: Block, offset: int, status: RowStatus
+) -> str:
     """Return a phrase that explains the `status` of the row at `offset` in `block`."""
-    model, columns = document.model, document.table.columns
+    columns = table.columns
     if status is RowStatus.EXCLUDED:
         return str(block.reasons[offset])
     if status is RowStatus.OUT_OF_RANGE:
@@ -61,18 +65,7 @@ def describe_unused_row(document: Document, block: Block, offset: int, status: R
             "it is a zero standard, which has no weight {weighting}", weighting=model.weighting
         )
     if status is RowStatus.INVALID_WEIGHT:
-        observations = read_observations(block.take_rows(np.array([offset])), columns, model)
-        weight_inputs = (
-            observations.sigma_x,
-            observations.weights if observations.sigma_y is None else observations.sigma_y,
-        )
-        if all(values is None or 0 < values[0] < np.inf for values in weight_inputs):
-            return tr("its weight overflows or underflows in these units")
-        if model.weighting.is_absolute:
-            return tr("its σ is zero or negative")
-        if model.weighting is Weighting.WEIGHTS:
-            return tr("its weight is zero or negative")
-        return tr("its x gives no positive weight {weighting}", weighting=model.weighting)
+        return _describe_row_weight(block.take_rows(np.array([offset])), columns, model)
     if status is RowStatus.OUT_OF_DOMAIN:
         is_y_invalid = (
             model.transform.is_log_y and block.cells[model.y].values[offset] <= model.blank_value
@@ -106,8 +99,22 @@ def describe_unused_row(document: Document, block: Block, offset: int, status: R
     return tr("its uncertainty is undefined")
 
 
-def describe_invalid_weight(document: Document, statistics: SufficientStatistics) -> str:
-    first_row = next(iterate_unused_rows(document, [RowStatus.INVALID_WEIGHT]))
+def _describe_row_weight(row: Block, columns: Columns, model: ResolvedModel) -> str:
+    observations = read_observations(row, columns, model)
+    y_input = observations.weights if observations.sigma_y is None else observations.sigma_y
+    if all(v is None or 0 < v[0] < np.inf for v in (observations.sigma_x, y_input)):
+        return tr("its weight overflows or underflows in these units")
+    if model.weighting.is_absolute:
+        return tr("its σ is zero or negative")
+    if model.weighting is Weighting.WEIGHTS:
+        return tr("its weight is zero or negative")
+    return tr("its x gives no positive weight {weighting}", weighting=model.weighting)
+
+
+def describe_invalid_weight(
+    table: Table, model: ResolvedModel, statistics: SufficientStatistics
+) -> str:
+    first_row = next(iterate_unused_rows(table, model, [RowStatus.INVALID_WEIGHT]))
     other_count = statistics.statuses[RowStatus.INVALID_WEIGHT] - 1
     location = tr("Row {row}", row=first_row.row + 1) + (
         tr(" (line {line})", line=first_row.line) if first_row.line else ""
@@ -125,18 +132,18 @@ def describe_invalid_weight(document: Document, statistics: SufficientStatistics
     )
 
 
-def describe_empty_fit(document: Document, statistics: SufficientStatistics) -> str:
-    if not len(document.table):
+def describe_empty_fit(table: Table, model: ResolvedModel, statistics: SufficientStatistics) -> str:
+    if not len(table):
         return tr("There are no points to fit.")
     if statistics.statuses[RowStatus.BLANK]:
         return tr("Only zero standards are left to fit.")
     if statistics.statuses[RowStatus.FILTERED] and not statistics.statuses[RowStatus.OUT_OF_RANGE]:
-        return tr("No row passes the filter {where}.", where=document.model.where)
+        return tr("No row passes the filter {where}.", where=model.where)
     if statistics.statuses[RowStatus.OUT_OF_RANGE]:
         return tr("No point lies within the fit range.")
     if statistics.statuses[RowStatus.EXCLUDED]:
         return tr("Every point is excluded. Include at least two.")
-    first_row = next(iterate_unused_rows(document, UNUSABLE))
+    first_row = next(iterate_unused_rows(table, model, UNUSABLE))
     return tr(
         "No row can be used. In row {row}, {reason}.",
         row=first_row.row + 1,

@@ -4,6 +4,7 @@ from typing import Self
 
 from msgspec import Struct
 
+from regress_gui.core.data.table import Table
 from regress_gui.core.document.figure import (
     AxisSpec,
     EquationPlacement,
@@ -146,7 +147,7 @@ class FigureRecord(Struct, frozen=True):
     label_column: int | None = None
 
     @classmethod
-    def from_figure(cls, figure: FigureSpec) -> Self:
+    def from_figure(cls, figure: FigureSpec, table: Table) -> Self:
         return cls(
             title=figure.title,
             x_label=figure.x_label,
@@ -166,10 +167,10 @@ class FigureRecord(Struct, frozen=True):
             symbols=figure.uses_symbols,
             legend_position=figure.legend_position,
             equation_position=figure.equation_position,
-            label_column=figure.label_column,
+            label_column=table.get_column_index(figure.label_column),
         )
 
-    def to_figure(self) -> FigureSpec:
+    def to_figure(self, table: Table) -> FigureSpec:
         return FigureSpec(
             title=self.title,
             x_label=self.x_label,
@@ -189,5 +190,5 @@ class FigureRecord(Struct, frozen=True):
             uses_symbols=self.symbols,
             legend_position=self.legend_position,
             equation_position=self.equation_position,
-            label_column=self.label_column,
+            label_column=table.get_column_id(self.label_column),
         )

@@ -4,25 +4,27 @@ Field names and defaults here are the file format. They are independent of the c
 `regress_gui.core`, so renaming a field there changes no file.
 """
 
-from typing import Any, Literal, Self
+from typing import Any, Self
 
-from msgspec import Struct
-from msgspec.structs import replace
+from msgspec import Struct, ValidationError, convert, structs
 
 from regress_gui.core.data.column import Column, ColumnId, ColumnType
+from regress_gui.core.data.refusal import Refusal
 from regress_gui.core.data.table import Table
-from regress_gui.core.document.document import FitSpec, Queries, UnknownSample, ViewState
+from regress_gui.core.document.document import FitId, FitSpec, Queries, UnknownSample, ViewState
 from regress_gui.core.document.model import (
-    CovarianceType,
     Factor,
     ModelSpec,
     Sigma,
-    Transform,
     Weighting,
+    map_columns,
 )
+from regress_gui.core.document.options import MODEL_OPTIONS
 from regress_gui.core.document.picture import MARK_COUNT, AxisCalibration, Picture
 from regress_gui.core.document.sources import FileSource, ImageSource, SkippedLine, Source
 from regress_gui.files.project.figure_schema import FigureRecord, SeriesStyleRecord
+from regress_gui.files.project.validation import CorruptProjectError, validate_fit
+from regress_gui.i18n.messages import tr
 
 type Bounds = tuple[float, float]
 
@@ -63,96 +65,54 @@ class FactorRecord(Struct, frozen=True):
     reference: str = ""
 
 
-class ModelRecord(Struct, frozen=True):
+class ModelColumnsRecord(Struct, frozen=True):
+    """The keys of a model that name columns. Its other keys are the names of MODEL_OPTIONS."""
+
     x: tuple[int, ...] = (0,)
     y: int = 1
-    degree: int = 1
-    transform: Transform = Transform.NONE
-    through: tuple[float, float] | None = None
-    method: str = "least-squares"
-    ratio: float = 1.0
     errors: Weighting = Weighting.NONE
     sigmas: tuple[SigmaRecord, ...] = ()
     weights: int | None = None
     group: int | None = None
-    x_range: Bounds | None = None
-    level: float = 0.95
-    time_unit: str = "day"
-    covariance: CovarianceType = CovarianceType.AUTO
-    max_lag: int | None = None
     replicates: tuple[int, ...] = ()
-    segmented: bool = False
-    steepest: int | None = None
     factors: tuple[FactorRecord, ...] = ()
-    last_rows: int | None = None
-    last_span: float | None = None
-    interaction: bool = False
-    where: str = ""
-    fixed_slope: float | None = None
-    blank: float | Literal["standards"] | None = None
 
-    @classmethod
-    def from_model(cls, model: ModelSpec) -> Self:
-        return cls(
-            x=model.x,
-            y=model.y,
-            degree=model.degree,
-            transform=model.transform,
-            through=model.fixed_point,
-            method=model.method,
-            ratio=model.ratio,
-            errors=model.weighting,
-            sigmas=tuple(map(SigmaRecord.from_sigma, model.sigmas)),
-            weights=model.weight_column,
-            group=model.group_column,
-            x_range=model.x_range,
-            level=model.level,
-            time_unit=model.time_unit,
-            covariance=model.covariance,
-            max_lag=model.max_lag,
-            replicates=model.replicates,
-            segmented=model.segmented,
-            steepest=model.steepest,
-            factors=tuple(
-                FactorRecord(column=f.column, reference=f.reference) for f in model.factors
-            ),
-            last_rows=model.last_rows,
-            last_span=model.last_span,
-            interaction=model.interaction,
-            where=model.where,
-            fixed_slope=model.fixed_slope,
-            blank=model.blank,
-        )
 
-    def to_model(self) -> ModelSpec:
-        return ModelSpec(
-            x=self.x,
-            y=self.y,
-            degree=self.degree,
-            transform=self.transform,
-            fixed_point=self.through,
-            method=self.method,
-            ratio=self.ratio,
-            weighting=self.errors,
-            sigmas=tuple(sigma.to_sigma() for sigma in self.sigmas),
-            weight_column=self.weights,
-            group_column=self.group,
-            x_range=self.x_range,
-            level=self.level,
-            time_unit=self.time_unit,
-            covariance=self.covariance,
-            max_lag=self.max_lag,
-            replicates=self.replicates,
-            segmented=self.segmented,
-            steepest=self.steepest,
-            factors=tuple(Factor(column=f.column, reference=f.reference) for f in self.factors),
-            last_rows=self.last_rows,
-            last_span=self.last_span,
-            interaction=self.interaction,
-            where=self.where,
-            fixed_slope=self.fixed_slope,
-            blank=self.blank,
+def _encode_model(model: ModelSpec) -> dict[str, Any]:
+    record = ModelColumnsRecord(
+        x=model.x,
+        y=model.y,
+        errors=model.weighting,
+        sigmas=tuple(map(SigmaRecord.from_sigma, model.sigmas)),
+        weights=model.weight_column,
+        group=model.group_column,
+        replicates=model.replicates,
+        factors=tuple(FactorRecord(f.column, f.reference) for f in model.factors),
+    )
+    options = {name: option.get_value(model) for name, option in MODEL_OPTIONS.items()}
+    return structs.asdict(record) | options
+
+
+def _decode_model(data: dict[str, Any]) -> ModelSpec:
+    """Raises CorruptProjectError if a value of `data` has the wrong type."""
+    try:
+        record = convert(data, ModelColumnsRecord)
+        model = ModelSpec(
+            record.x,
+            record.y,
+            weighting=record.errors,
+            sigmas=tuple(sigma.to_sigma() for sigma in record.sigmas),
+            weight_column=record.weights,
+            group_column=record.group,
+            replicates=record.replicates,
+            factors=tuple(Factor(f.column, f.reference) for f in record.factors),
         )
+        for name, option in MODEL_OPTIONS.items():
+            if data.get(name) is not None:
+                model = option.apply_value(model, option.parse(data[name], name))
+    except (Refusal, ValidationError) as error:
+        raise CorruptProjectError(tr("a setting of its model is out of range")) from error
+    return model
 
 
 class UnknownRecord(Struct, frozen=True):
@@ -219,24 +179,26 @@ class QueriesRecord(Struct, frozen=True):
 
 
 class FitRecord(Struct, frozen=True):
-    model: ModelRecord
+    model: dict[str, Any]
     queries: QueriesRecord
     name: str = ""
     styles: tuple[SeriesStyleRecord, ...] = ()
 
     @classmethod
-    def from_fit(cls, fit: FitSpec) -> Self:
+    def from_fit(cls, fit: FitSpec, table: Table) -> Self:
         styles = tuple(map(SeriesStyleRecord.from_style, fit.styles))
         return cls(
-            ModelRecord.from_model(fit.model),
+            _encode_model(fit.get_model(table)),
             QueriesRecord.from_queries(fit.queries),
             fit.name,
             styles,
         )
 
-    def to_fit(self) -> FitSpec:
+    def to_fit(self, table: Table) -> FitSpec:
         styles = tuple(style.to_style() for style in self.styles)
-        return FitSpec(self.model.to_model(), self.queries.to_queries(), self.name, styles)
+        model, queries = _decode_model(self.model), self.queries.to_queries()
+        validate_fit(model, queries, len(table.columns))
+        return FitSpec(map_columns(model, table.column_ids), queries, self.name, styles)
 
 
 class ViewRecord(Struct, frozen=True):
@@ -247,22 +209,23 @@ class ViewRecord(Struct, frozen=True):
     locked: bool = False
 
     @classmethod
-    def from_view(cls, view: ViewState) -> Self:
+    def from_view(cls, view: ViewState, table: Table) -> Self:
         return cls(
             x_range=view.x_range,
             y_range=view.y_range,
-            sort_column=view.sort_column,
+            sort_column=table.get_column_index(view.sort_column),
             sort_descending=view.sort_descending,
             locked=view.locked,
         )
 
-    def to_view(self) -> ViewState:
+    def to_view(self, table: Table, active_fit: FitId) -> ViewState:
         return ViewState(
             x_range=self.x_range,
             y_range=self.y_range,
-            sort_column=self.sort_column,
+            sort_column=table.get_column_id(self.sort_column),
             sort_descending=self.sort_descending,
             locked=self.locked,
+            active_fit=active_fit,
         )
 
 
@@ -305,7 +268,7 @@ class SourceRecord(Struct, frozen=True):
     skipped: tuple[SkippedLineRecord, ...] = ()
     picture: PictureRecord | None = None
     label: str = ""
-    options: dict[str, str | int | bool | tuple[str, ...] | None] = {}  # noqa: RUF012
+    options: dict[str, str | int | bool | tuple[str, ...] | None] = {}
     last_rows: tuple[tuple[int, int], ...] = ()
 
     @classmethod
@@ -313,14 +276,15 @@ class SourceRecord(Struct, frozen=True):
         skipped = tuple(SkippedLineRecord(s.line, s.reason, s.text) for s in source.skipped)
         record = cls(source.name, source.description, skipped, picture, source.label)
         if isinstance(source, FileSource):
-            return replace(record, options=dict(source.read_options), last_rows=source.last_rows)
+            return structs.replace(
+                record, options=dict(source.read_options), last_rows=source.last_rows
+            )
         return record
 
     def to_source(self, link: SourceLinkRecord, table: Table, picture: Picture | None) -> Source:
         def get_id(index: int | None) -> ColumnId:
             """Return the id of the column `index`, or a new one for a deleted column."""
-            is_valid = index is not None and 0 <= index < len(table.columns)
-            return table.columns[index or 0].id if is_valid else ColumnId()
+            return table.get_column_id(index) or ColumnId()
 
         common: dict[str, Any] = {
             "name": self.name,
@@ -353,13 +317,15 @@ class SourceLinkRecord(Struct, frozen=True):
 
     @classmethod
     def from_source(cls, source: Source, piece: int, table: Table) -> Self:
-        get_index = table.column_indices.get
-        link = cls(piece, label_column=get_index(source.label_column or ColumnId()))
+        get_index = table.get_column_index
+        link = cls(piece, label_column=get_index(source.label_column))
         if isinstance(source, FileSource):
-            return replace(link, fields=tuple((n, get_index(i)) for n, i in source.columns.items()))
+            return structs.replace(
+                link, fields=tuple((n, get_index(i)) for n, i in source.columns.items())
+            )
         if isinstance(source, ImageSource):
             x, y = get_index(source.x_column), get_index(source.y_column)
-            return replace(link, x_column=x, y_column=y)
+            return structs.replace(link, x_column=x, y_column=y)
         return link
 
 

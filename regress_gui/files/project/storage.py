@@ -119,12 +119,12 @@ class Storage:
             outline = OutlineRecord(
                 tuple(map(ColumnRecord.from_column, document.table.columns)),
                 tuple(blocks),
-                tuple(map(FitRecord.from_fit, document.fits)),
+                tuple(FitRecord.from_fit(fit, document.table) for fit in document.fits),
                 sources,
-                FigureRecord.from_figure(document.figure),
-                ViewRecord.from_view(view),
+                FigureRecord.from_figure(document.figure, document.table),
+                ViewRecord.from_view(view, document.table),
                 origin,
-                document.active_index,
+                document.fit_indices[document.get_fit(view.active_fit).id],
             )
             self._insert_piece(_OUTLINE, _encode_piece(outline))
             live_pieces = {entry.piece for entry in self._retained.values()}
@@ -211,16 +211,13 @@ class Storage:
         table = Table(tuple(column.to_column() for column in outline.columns), tuple(blocks))
         if not 0 <= outline.active_fit < len(outline.fits) <= MAX_SERIES:
             raise CorruptProjectError(tr("its list of fits is invalid"))
-        document = Document(
-            table,
-            sources=tuple(self._read_source(link, table) for link in outline.sources),
-            figure=outline.look.to_figure(),
-        )
-        document = document.with_fits([fit.to_fit() for fit in outline.fits], outline.active_fit)
+        fits = tuple(fit.to_fit(table) for fit in outline.fits)
+        sources = tuple(self._read_source(link, table) for link in outline.sources)
+        document = Document(table, fits, sources, outline.look.to_figure(table))
         validate_document(document)
         (self._last_piece,) = self._db.execute("SELECT max(id) FROM piece").fetchone()
         self._stored, self._array_cache = self._retained, {}
-        return document, sanitize_view(outline.view.to_view(), table)
+        return document, sanitize_view(outline.view.to_view(table, fits[outline.active_fit].id))
 
     def _read_source(self, link: SourceLinkRecord, table: Table) -> Source:
         record, picture, parts = self._read_record(link.piece, SourceRecord), None, []

@@ -8,12 +8,10 @@ import numpy as np
 
 from regress_gui.core.data.block import BLOCK_ROWS, Cells
 from regress_gui.core.data.refusal import Refusal
-from regress_gui.core.data.table import Table
 from regress_gui.core.document.document import Document, Queries, ViewState
 from regress_gui.core.document.figure import MAX_POINT_SIZE
 from regress_gui.core.document.model import (
     MAX_DEGREE,
-    REQUESTABLE_COVARIANCES,
     TIME_UNITS,
     ModelSpec,
 )
@@ -55,11 +53,9 @@ def validate_calibration(calibration: AxisCalibration) -> None:
 
 
 def validate_document(document: Document) -> None:
-    """Validate the fits and the figure against the table."""
+    """Validate the figure, the fits' styles and the rows' sources."""
     figure, width = document.figure, len(document.table.columns)
-    if any(
-        i is not None and not 0 <= i < width for i in (figure.predictor_index, figure.label_column)
-    ):
+    if not 0 <= (figure.predictor_index or 0) < width:
         raise CorruptProjectError(tr("its plot shows a column that is not there"))
     if any(
         block.source_indices is not None
@@ -85,11 +81,9 @@ def validate_document(document: Document) -> None:
         and figure.style.is_valid
     ):
         raise CorruptProjectError(tr("a setting of its figure is out of range"))
-    for fit in document.fits:
-        _validate_fit(fit.model, fit.queries, width)
 
 
-def _validate_fit(model: ModelSpec, queries: Queries, width: int) -> None:
+def validate_fit(model: ModelSpec, queries: Queries, width: int) -> None:
     columns = [
         *model.x,
         *model.responses,
@@ -105,10 +99,6 @@ def _validate_fit(model: ModelSpec, queries: Queries, width: int) -> None:
     ):
         raise CorruptProjectError(tr("its model uses a column that is not there"))
     numbers = [
-        model.ratio,
-        model.fixed_slope or 0.0,
-        model.last_span or 0.0,
-        model.blank if isinstance(model.blank, float) else 0.0,
         *(model.fixed_point or ()),
         *(sigma.value for sigma in model.sigmas),
     ]
@@ -118,25 +108,21 @@ def _validate_fit(model: ModelSpec, queries: Queries, width: int) -> None:
     ]
     if not (
         all(map(math.isfinite, numbers))
-        and not any(map(math.isnan, model.x_range or ()))
         and 0 <= model.degree <= MAX_DEGREE
         and 0 < model.level < 1
-        and model.covariance in REQUESTABLE_COVARIANCES
         and model.time_unit in TIME_UNITS
     ):
         raise CorruptProjectError(tr("a setting of its model is out of range"))
 
 
-def sanitize_view(view: ViewState, table: Table) -> ViewState:
+def sanitize_view(view: ViewState) -> ViewState:
     """Reset the invalid fields of `view`, which do not justify rejecting the project."""
 
     def sanitize_range(bounds: tuple[float, float] | None) -> tuple[float, float] | None:
         return bounds if bounds and -math.inf < bounds[0] < bounds[1] < math.inf else None
 
-    column = view.sort_column if view.sort_column in range(len(table.columns)) else None
     return replace(
         view,
         x_range=sanitize_range(view.x_range),
         y_range=sanitize_range(view.y_range),
-        sort_column=column,
     )

@@ -6,12 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
-from regress_gui.core.analysis.snapshot import Snapshot
+from regress_gui.core.analysis.series import Series
 from regress_gui.core.data.arrays import Mask, ObjectArray
-from regress_gui.core.document.model import ModelSpec, Weighting
+from regress_gui.core.document.model import Weighting
 from regress_gui.core.regression.basis import compute_reported_sums
 from regress_gui.core.regression.design import Design
 from regress_gui.core.regression.observations import Observations, RowStatus, read_row_observations
+from regress_gui.core.regression.resolved_model import ResolvedModel
 from regress_gui.core.regression.result import FitResult
 from regress_gui.core.regression.sums import Sums
 from regress_gui.present.explain.decimal_sums import DecimalSums
@@ -45,42 +46,32 @@ class DerivationContext:
     Terms are as reported, relative to any fixed point.
     """
 
-    snapshot: Snapshot
+    series: Series
     design: Design
-    group: str
     sums: Sums
     fit: FitResult | None
     error_message: str
 
     @staticmethod
-    def from_snapshot(snapshot: Snapshot, group: str = "") -> DerivationContext | None:
-        """Return the context of `group`, or None if it has no usable sums."""
-        design, statistics, fit = snapshot.design, snapshot.statistics, snapshot.fit
+    def from_series(series: Series) -> DerivationContext | None:
+        """Return None if `series` has no usable sums, or is not fitted from them alone."""
+        design, statistics, fit = series.design, series.analysis.statistics, series.fit
         if (
             design is None
             or statistics is None
-            or group not in statistics.used
-            or design.model.segmented
-            or design.model.fixed_slope is not None
+            or series.group not in statistics.used
+            or statistics.statuses[RowStatus.INVALID_WEIGHT]
+            or design.model.has_breakpoint
+            or not design.model.has_free_slope
         ):
             return None
-        if statistics.statuses[RowStatus.INVALID_WEIGHT]:
-            return None
-        error_message = snapshot.error_message
-        if fit is not None and design.model.group_column is not None:
-            error_message = fit.unfitted_groups.get(group, "")
-            fit = fit.groups.get(group)
+        sums = statistics.used[series.group]
         return DerivationContext(
-            snapshot,
-            design,
-            group,
-            statistics.used[group],
-            fit and (fit.classical or fit),
-            error_message,
+            series, design, sums, fit and (fit.classical or fit), series.error_message
         )
 
     @property
-    def model(self) -> ModelSpec:
+    def model(self) -> ResolvedModel:
         return self.design.model
 
     @property
@@ -123,7 +114,7 @@ class DerivationContext:
     @cached_property
     def estimates(self) -> list[tuple[Fraction, int]]:
         """The intercept and each slope as in the equation: 0 if negligible, and its digits."""
-        table = self.snapshot.document.table
+        table = self.series.analysis.table
         terms = round_coefficients(self.fit, self.design, table) if self.fit else []
         return [(Fraction(value or 0), digits) for value, digits in terms]
 
@@ -157,7 +148,7 @@ class DerivationContext:
     def _find_members(self, observations: Observations) -> Mask:
         """Return the mask of `observations` that are in the sums."""
         is_member = np.zeros(len(observations), bool)
-        is_member[dict(observations.iterate_groups()).get(self.group, slice(0))] = True
+        is_member[dict(observations.iterate_groups()).get(self.series.group, slice(0))] = True
         return is_member & np.equal(observations.status, RowStatus.USED)
 
     def _compute_terms(self, u: list[float]) -> list[Fraction]:
@@ -178,7 +169,7 @@ class DerivationContext:
     @cached_property
     def _outer_rows(self) -> Observations:
         """The used rows near the start and the end of the table."""
-        table = self.snapshot.document.table
+        table = self.series.analysis.table
         offsets = np.arange(min(len(table), _ROWS_SEARCHED))
         observations = read_row_observations(
             table, self.model, np.union1d(offsets, len(table) - 1 - offsets)

@@ -64,7 +64,7 @@ def round_line_sums(context: DerivationContext) -> LineSums:
 def choose_prediction_x(context: DerivationContext) -> float:
     """Return the first x to predict at, or else a round one within the data, in the fit's units."""
     sums, design = context.decimal_sums.values, context.design
-    prediction_points = context.snapshot.document.queries.predict_at
+    prediction_points = context.series.analysis.queries.predict_at
     (origin,), (unit,) = design.origins, design.units
     if prediction_points and not context.model.transform.is_log_x:
         return (prediction_points[0][0] - origin) / unit

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 
-from regress_gui.core.analysis.snapshot import Snapshot
+from regress_gui.core.analysis.series import Series
 from regress_gui.core.data.arrays import FloatArray
 from regress_gui.core.document.model import Transform
 from regress_gui.core.estimators.registry import get_estimator
@@ -39,11 +39,11 @@ class SseSurface:
     context: DerivationContext
 
     @staticmethod
-    def from_snapshot(snapshot: Snapshot, group: str) -> SseSurface | str:
-        """Return the surface of `group`, or a sentence that says why there is none."""
-        model, figure = snapshot.document.model, snapshot.document.figure
-        if (context := DerivationContext.from_snapshot(snapshot, group)) is None:
-            return describe_missing_context(snapshot, group)
+    def from_series(series: Series) -> SseSurface | str:
+        """Return the surface of `series`, or a sentence that says why there is none."""
+        model, figure = series.model, series.analysis.document.figure
+        if (context := DerivationContext.from_series(series)) is None:
+            return describe_missing_context(series)
         is_free_line = model.is_line and model.transform is Transform.NONE and context.fit_intercept
         if not is_free_line or get_estimator(model).refit:
             return tr(

@@ -46,7 +46,7 @@ def get_x_unit(design: Design, index: int = 0) -> str:
 def get_slope_units(design: Design) -> list[str]:
     """Return the unit of each coefficient but the intercept."""
     model = design.model
-    if model.segmented:
+    if model.has_breakpoint:
         return [*[_divide_units(get_y_unit(design), get_x_unit(design))] * 2, get_x_unit(design)]
     return [
         _divide_units(get_y_unit(design), raise_unit(get_x_unit(design, index), k))

@@ -7,7 +7,6 @@ from typing import Literal
 
 import numpy as np
 
-from regress_gui.core.analysis.snapshot import Snapshot
 from regress_gui.core.data.arrays import FloatArray
 from regress_gui.core.document.figure import Position
 from regress_gui.core.inference.prediction import compute_reading_weights
@@ -75,7 +74,6 @@ class Box:
 
 def list_legend_rows(
     scene: Scene,
-    snapshot: Snapshot,
     theme: Theme,
     is_dense: bool,
     has_equations: bool,
@@ -86,11 +84,11 @@ def list_legend_rows(
     With `is_complete`, bands and hollow points are explained too.
     """
     rows, look, figure = [], scene.get_look(scene.active_index, theme), scene.document.figure
-    own = range(scene.first_index, scene.first_index + max(len(scene.groups), 1))
+    own = scene.own_indices
     visible = sorted(
         [
             *scene.other_indices,
-            *(k for k in own[: len(scene.series)] if not scene.series[k].style.is_hidden),
+            *(k for k in own if not scene.series[k].style.is_hidden),
         ]
     )
     is_many = len(scene.series) > MAX_DISTINCT_SERIES
@@ -119,7 +117,7 @@ def list_legend_rows(
                 Marker(3, theme.receded, theme.receded),
             )
         )
-    statistics = snapshot.statistics
+    statistics = scene.analysis.statistics
     if statistics is not None and statistics.added_by_mouse + statistics.moved_by_mouse:
         rows.append(BoxRow(tr("added or moved by mouse"), get_marker(look, MOUSE, theme)))
     if figure.shows_means and scene.model.replicates:
@@ -140,12 +138,12 @@ def list_legend_rows(
         )
     if scene.fit is None or scene.shows_differences:
         return rows
-    if scene.document.queries.agreement and scene.is_direct:
+    if scene.analysis.queries.agreement and scene.is_direct:
         rows.append(BoxRow(tr("identity"), line=(theme.muted, 1.2, DOTTED)))
     if scene.fit.least_squares is not None and scene.is_direct:
         rows.append(BoxRow(tr("least squares"), line=(look.line_colour, 1, DASHED)))
-    if scene.document.queries.extreme_lines and has_error_bars(
-        figure, scene.document.table.columns, scene.model
+    if scene.analysis.queries.extreme_lines and has_error_bars(
+        figure, scene.table.columns, scene.model
     ):
         rows.append(BoxRow(tr("max/min slope"), line=(theme.text, 1, DASH_DOT)))
     if is_complete:

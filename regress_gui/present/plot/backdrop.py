@@ -48,9 +48,7 @@ class BackdropProjection(Projection):
 
     @property
     def point_count(self) -> int:
-        return len(self.scene.document.table) * (
-            len(self._whole_columns) + len(self._shared_indices)
-        )
+        return len(self.scene.table) * (len(self._whole_columns) + len(self._shared_indices))
 
     def get_look(self, group: int, theme: Theme) -> SeriesLook:
         return get_look(
@@ -73,7 +71,7 @@ class BackdropProjection(Projection):
         ]
         for index in self._shared_indices:
             item = self.scene.series[index]
-            used = read_observations(block, self.scene.document.table.columns, item.model).used
+            used = read_observations(block, self.scene.table.columns, item.model).used
             for name, members in used.iterate_groups():
                 if name == item.group:
                     parts.append(

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from regress_gui.core.analysis.snapshot import Snapshot
+from regress_gui.core.analysis.fit_analysis import FitAnalysis
 from regress_gui.core.data.arrays import FloatArray, RowIndices
 from regress_gui.core.data.progress import Progress
 from regress_gui.core.data.refusal import Refusal
@@ -68,14 +68,11 @@ class _GlobalProjection(Projection):
         return self.identity, self.scene
 
 
-def build_diagnostic_plots(snapshot: Snapshot, progress: Progress) -> DiagnosticPlots:
+def build_diagnostic_plots(analysis: FitAnalysis, progress: Progress) -> DiagnosticPlots:
     """Build the plots in one pass and a sort; raise Refusal if the fit has no residuals."""
-    fit, scene = snapshot.fit, Scene.from_snapshot(snapshot)
-    figure = replace(scene.document.figure, shows_means=False, shows_error_bars=False)
-    scene = replace(scene, document=replace(scene.document, figure=figure))
-    if fit is None:
-        raise Refusal(snapshot.error_message)
-    table, model = scene.document.table, scene.model
+    figure = replace(analysis.document.figure, shows_means=False, shows_error_bars=False)
+    fit, scene = analysis.require_fit()[1], Scene.from_analysis(analysis.with_figure(figure))
+    table, model = scene.table, scene.model
     count = len(model.responses)
     residuals = np.empty(len(table) * count, np.float32)
 

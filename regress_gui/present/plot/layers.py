@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from regress_gui.core.data.arrays import NO_ROWS, RowIndices
-from regress_gui.core.document.model import TIME_UNITS, ModelSpec, Transform
+from regress_gui.core.document.model import Transform
 from regress_gui.core.regression.curve import Curve
-from regress_gui.core.regression.design import get_origin
+from regress_gui.core.regression.resolved_model import ResolvedModel
 from regress_gui.core.regression.result import FitResult
 from regress_gui.present.formatting.numbers import format_local_cell
 from regress_gui.present.formatting.text import truncate_text
@@ -142,7 +142,7 @@ def build_fit_layers(
     is_dense = layer is not None and FILLED in layer.rasters
     points = layer.markers if layer else None
     curves: list[Item] = [*_build_receded_lines(projection, bounds, theme)]
-    if scene.document.queries.agreement and scene.is_direct:
+    if scene.analysis.queries.agreement and scene.is_direct:
         x = np.linspace(*bounds, 33)
         curves.append(
             LineItem(
@@ -166,9 +166,7 @@ def build_fit_layers(
     fits |= {scene.first_index + group: fit for group, fit in scene.get_fits().items()}
     for index, fit in fits.items():
         look = scene.get_look(index, theme)
-        if not (
-            look.is_receded or (index < len(scene.series) and scene.series[index].style.is_hidden)
-        ):
+        if not (look.is_receded or scene.series[index].style.is_hidden):
             curves += _build_series_items(
                 projection, index, fit, look, bounds, None if is_dense else points, theme
             )
@@ -214,7 +212,8 @@ def build_point_labels(
 ) -> list[Item]:
     """Build the text of the label column beside each of `points`, if there are few enough."""
     document = projection.scene.document
-    if (column := document.figure.label_column) is None or len(points.x) > _MAX_LABELS:
+    column = document.table.get_column_index(document.figure.label_column)
+    if column is None or len(points.x) > _MAX_LABELS:
         return []
     cells, column_type = (
         document.table.take_rows(points.observations.rows).cells[column],
@@ -294,13 +293,13 @@ def _build_series_items(
 
 
 def _get_data_extent(
-    projection: Projection, model: ModelSpec, bounds: Range, points: Points | None, group: int
+    projection: Projection, model: ResolvedModel, bounds: Range, points: Points | None, group: int
 ) -> Range:
     """Return the part of `bounds` that a series covers."""
     scene = projection.scene
     if scene.predictor_index is None:
         return bounds
-    low, high = scene.document.table.get_extent(model.x[scene.predictor_index])
+    low, high = scene.table.get_extent(model.x[scene.predictor_index])
     if model.x_range is not None and not scene.predictor_index:
         low, high = max(low, model.x_range[0]), min(high, model.x_range[1])
     low, high = np.nan_to_num(
@@ -323,26 +322,16 @@ def build_line_segments(
     if scene.predictor_index is None or not indices:
         return (np.empty(0),) * 4, NO_ROWS
     column = scene.model.x[scene.predictor_index]
-    extent = np.clip(scene.document.table.get_extent(column), *x_axis.to_data(np.array(bounds)))
+    extent = np.clip(scene.table.get_extent(column), *x_axis.to_data(np.array(bounds)))
     is_many = len(scene.series) > MAX_DISTINCT_SERIES
     extent = extent if is_many else x_axis.to_data(np.array(bounds))
     lines, parts, owners = [], [np.empty((4, 0))], [NO_ROWS]
-    origin = get_origin(scene.document.table, column)
     for index in indices:
         item = scene.series[index]
         low, high = (item.model.x_range if is_many else None) or extent
-        if item.estimate is not None:
-            unit = (
-                TIME_UNITS[item.model.time_unit]
-                if scene.document.table.columns[column].is_time
-                else 1
-            )
-            lines.append(
-                (index, low, high, origin, item.estimate.intercept, item.estimate.slope / unit)
-            )
-        elif item.fit is None:
+        if item.fit is None:
             continue
-        elif (
+        if (
             item.model.is_line
             and item.model.transform is Transform.NONE
             and not (x_axis.is_log or y_axis.is_log)
@@ -387,18 +376,17 @@ def build_line_segments(
 
 
 def _build_receded_lines(projection: Projection, bounds: Range, theme: Theme) -> list[Item]:
-    """Build the lines that have no fit yet, or are among many, as one item."""
+    """Build the lines that are among many, as one item."""
     scene = projection.scene
     is_many = len(scene.series) > MAX_DISTINCT_SERIES
-    own = range(scene.first_index, scene.first_index + max(len(scene.groups), 1))
+    own = scene.own_indices
     indices = [
         k
-        for k in (*scene.other_indices, *own[: len(scene.series)])
+        for k in (*scene.other_indices, *own)
         if not scene.series[k].style.is_hidden
-        and (
-            scene.series[k].estimate
-            or (is_many and k != scene.active_index and not scene.series[k].style.colour)
-        )
+        and is_many
+        and k != scene.active_index
+        and not scene.series[k].style.colour
     ]
     return (
         [SegmentsItem(build_line_segments(projection, indices, bounds)[0], theme.muted, 0.4)]

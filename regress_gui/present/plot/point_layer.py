@@ -145,7 +145,7 @@ class PointLayer:
         max_markers: int = MAX_MARKERS,
     ) -> None:
         self.projection, self.viewport, self.theme = projection, viewport, theme
-        self.table = projection.scene.document.table
+        self.table = projection.scene.table
         self.rasters: dict[int, Raster] = {}
         self.needs_rebuilding = False  # still correct, but slow to draw or incomplete for hit tests
         marker_parts: dict[int, list[Points]] = {FILLED: [], HOLLOW: [], MOUSE: []}

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Hashable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -85,12 +85,12 @@ class Projection:
         colours = (
             len(scene.series),
             scene.first_index,
-            scene.document.styles,
+            scene.analysis.spec.styles,
             figure.style.is_monochrome,
         )
         return (
             self.identity,
-            replace(scene.model.statistics_key, degree=1),
+            scene.model.statistics_key._replace(degree=1),
             scene.groups,
             (*colours, len(scene.series) > MAX_DISTINCT_SERIES and scene.active_index),
             (figure.shows_means, figure.shows_error_bars),
@@ -98,7 +98,7 @@ class Projection:
 
     @property
     def point_count(self) -> int:
-        return len(self.scene.document.table) * len(self.scene.model.responses)
+        return len(self.scene.table) * len(self.scene.model.responses)
 
     def get_look(self, group: int, theme: Theme) -> SeriesLook:
         """Return the look of the points whose `group` this is."""
@@ -112,7 +112,7 @@ class Projection:
 
     def project_block(self, block: Block, rows: RowIndices | int) -> Points:
         scene, document = self.scene, self.scene.document
-        model, columns = scene.model, document.table.columns
+        model, columns = scene.model, scene.table.columns
         observations = read_drawn_observations(document.figure, block, columns, model, rows)
         style, group = np.zeros(len(observations), np.uint8), np.zeros(len(observations), np.uint16)
         if block.has_flags and np.count_nonzero(flags := block.flags & BY_MOUSE):
@@ -126,20 +126,20 @@ class Projection:
         y = self.map_y(observations)
         if hidden := [
             scene.groups.index(s.group) if s.group else 0
-            for s in document.styles
+            for s in scene.analysis.spec.styles
             if s.is_hidden and s.group in (scene.groups or [""])
         ]:
             y = np.where(np.isin(group, hidden), math.nan, y)
         return Points(observations, self.map_x(observations), y, style, group)
 
     def project_rows(self, rows: RowIndices) -> Points:
-        return self.project_block(self.scene.document.table.take_rows(rows), rows)
+        return self.project_block(self.scene.table.take_rows(rows), rows)
 
     def iterate_points(
         self, progress: Progress = ignore_progress, x_bounds: Range | None = None
     ) -> Iterator[Points]:
         """Yield all points, block by block. Those outside `x_bounds` may be omitted."""
-        table = self.scene.document.table
+        table = self.scene.table
         if self.row_subset is not None:
             for start in range(0, len(self.row_subset), BLOCK_ROWS):
                 progress(start / len(self.row_subset))
@@ -204,17 +204,16 @@ def extend_range(bounds: Range, values: FloatArray) -> Range:
 
 def build_main_projection(scene: Scene) -> Projection:
     """Project y vs. x. With several x, use the fitted values, or one x adjusted for the others."""
-    model, figure, columns = scene.model, scene.document.figure, scene.document.table.columns
+    model, figure, columns = scene.model, scene.document.figure, scene.table.columns
     y_column, index = columns[model.y], scene.predictor_index
     x_column = columns[model.x[index or 0]]
-    requested = scene.requested or scene.document
-    responses = frozenset(y for fit in requested.fits for y in fit.model.responses)
+    responses = dict.fromkeys(y for item in scene.series for y in item.model.responses)
     column_types = [
         (columns[i].column_type, columns[i].formula) for i in (*model.x, min(responses))
     ]
     identity = (
         model.x,
-        responses,
+        frozenset(responses),
         *column_types,
         scene.is_direct,
         index,
@@ -252,7 +251,7 @@ def build_main_projection(scene: Scene) -> Projection:
         )
         y_axis = Axis(
             figure.y_label
-            or describe_responses(requested) + tr(" − blank") * bool(model.blank_value),
+            or describe_responses(columns, responses) + tr(" − blank") * bool(model.blank_value),
             y_column.column_type,
             figure.log_y > y_column.is_time,
             figure.y_axis.tick_step,

@@ -25,7 +25,7 @@ def compute_main_ranges(
     more than _MAX_RANGE_RATIO.
     """
     scene = projection.scene
-    row_count = len(scene.document.table)
+    row_count = len(scene.table)
     used_extents = all_extents = projection.compute_extents(
         may_clip, scale_progress(progress, 0, 0.5)
     )

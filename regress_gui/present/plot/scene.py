@@ -7,15 +7,17 @@ from functools import cached_property
 
 import numpy as np
 
-from regress_gui.core.analysis.series import Series, list_series
+from regress_gui.core.analysis.fit_analysis import FitAnalysis
+from regress_gui.core.analysis.series import Series
 from regress_gui.core.analysis.snapshot import Snapshot
 from regress_gui.core.data.arrays import FloatArray, RowIndices
-from regress_gui.core.document.document import Document
-from regress_gui.core.document.model import ModelSpec
+from regress_gui.core.data.table import Table
+from regress_gui.core.document.document import Document, SeriesId
 from regress_gui.core.inference.agreement import Agreement, compute_agreement
 from regress_gui.core.inference.factors import list_level_lines
 from regress_gui.core.regression.curve import Curve
 from regress_gui.core.regression.observations import Observations
+from regress_gui.core.regression.resolved_model import ResolvedModel
 from regress_gui.core.regression.result import FitResult
 from regress_gui.present.plot.looks import SeriesLook, get_look
 from regress_gui.present.plot.theme import Theme
@@ -23,46 +25,36 @@ from regress_gui.present.plot.theme import Theme
 
 @dataclass(frozen=True, eq=False)
 class Scene:
-    """The active fit, in `document`, among the `series` of all fits in `requested`.
+    """The active fit, `analysis`, among the `series` of all fits.
 
-    A provisional scene shows the fit of an earlier document until its own is ready.
+    A provisional scene shows the fits of an earlier document until its own are ready.
     """
 
-    document: Document
-    fit: FitResult | None = None
-    groups: tuple[str, ...] = ()
-    is_provisional: bool = False
-    series: tuple[Series, ...] = ()
-    requested: Document | None = None
+    analysis: FitAnalysis
+    series: tuple[Series, ...]
     active_group: str = ""
+    is_provisional: bool = False
     is_by_level: bool = False  # the groups are the levels of one fit's categorical x
 
     @staticmethod
-    def from_snapshot(snapshot: Snapshot, active_group: str = "") -> Scene:
-        return Scene(
-            snapshot.document,
-            snapshot.fit,
-            snapshot.group_names,
-            False,
-            list_series(snapshot),
-            snapshot.requested,
-            active_group,
-        )
+    def from_analysis(analysis: FitAnalysis) -> Scene:
+        """Return a scene of one fit alone."""
+        groups = analysis.group_names or [""]
+        return Scene(analysis, tuple(Series.from_analysis(analysis, group) for group in groups))
 
     @staticmethod
-    def for_display(snapshot: Snapshot, active_group: str = "") -> Scene:
-        """Like `from_snapshot`, but a lone fit of one x and one factor has a line per level."""
-        scene, design, fit = (
-            Scene.from_snapshot(snapshot, active_group),
-            snapshot.design,
-            snapshot.fit,
-        )
+    def for_display(
+        snapshot: Snapshot, active: SeriesId | None = None, *, is_provisional: bool = False
+    ) -> Scene:
+        """Return a scene of all fits. A lone fit of one x and one factor has a line per level."""
+        analysis, group = snapshot.get_analysis(active), active.group if active else ""
+        design, fit, coding = analysis.design, analysis.fit, analysis.model.coding
         if (
-            not (design and fit and (coding := design.model.coding))
-            or len(scene.series) > 1
+            not (design and fit and coding)
+            or len(snapshot.series) > 1
             or not (lines := list_level_lines(fit, design))
         ):
-            return scene
+            return Scene(analysis, snapshot.series, group, is_provisional)
         model = replace(
             design.model,
             x=design.model.x[:1],
@@ -70,46 +62,60 @@ class Scene:
             coding=None,
             interaction=False,
         )
-        series = tuple(
-            Series(level, 0, model, snapshot.requested.fits[0].get_style(level), fit=line)
-            for level, line in lines.items()
+        grouped = replace(
+            analysis,
+            model=model,
+            design=None,
+            group_names=tuple(lines),
+            fit=replace(fit, groups=lines),
         )
-        document = replace(snapshot.document, model=model)
-        return Scene(
-            document,
-            replace(fit, groups=lines),
-            tuple(lines),
-            False,
-            series,
-            snapshot.requested,
-            active_group,
-            True,
-        )
+        return replace(Scene.from_analysis(grouped), active_group=group, is_by_level=True)
+
+    def without_lines(self) -> Scene:
+        series = tuple(replace(item, fit=None) for item in self.series)
+        return replace(self, analysis=replace(self.analysis, fit=None), series=series)
+
+    @property
+    def document(self) -> Document:
+        return self.analysis.document
+
+    @property
+    def table(self) -> Table:
+        return self.analysis.table
+
+    @property
+    def fit(self) -> FitResult | None:
+        return self.analysis.fit
+
+    @property
+    def groups(self) -> tuple[str, ...]:
+        return self.analysis.group_names
+
+    @property
+    def active_series(self) -> Series:
+        return self.series[self.active_index]
+
+    @property
+    def own_indices(self) -> range:
+        """The indices in `series` of the active fit's series."""
+        return range(self.first_index, self.first_index + max(len(self.groups), 1))
 
     @cached_property
     def agreement(self) -> Agreement | None:
         """The agreement of the active series, if the figure is its Bland-Altman plot."""
-        item = self.series[self.active_index] if self.active_index < len(self.series) else None
-        return (
-            compute_agreement(item.snapshot, item.group)
-            if self.shows_differences and item and item.snapshot
-            else None
-        )
+        if not self.shows_differences or self.is_provisional:
+            return None
+        return compute_agreement(self.active_series.analysis, self.active_series.group)
 
     @property
     def shows_differences(self) -> bool:
-        document = self.document
-        return (
-            document.figure.shows_differences
-            and document.queries.agreement
-            and len(document.model.x) == 1
-        )
+        is_requested = self.document.figure.shows_differences and self.analysis.queries.agreement
+        return is_requested and len(self.model.x) == 1
 
     @cached_property
     def first_index(self) -> int:
         """The index in `series` of the active fit, or of its first group."""
-        fit_index = (self.requested or self.document).active_index
-        return next((k for k, item in enumerate(self.series) if item.fit_index == fit_index), 0)
+        return next(k for k, s in enumerate(self.series) if s.analysis.spec is self.analysis.spec)
 
     @cached_property
     def active_index(self) -> int:
@@ -121,10 +127,7 @@ class Scene:
     @cached_property
     def other_indices(self) -> list[int]:
         """The indices of the visible series of other fits that share the axes of the active one."""
-        model, own = (
-            self.document.model,
-            range(self.first_index, self.first_index + max(len(self.groups), 1)),
-        )
+        model, own = self.model, self.own_indices
         return [
             k
             for k, item in enumerate(self.series)
@@ -140,16 +143,20 @@ class Scene:
         return get_look(
             self.document.figure.style,
             self.series,
-            index if index < len(self.series) else 0,
+            index,
             self.active_index,
             theme,
         )
 
     @cached_property
-    def model(self) -> ModelSpec:
-        """The document's model, without a grouping that failed."""
-        model = self.document.model
-        return model if self.groups else replace(model, group_column=None)
+    def model(self) -> ResolvedModel:
+        """The active model, without a grouping that failed."""
+        model = self.analysis.model
+        return (
+            model
+            if self.groups or model.group_column is None
+            else replace(model, group_column=None)
+        )
 
     @property
     def is_direct(self) -> bool:

@@ -8,10 +8,11 @@ from itertools import groupby
 
 import numpy as np
 
-from regress_gui.core.analysis.series import Series, list_series
+from regress_gui.core.analysis.series import Series
 from regress_gui.core.analysis.snapshot import Snapshot
 from regress_gui.core.data.arrays import NO_ROWS
 from regress_gui.core.data.progress import Progress
+from regress_gui.core.document.model import LINE
 from regress_gui.core.regression.observations import Observations, read_row_observations
 from regress_gui.present.formatting.text import truncate_text
 from regress_gui.present.plot.axes import pad_range
@@ -63,7 +64,7 @@ class SmallMultiples:
 
 def build_small_multiples(snapshot: Snapshot, theme: Theme, progress: Progress) -> SmallMultiples:
     """Draw evenly spaced readings of each series, and its line over the readings that it uses."""
-    series = list_series(snapshot)
+    series = snapshot.series
     cells = _arrange_cells([item.name for item in series])
     readings = _sample_readings(series, progress)
     x_range = y_range = (math.inf, -math.inf)
@@ -76,7 +77,7 @@ def build_small_multiples(snapshot: Snapshot, theme: Theme, progress: Progress) 
         points.append(np.array([x + column, y + row, part.status]))
         if item.fit is not None and len(item.model.x) == 1 and len(used := part.used):
             positions = np.linspace(
-                used.x[0].min(), used.x[0].max(), 2 if item.model.is_plain_line else 13
+                used.x[0].min(), used.x[0].max(), 2 if item.model.shape == LINE else 13
             )
             x, y = unit_viewport.to_pixels(positions, item.fit.curve.evaluate_at([positions]))
             x, y = x + column, y.clip(0, 1) + row
@@ -98,12 +99,10 @@ def build_small_multiples(snapshot: Snapshot, theme: Theme, progress: Progress) 
 
 
 def _sample_readings(series: Sequence[Series], progress: Progress) -> list[Observations]:
-    readings = []
-    for index, members in groupby(series, lambda item: item.fit_index):
-        progress(index / len(series))
-        items = list(members)
-        assert items[0].snapshot is not None
-        table = items[0].snapshot.document.table
+    readings: list[Observations] = []
+    for analysis, members in groupby(series, lambda item: item.analysis):
+        progress(len(readings) / len(series))
+        items, table = list(members), analysis.table
         rows = np.arange(0, len(table), 1 + len(table) // _MAX_ROWS)
         observations = read_row_observations(
             table,

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from regress_gui.core.data.arrays import FloatArray
-from regress_gui.core.document.model import ModelSpec
 from regress_gui.core.inference.prediction import compute_band
 from regress_gui.core.regression.error_bars import has_error_bars
+from regress_gui.core.regression.resolved_model import ResolvedModel
 from regress_gui.core.regression.result import FitResult
 from regress_gui.present.plot.axes import Axis, Range
 from regress_gui.present.plot.display import Band, Segments
@@ -33,7 +33,7 @@ def build_trace(
     fit: FitResult,
     bounds: Range,
     with_bands: bool = False,
-    model: ModelSpec | None = None,
+    model: ResolvedModel | None = None,
 ) -> Trace:
     """Build the line of `fit` across `bounds`. `model` is by default that of the active fit."""
     scene, y_axis = projection.scene, projection.y_axis
@@ -62,7 +62,7 @@ def build_trace(
     return Trace(
         positions,
         y_axis.to_plot(fit.curve.evaluate_at(x)),
-        model.degree == 1 and not model.segmented and same_scales,
+        model.degree == 1 and fit.curve.knot is None and same_scales,
         build_band(figure.confidence_band, prediction=False),
         build_band(figure.prediction_band, prediction=True),
     )
@@ -114,9 +114,9 @@ def build_residual_bars(projection: Projection, points: Points) -> Segments | No
 def compute_residual_bar_extent(projection: Projection) -> float:
     """Return the largest |y| of the residual bars; 0 if there are none, or too many to draw."""
     document = projection.scene.document
-    table = document.table
+    table = projection.scene.table
     if len(table) > MAX_MARKERS or not has_error_bars(
-        document.figure, table.columns, document.model
+        document.figure, table.columns, projection.scene.model
     ):
         return 0.0
     bars = build_residual_bars(projection, projection.project_rows(np.arange(len(table))))

@@ -1,6 +1,6 @@
 """Text for the assumption checks and the tests on the residuals."""
 
-from regress_gui.core.analysis.snapshot import Snapshot
+from regress_gui.core.analysis.fit_analysis import FitAnalysis
 from regress_gui.core.data.progress import Progress
 from regress_gui.core.diagnostics.residuals import compute_durbin_watson, compute_lack_of_fit
 from regress_gui.core.regression.result import FitResult, FTest
@@ -20,22 +20,22 @@ def describe_passed_checks(fit: FitResult) -> str:
     return tr("No sign of curvature, outliers or non-constant variance.")
 
 
-def run_residual_tests(snapshot: Snapshot, progress: Progress) -> list[Statistic]:
+def run_residual_tests(analysis: FitAnalysis, progress: Progress) -> list[Statistic]:
     """Run the Durbin-Watson and lack-of-fit tests where defined.
 
     Each takes a pass over the rows.
     """
-    if snapshot.fit is None or snapshot.fit.df_residual < _MIN_DF:
+    if analysis.fit is None or analysis.fit.df_residual < _MIN_DF:
         return []
     statistics = []
     if (
-        statistic := compute_durbin_watson(snapshot, lambda fraction: progress(fraction / 2))
+        statistic := compute_durbin_watson(analysis, lambda fraction: progress(fraction / 2))
     ) is not None:
         description = tr("Near 2 when each residual is unrelated to the one before.")
         statistics.append(
             Statistic(tr("Durbin-Watson"), numbers.format_significant(statistic, 3), description)
         )
-    test = compute_lack_of_fit(snapshot, lambda fraction: progress((1 + fraction) / 2))
+    test = compute_lack_of_fit(analysis, lambda fraction: progress((1 + fraction) / 2))
     description = tr("A small p says that the residuals are larger than the replicates' scatter.")
     return statistics + format_f_test(tr("Lack-of-fit"), test, description)
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from regress_gui.core.analysis.series import Series, list_series
+from regress_gui.core.analysis.series import Series
 from regress_gui.core.analysis.snapshot import Snapshot
 from regress_gui.core.data.column import format_cell
 from regress_gui.core.data.progress import Progress
@@ -30,7 +30,6 @@ from regress_gui.present.formatting.numbers import (
     format_with_error,
 )
 from regress_gui.present.results.covariance import describe_covariance, format_test_name
-from regress_gui.present.results.names import list_fitted_members
 from regress_gui.present.results.tables import (
     Heading,
     TextTable,
@@ -68,7 +67,7 @@ class ComparisonTable:
 
 def build_comparison_tables(snapshot: Snapshot, progress: Progress) -> list[ComparisonTable]:
     """Build each table that has rows: intersections, models, tests of groups, pairs of slopes."""
-    series = list_series(snapshot)
+    series = snapshot.series
     tables = [
         _build_intersection_table(series, progress),
         *_build_model_tables(series, progress),
@@ -90,11 +89,7 @@ def compute_comparison_values(snapshot: Snapshot, progress: Progress) -> Table:
 
 
 def _build_intersection_table(series: Sequence[Series], progress: Progress) -> ComparisonTable:
-    x_columns = {
-        item.name: item.snapshot.document.table.columns[item.model.x[0]]
-        for item in series
-        if item.snapshot
-    }
+    x_columns = {item.name: item.analysis.table.columns[item.model.x[0]] for item in series}
 
     def create_x_cell(item: Intersection) -> ValueCell:
         if not (column := x_columns[item.first]).is_time or item.x is None:
@@ -126,8 +121,8 @@ def _build_model_tables(series: Sequence[Series], progress: Progress) -> list[Co
     counts = Counter((get_row_key(item.model), item.group) for item in series)
     rows: list[list[str | ValueCell]] = []
     for item in series:
-        if counts[get_row_key(item.model), item.group] > 1 and item.fit and item.snapshot:
-            criteria = compute_information_criteria(item.snapshot, progress)[item.group]
+        if counts[get_row_key(item.model), item.group] > 1 and item.fit:
+            criteria = compute_information_criteria(item.analysis, progress)[item.group]
             cells = (
                 create_number_cell(value, lambda number: format_rounded(number, -2))
                 for value in (criteria.aic, criteria.bic)
@@ -155,10 +150,10 @@ def _build_model_tables(series: Sequence[Series], progress: Progress) -> list[Co
 
 def _build_group_test_table(snapshot: Snapshot) -> ComparisonTable:
     rows = []
-    for name, member in list_fitted_members(snapshot):
+    for name, analysis in snapshot.list_fitted():
         tests = {
-            tr("Equal slopes"): member.fit and member.fit.equal_slopes,
-            tr("Equal intercepts"): compute_intercept_test(member),
+            tr("Equal slopes"): analysis.fit and analysis.fit.equal_slopes,
+            tr("Equal intercepts"): compute_intercept_test(analysis),
         }
         rows += [
             _build_test_row(format_test_name(label, test), name, test)
@@ -207,9 +202,7 @@ def _build_slope_table(series: Sequence[Series], progress: Progress) -> Comparis
 def _append_error_note(note: str, series: Sequence[Series]) -> str:
     """Add a sentence for each kind of errors among `series` that is not classical."""
     clauses = dict.fromkeys(
-        describe_covariance(item.snapshot.design, item.fit)
-        for item in series
-        if item.fit and item.snapshot and item.snapshot.design
+        describe_covariance(item.design, item.fit) for item in series if item.fit and item.design
     )
     return " ".join([note, *(f"{clause}." for clause in clauses if clause)])
 

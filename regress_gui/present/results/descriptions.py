@@ -2,8 +2,14 @@
 
 import math
 
-from regress_gui.core.analysis.snapshot import Snapshot
-from regress_gui.core.document.model import CovarianceType, Transform, Weighting
+from regress_gui.core.analysis.fit_analysis import FitAnalysis
+from regress_gui.core.document.model import (
+    CovarianceType,
+    FixedSlope,
+    SteepestWindow,
+    Transform,
+    Weighting,
+)
 from regress_gui.core.document.recent_range import format_recent_range
 from regress_gui.core.estimators.registry import get_estimator
 from regress_gui.core.regression.design import Design
@@ -52,9 +58,12 @@ def list_method_options(design: Design) -> list[str]:
             for i, levels in zip(model.coding.columns, model.coding.levels, strict=True)
         )
         parts += references
-    if model.fixed_slope is not None:
+    if isinstance(model.constraint, FixedSlope):
         parts.append(
-            tr("slope fixed at {fixed_slope}", fixed_slope=format_local_cell(model.fixed_slope))
+            tr(
+                "slope fixed at {fixed_slope}",
+                fixed_slope=format_local_cell(model.constraint.slope),
+            )
         )
     if model.where:
         parts.append(tr("rows where {where}", where=model.where))
@@ -69,14 +78,14 @@ def list_method_options(design: Design) -> list[str]:
                 source=source,
             )
         )
-    if model.segmented:
+    if model.has_breakpoint:
         parts.append(tr("two joined segments"))
     if model.replicates:
         parts.append(tr("{count} replicates", count=len(model.responses)))
-    if recent := format_recent_range(model, columns[model.x[0]]):
+    if recent := format_recent_range(model.fit_range, columns[model.x[0]]):
         parts.append(tr("the last {recent}", recent=recent))
-    if model.steepest:
-        parts.append(tr("the steepest {steepest} points", steepest=model.steepest))
+    if isinstance(model.fit_range, SteepestWindow):
+        parts.append(tr("the steepest {steepest} points", steepest=model.fit_range.size))
     if model.transform in _TRANSFORMS:
         parts.append(_TRANSFORMS[model.transform])
     x_type = columns[model.x[0]].column_type
@@ -135,9 +144,9 @@ def _format_classical_estimate(design: Design, fit: FitResult) -> str:
     """Return a clause with the classical error of the main coefficient, if there is one."""
     model = design.model
     is_shifted = fit.covariance_type is CovarianceType.CLASSICAL and model.fixed_point is None
-    if is_shifted or model.fixed_slope is not None:
+    if is_shifted or not model.has_free_slope:
         symbol, term = "b", fit.constant
-    elif model.segmented:
+    elif model.has_breakpoint:
         symbol, term = tr("breakpoint"), fit.slopes[-1]
     elif model.is_line:
         symbol, term = "m", fit.slopes[0]
@@ -147,9 +156,9 @@ def _format_classical_estimate(design: Design, fit: FitResult) -> str:
     return tr("; classical {symbol} = {value}", symbol=symbol, value=value)
 
 
-def describe_row_counts(snapshot: Snapshot) -> list[str]:
+def describe_row_counts(analysis: FitAnalysis) -> list[str]:
     """Return phrases that count the unused rows, and those added or moved by mouse."""
-    statistics = snapshot.statistics
+    statistics = analysis.statistics
     if statistics is None:
         return []
     counts = [

@@ -5,7 +5,7 @@ import re
 from dataclasses import replace
 
 from regress_gui.core.data.table import Table
-from regress_gui.core.document.model import Transform
+from regress_gui.core.document.model import LINE, Transform
 from regress_gui.core.inference.segments import list_segments
 from regress_gui.core.regression.design import Design
 from regress_gui.core.regression.result import FitResult
@@ -26,7 +26,7 @@ def format_equation(
         left, variable = table.columns[model.y].quantity, table.columns[model.x[0]].quantity
         variable = f"({variable})" if re.search(r"[-+*/^ ]", variable) else variable
     if segments := list_segments(fit, design):
-        line_design = replace(design, model=replace(model, segmented=False))
+        line_design = replace(design, model=replace(model, shape=LINE))
         first, second = (
             format_equation(line, line_design, table, uses_symbols) for line in segments
         )

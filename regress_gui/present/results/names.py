@@ -1,40 +1,32 @@
 """The names of a document's figure, responses and fits."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import lru_cache
 
-from regress_gui.core.analysis.snapshot import Snapshot
 from regress_gui.core.data.column import Column
-from regress_gui.core.document.document import Document
-from regress_gui.core.document.fit_names import list_fit_names
+from regress_gui.core.document.document import Document, FitSpec
 from regress_gui.core.document.fits import list_responses
+from regress_gui.core.document.formula_columns import Columns
 from regress_gui.core.regression.design import Design
 from regress_gui.i18n.messages import tr
 from regress_gui.present.formatting.text import join_scripts
 
 
-def format_title(document: Document) -> str:
-    """Return the figure's title, by default `y vs. x`."""
-    columns, model = document.table.columns, document.model
+def format_title(document: Document, spec: FitSpec) -> str:
+    """Return the figure's title, by default `y vs. x`, with the x of the fit `spec`."""
+    columns, model = document.table.columns, spec.get_model(document.table)
     x = ", ".join(columns[index].name for index in model.x)
     x = x if len(model.x) <= 4 else tr("{count} predictors", count=len(model.x))
     return join_scripts(document.figure.title) or tr(
-        "{responses} vs. {x}", responses=describe_responses(document), x=x
+        "{responses} vs. {x}", responses=describe_responses(columns, list_responses(document)), x=x
     )
 
 
-def list_fitted_members(snapshot: Snapshot) -> list[tuple[str, Snapshot]]:
-    """Return the name and snapshot of each fit that has a result. A lone fit has no name."""
-    names = list_fit_names(snapshot.requested) if snapshot.members else [""]
-    members = zip(names, snapshot.fit_snapshots, strict=True)
-    return [(name, member) for name, member in members if member.fit]
-
-
-def describe_responses(document: Document) -> str:
-    """Name the y of all fits: the column, or what the names of several columns have in common."""
-    columns = document.table.columns
-    return _describe_columns(tuple(columns[index] for index in list_responses(document)))
+def describe_responses(columns: Columns, indices: Iterable[int]) -> str:
+    """Name the y columns `indices`: by the name of one, or by what several names have in common."""
+    return _describe_columns(tuple(columns[index] for index in indices))
 
 
 def get_response_column(design: Design) -> Column:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
-from regress_gui.core.analysis.series import Series, list_series
+from regress_gui.core.analysis.series import Series
 from regress_gui.core.analysis.snapshot import Snapshot
 from regress_gui.core.data.block import Cells
 from regress_gui.core.data.column import Column, ColumnType, format_cell
@@ -13,6 +13,7 @@ from regress_gui.core.data.progress import Progress, scale_progress
 from regress_gui.core.data.table import Table
 from regress_gui.core.diagnostics.check import CheckKind
 from regress_gui.core.diagnostics.checks import run_checks
+from regress_gui.core.document.document import SeriesId
 from regress_gui.core.document.fit_names import describe_range
 from regress_gui.core.document.formula_columns import Columns
 from regress_gui.core.document.model import CovarianceType
@@ -57,7 +58,7 @@ class SeriesDetails:
     quantities: Mapping[str, Measure] = field(default_factory=dict)
 
 
-type DetailsByKey = Mapping[tuple[int, str], SeriesDetails]
+type DetailsByKey = Mapping[SeriesId, SeriesDetails]
 
 
 @dataclass(frozen=True)
@@ -72,16 +73,19 @@ class SeriesColumn:
 
 
 def compute_series_details(snapshot: Snapshot, progress: Progress) -> DetailsByKey:
-    details, members = {}, snapshot.fit_snapshots
-    for index, member in enumerate(members):
+    details, members = {}, snapshot.analyses.values()
+    for index, analysis in enumerate(members):
         fit_progress = scale_progress(progress, index / len(members), (index + 1) / len(members))
-        checks, results = run_checks(member, fit_progress), evaluate_queries(member, fit_progress)
-        for group in member.group_names or [""]:
+        checks, results = (
+            run_checks(analysis, fit_progress),
+            evaluate_queries(analysis, fit_progress),
+        )
+        for group in analysis.group_names or [""]:
             kinds = dict.fromkeys(check.kind for check in checks if check.group == group)
             quantities = _list_quantities(
                 results.groups.get(group, QueryResults()) if group else results
             )
-            details[index, group] = SeriesDetails(tuple(kinds), quantities)
+            details[SeriesId(analysis.spec.id, group)] = SeriesDetails(tuple(kinds), quantities)
     return details
 
 
@@ -123,7 +127,7 @@ def list_series_columns(
             _create_term_column(tr("Slope"), _get_slope),
             _create_term_column(tr("Intercept"), _get_intercept),
         ]
-    if any(model.segmented for model in models):
+    if any(model.has_breakpoint for model in models):
         result.append(_create_term_column(tr("Breakpoint"), _get_breakpoint))
     if not all(model.is_line for model in models):
         result.append(_create_text_column(tr("Equation"), format_series_equation))
@@ -155,8 +159,8 @@ def list_series_columns(
 
 def build_series_table(snapshot: Snapshot, details: DetailsByKey) -> TextTable:
     """Build the table as it is displayed."""
-    series = list_series(snapshot)
-    columns = list_series_columns(series, snapshot.requested.table.columns, details)
+    series = snapshot.series
+    columns = list_series_columns(series, snapshot.document.table.columns, details)
     return TextTable.from_rows(
         [c.heading for c in columns], [[c.get_text(s) for c in columns] for s in series]
     )
@@ -175,9 +179,9 @@ def build_series_values(series: Sequence[Series], columns: Sequence[SeriesColumn
 
 
 def compute_series_values(snapshot: Snapshot, progress: Progress) -> Table:
-    series, details = list_series(snapshot), compute_series_details(snapshot, progress)
+    series, details = snapshot.series, compute_series_details(snapshot, progress)
     return build_series_values(
-        series, list_series_columns(series, snapshot.requested.table.columns, details)
+        series, list_series_columns(series, snapshot.document.table.columns, details)
     )
 
 
@@ -205,27 +209,31 @@ def _get_covariance_name(series: Series) -> str:
 
 
 def _get_count(series: Series) -> int:
-    return series.fit.n if series.fit else series.estimate.n if series.estimate else 0
+    return series.fit.n if series.fit else 0
 
 
 def _get_slope(series: Series) -> Coefficient:
     if series.fit and series.model.is_line:
         return series.fit.slopes[0]
-    return Coefficient("", series.estimate.slope if series.estimate else None)
+    return Coefficient("", None)
 
 
 def _get_intercept(series: Series) -> Coefficient:
     if series.fit and series.model.is_line:
         return series.fit.constant
-    return Coefficient("", series.estimate.intercept if series.estimate else None)
+    return Coefficient("", None)
 
 
 def _get_breakpoint(series: Series) -> Coefficient:
-    return series.fit.slopes[-1] if series.fit and series.model.segmented else Coefficient("", None)
+    return (
+        series.fit.slopes[-1]
+        if series.fit and series.model.has_breakpoint
+        else Coefficient("", None)
+    )
 
 
 def _get_quantity(details: DetailsByKey, name: str, series: Series) -> Coefficient:
-    value, error = details.get(series.key, SeriesDetails()).quantities.get(name, (None, None))
+    value, error = details.get(series.id, SeriesDetails()).quantities.get(name, (None, None))
     return Coefficient(name, value, error, classical_std_error=error)
 
 
@@ -238,15 +246,14 @@ def _get_bounds(series: Series, columns: Columns) -> tuple[Value, ...]:
 
 
 def format_series_equation(series: Series, uses_symbols: bool = False) -> str:
-    snapshot = series.snapshot
-    if not (series.fit and snapshot and snapshot.design):
+    if not (series.fit and series.design):
         return ""
-    return format_equation(series.fit, snapshot.design, snapshot.document.table, uses_symbols)
+    return format_equation(series.fit, series.design, series.analysis.table, uses_symbols)
 
 
 def _format_checks(details: DetailsByKey | None, series: Series) -> str:
     if series.error_message or details is None:
         return series.error_message or PENDING
     return ", ".join(
-        str(_CHECK_LABELS[kind]) for kind in details.get(series.key, SeriesDetails()).checks
+        str(_CHECK_LABELS[kind]) for kind in details.get(series.id, SeriesDetails()).checks
     )

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from regress_gui.core.analysis.snapshot import Snapshot
+from regress_gui.core.analysis.fit_analysis import FitAnalysis
 from regress_gui.core.data.table import Table
 from regress_gui.core.document.model import CovarianceType, Weighting
 from regress_gui.core.inference.factors import compute_factor_tests
@@ -41,14 +41,14 @@ class Statistic:
     is_coefficient_detail: bool = False  # also shown in the coefficient table
 
 
-def build_headline(snapshot: Snapshot, fit: FitResult | None = None) -> list[Statistic]:
-    """Build m and b with errors and units, R² and n, for the snapshot's fit or a group's `fit`."""
-    design, fit = snapshot.design, fit or snapshot.fit
+def build_headline(analysis: FitAnalysis, fit: FitResult | None = None) -> list[Statistic]:
+    """Build m and b with errors and units, R² and n, for the analysis's fit or a group's `fit`."""
+    design, fit = analysis.design, fit or analysis.fit
     if design is None or fit is None:
         return []
-    entries = _build_coefficient_statistics(design, fit, snapshot.document.table)
+    entries = _build_coefficient_statistics(design, fit, analysis.table)
     if fit.r_squared is not None or (
-        "r_squared" in fit.undefined and not fit.least_squares and design.model.fixed_slope is None
+        "r_squared" in fit.undefined and not fit.least_squares and design.model.has_free_slope
     ):
         name = "R²" if design.fixed_point is None else tr("R² (uncentred)")
         description = tr("The fraction of the variation in y that the fit accounts for.")
@@ -61,10 +61,10 @@ def build_headline(snapshot: Snapshot, fit: FitResult | None = None) -> list[Sta
                 tr("Pearson's correlation coefficient, from −1 to 1."),
             )
         )
-    rows = len(snapshot.document.table) * len(design.model.responses)
+    rows = len(analysis.table) * len(design.model.responses)
     count = (
         format_integer(fit.n)
-        if fit.n == rows or fit is not snapshot.fit
+        if fit.n == rows or fit is not analysis.fit
         else tr("{n:,} of {rows:,}", n=fit.n, rows=rows)
     )
     return [*entries, Statistic("n", count, tr("The number of rows in the fit."))]
@@ -92,7 +92,7 @@ def _build_coefficient_statistics(design: Design, fit: FitResult, table: Table) 
         description = tr("The slope of the {side} segment, ± one standard error.", side=side)
         slope_unit = get_slope_units(design)[0]
         add_estimate(name, segment.slope, segment.slopes[0], slope_unit, description)
-    if design.model.segmented:
+    if design.model.has_breakpoint:
         knot = fit.slopes[-1]
         description = tr("The x where the segments join, ± one standard error.")
         add_estimate(tr("breakpoint"), knot.estimate, knot, get_x_unit(design), description)
@@ -120,9 +120,9 @@ type _NamedTerm = tuple[str, str, Coefficient]
 
 def _list_named_terms(design: Design, fit: FitResult) -> list[_NamedTerm]:
     model, terms = design.model, list[_NamedTerm]()
-    if model.segmented:
+    if model.has_breakpoint:
         terms.append((capitalize_text(tr("breakpoint")), tr("breakpoint"), fit.slopes[-1]))
-    if model.is_line and model.fixed_slope is None:
+    if model.is_line and model.has_free_slope:
         terms.append(("m", tr("slope"), fit.slopes[0]))
     if model.is_line and fit.has_intercept:
         terms.append(("b", tr("intercept"), fit.constant))

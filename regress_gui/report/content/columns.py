@@ -3,9 +3,8 @@
 from regress_gui.core.data.arrays import FloatArray
 from regress_gui.core.data.block import ADDED_BY_MOUSE, MOVED_BY_MOUSE
 from regress_gui.core.document.column_edits import list_condition_inputs
-from regress_gui.core.document.document import Document
-from regress_gui.core.document.formula_columns import get_column_formula
-from regress_gui.core.document.model import Sigma, Weighting
+from regress_gui.core.document.formula_columns import Columns, get_column_formula
+from regress_gui.core.document.model import ModelSpec, Sigma, Weighting
 from regress_gui.core.regression.observations import Observations, RowStatus
 from regress_gui.i18n.messages import tr
 from regress_gui.present.plot.scene import Scene
@@ -19,11 +18,10 @@ _STATUS_LABELS = {
 }
 
 
-def list_used_columns(document: Document) -> list[int]:
+def list_used_columns(columns: Columns, model: ModelSpec) -> list[int]:
     """Return the group, x, y, σ and weight column indices, each after its formula's inputs."""
-    model = document.model
     weights = model.weight_column if model.weighting is Weighting.WEIGHTS else None
-    sigmas = (sigma.column for sigma in list_used_sigmas(document))
+    sigmas = (sigma.column for sigma in list_used_sigmas(columns, model))
     roots = (
         i
         for i in (
@@ -32,28 +30,24 @@ def list_used_columns(document: Document) -> list[int]:
             *model.responses,
             *sigmas,
             weights,
-            *list_condition_inputs(model, document.table.columns),
+            *list_condition_inputs(model, columns),
         )
         if i is not None
     )
-    return list(dict.fromkeys(i for root in roots for i in _collect_dependencies(document, root)))
+    return list(dict.fromkeys(i for root in roots for i in _collect_dependencies(columns, root)))
 
 
-def list_used_sigmas(document: Document) -> list[Sigma]:
+def list_used_sigmas(columns: Columns, model: ModelSpec) -> list[Sigma]:
     """Return the uncertainties that apply to the fit; the model also stores inactive ones."""
-    model = document.model
     sigma_by_column = {sigma.target_column: sigma for sigma in model.sigmas}
-    pending = [
-        model.y,
-        *model.x[: model.weighting is Weighting.SIGMA_XY],
-    ] * model.weighting.is_absolute
+    pending = list(model.uncertain_columns)
     active = {}
     while pending:
         index = pending.pop(0)
         if index in sigma_by_column:
             active[index] = sigma_by_column[index]
-        elif document.table.columns[index].formula:
-            pending += get_column_formula(document.table.columns, index).inputs
+        elif columns[index].formula:
+            pending += get_column_formula(columns, index).inputs
     return list(active.values())
 
 
@@ -67,8 +61,8 @@ def compute_fitted_and_residuals(
     return fitted_values, scene.compute_residuals(observations)
 
 
-def get_residual_name(document: Document) -> str:
-    return tr("Residual of ln y") if document.model.transform.is_log_y else tr("Residual")
+def get_residual_name(model: ModelSpec) -> str:
+    return tr("Residual of ln y") if model.transform.is_log_y else tr("Residual")
 
 
 def format_row_note(status: RowStatus, flags: int, reason: str = "") -> str:
@@ -88,9 +82,8 @@ def format_row_note(status: RowStatus, flags: int, reason: str = "") -> str:
     return ", ".join(filter(None, phrases))
 
 
-def _collect_dependencies(document: Document, index: int) -> list[int]:
+def _collect_dependencies(columns: Columns, index: int) -> list[int]:
     """Return `index` and the transitive inputs of its formula, in ascending order."""
-    columns = document.table.columns
     dependencies, pending = {index}, [index]
     while pending:
         if columns[current := pending.pop()].formula:

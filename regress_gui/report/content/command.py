@@ -13,10 +13,10 @@ from regress_gui.core.data.block import EXCLUDED
 from regress_gui.core.data.column import Column, ColumnType, format_cell
 from regress_gui.core.data.table import Table
 from regress_gui.core.document.column_edits import list_condition_inputs
-from regress_gui.core.document.document import Document, Queries
+from regress_gui.core.document.document import Document, FitSpec, Queries
 from regress_gui.core.document.formula_columns import rewrite_formula
-from regress_gui.core.document.model import ModelSpec, Sigma, Weighting
-from regress_gui.core.document.options import FLAG_OPTIONS, SCALAR_OPTIONS
+from regress_gui.core.document.model import ORIGIN, Sigma, Weighting
+from regress_gui.core.document.options import MODEL_OPTIONS, format_flag
 from regress_gui.core.regression.categories import list_numeric_x
 from regress_gui.core.regression.error_bars import has_error_bars
 from regress_gui.i18n.conventions import NEUTRAL, use_conventions
@@ -82,7 +82,7 @@ def quote_argument(argument: str) -> str:
 def _merge_fit_options(document: Document, loaded_table: Table) -> list[_Option]:
     """Return the options of all fits, which must be every combination of y, range and degree."""
     per_fit = [
-        list(_OptionBuilder(document.with_fits([fit]), loaded_table).generate_options())
+        list(_OptionBuilder(document, fit, loaded_table).generate_options())
         for fit in document.fits
     ]
     if len(per_fit) == 1:
@@ -133,14 +133,18 @@ def _generate_read_options(origin: DocumentOrigin) -> Iterator[_Option]:
 class _OptionBuilder:
     """Converts a document's settings to options that refer to the columns of the loaded table."""
 
-    def __init__(self, document: Document, loaded_table: Table) -> None:
-        self._document, self._model = document, document.model
+    def __init__(self, document: Document, fit: FitSpec, loaded_table: Table) -> None:
+        self._document, self._model, self._queries = (
+            document,
+            fit.get_model(document.table),
+            fit.queries,
+        )
         table = document.table
         if len(table) != len(loaded_table):
             raise _NotReproducibleError
         self._column_names: dict[int, str] = {}
         self._formula_indices: list[int] = []
-        for index in sorted(list_used_columns(document)):
+        for index in sorted(list_used_columns(table.columns, self._model)):
             column = table.columns[index]
             matches = (
                 k
@@ -168,7 +172,7 @@ class _OptionBuilder:
         yield from self._generate_model_options()
         yield from self._generate_weighting_options()
         yield from self._generate_exclusion_options()
-        yield from self._generate_query_options(self._document.queries)
+        yield from self._generate_query_options(self._queries)
 
     def _generate_column_options(self) -> Iterator[_Option]:
         model, columns = self._model, self._document.table.columns
@@ -211,16 +215,19 @@ class _OptionBuilder:
 
     def _generate_model_options(self) -> Iterator[_Option]:
         model = self._model
-        for name in SCALAR_OPTIONS:
-            if (value := getattr(model, name)) != getattr(ModelSpec(), name):
-                yield f"--{name.replace('_', '-')}", str(value)
-        yield from ((f"--{name}", None) for name in FLAG_OPTIONS if getattr(model, name))
-        if model.fixed_point == (0, 0):
+        if model.constraint == ORIGIN:
+            model = replace(model, constraint=None)
             yield "--through-origin", None
-        elif model.fixed_point is not None:
-            yield "--through", self._format_values(model.fixed_point, (model.x[0], model.y))
-        if model.x_range is not None and not model.steepest:
-            yield "--range", self._format_values(model.x_range, model.x[:1] * 2)
+        columns = {
+            "x": (list_numeric_x(self._document.table.columns, model) or model.x)[0],
+            "y": model.y,
+        }
+        for name, option in MODEL_OPTIONS.items():
+            if option.is_set(model):
+                value = option.get_value(model)
+                if option.axes:
+                    value = self._format_values(value, tuple(map(columns.__getitem__, option.axes)))
+                yield format_flag(name), str(value) if option.metavar else None
 
     def _generate_weighting_options(self) -> Iterator[_Option]:
         model = self._model
@@ -234,12 +241,12 @@ class _OptionBuilder:
                 raise _NotReproducibleError
             yield "--weights", model.weighting
         if (
-            self._document.queries.extreme_lines
+            self._queries.extreme_lines
             and not model.weighting.is_absolute
             and has_error_bars(self._document.figure, self._document.table.columns, model)
         ):
             raise _NotReproducibleError  # no option draws bars that are not weights
-        sigmas = list_used_sigmas(self._document)
+        sigmas = list_used_sigmas(self._document.table.columns, model)
         for sigma in sigmas:
             if sigma.target_column == model.y:
                 yield "--sigma-y", self._format_sigma(sigma)
@@ -250,13 +257,11 @@ class _OptionBuilder:
             else:
                 yield "--sigma", f"{self._column_names[sigma.target_column]}={sigma_text}"
         # The command line enables x uncertainties whenever a σ propagates to x.
-        x_as_response = replace(
-            self._document, model=replace(model, y=model.x[0], sigmas=tuple(sigmas))
-        )
+        x_as_response = replace(model, y=model.x[0], sigmas=tuple(sigmas))
         if (
             model.weighting is Weighting.SIGMA_Y
             and len(model.x) == 1
-            and list_used_sigmas(x_as_response)
+            and list_used_sigmas(self._document.table.columns, x_as_response)
         ):
             raise _NotReproducibleError
 
@@ -296,7 +301,10 @@ class _OptionBuilder:
     def _generate_query_options(self, queries: Queries) -> Iterator[_Option]:
         model = self._model
         yield from (
-            ("--predict", self._format_values(x, list_numeric_x(self._document)))
+            (
+                "--predict",
+                self._format_values(x, list_numeric_x(self._document.table.columns, model)),
+            )
             for x in queries.predict_at
         )
         for unknown in queries.unknowns:

@@ -1,6 +1,7 @@
 """Build the report sections of the worked solution."""
 
-from regress_gui.core.analysis.snapshot import Snapshot
+from regress_gui.core.analysis.fit_analysis import FitAnalysis
+from regress_gui.core.analysis.series import Series
 from regress_gui.i18n.messages import tr
 from regress_gui.present.explain.derivation import build_derivation, build_matrix_derivation
 from regress_gui.present.explain.notation import Step, to_plain_text
@@ -9,13 +10,13 @@ from regress_gui.report.content.parts import FormulaPart, Paragraph, Part, Secti
 _MAX_GROUPS = 6
 
 
-def build_derivation_sections(snapshot: Snapshot) -> list[Section]:
+def build_derivation_sections(analysis: FitAnalysis) -> list[Section]:
     """Build a step-by-step section per group, and a matrix-form section where that differs."""
-    groups = list(snapshot.fit.groups) if snapshot.fit else []
+    groups = list(analysis.fit.groups) if analysis.fit else []
     sections = []
     for group in groups[:_MAX_GROUPS] or [""]:
-        steps = build_derivation(snapshot, group)
-        matrix_steps = build_matrix_derivation(snapshot, group)
+        series = Series.from_analysis(analysis, group)
+        steps, matrix_steps = build_derivation(series), build_matrix_derivation(series)
         title = tr("Worked solution: {group}", group=group) if groups else tr("Worked solution")
         sections.append(Section(title, _convert_steps(steps)))
         if matrix_steps != steps:

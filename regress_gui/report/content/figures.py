@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from regress_gui.core.analysis.series import list_series
+from regress_gui.core.analysis.fit_analysis import FitAnalysis
 from regress_gui.core.analysis.snapshot import Snapshot
 from regress_gui.core.data.progress import Progress
 from regress_gui.core.data.refusal import Refusal
@@ -34,40 +34,41 @@ def build_figure_section(
     figure = replace(
         figure, title="", style=replace(style, marker_size=min(style.marker_size, 5.5))
     )
-    parts = []
-    for shows_differences in (False, True)[
-        : 1 + (snapshot.document.queries.agreement and len(snapshot.document.model.x) == 1)
-    ]:
-        is_on_screen = shows_differences == Scene.from_snapshot(snapshot).shows_differences
+    parts, scene = [], Scene.for_display(snapshot, settings.active_series)
+    has_differences = scene.analysis.queries.agreement and len(scene.analysis.model.x) == 1
+    for shows_differences in (False, True) if has_differences else (False,):
+        is_on_screen = shows_differences == scene.shows_differences
         variant = replace(figure, shows_differences=shows_differences)
         if not is_on_screen:
             variant = FigureSpec(style=figure.style, shows_differences=shows_differences)
-        variant_snapshot = replace(snapshot, document=replace(snapshot.document, figure=variant))
-        has_residuals = not (snapshot.members or shows_differences)
+        variant_snapshot = snapshot.with_figure(variant)
+        has_residuals = not (snapshot.has_several_fits or shows_differences)
         figure_settings = replace(
             _FIGURE_SETTINGS,
             residuals=has_residuals,
             view=settings.view if is_on_screen else None,
-            active_group=settings.active_group,
+            active_series=settings.active_series,
         )
         svg = render_figure_svg(
             variant_snapshot, query_results, figure_settings, progress, has_complete_legend=True
         )
         parts.append(
             FigurePart(
-                svg, describe_figure(variant_snapshot) + tr(" and the residuals") * has_residuals
+                svg,
+                describe_figure(Scene.for_display(variant_snapshot, settings.active_series))
+                + tr(" and the residuals") * has_residuals,
             )
         )
-    if len(list_series(snapshot)) > MAX_DISTINCT_SERIES:
+    if len(snapshot.series) > MAX_DISTINCT_SERIES:
         svg = render_small_multiples_svg(snapshot, FigureSettings(170, 110), progress)
         parts.append(FigurePart(svg, tr("Each series on the same axes")))
     return Section("", parts)
 
 
-def build_diagnostic_section(snapshot: Snapshot, progress: Progress) -> Section:
+def build_diagnostic_section(analysis: FitAnalysis, progress: Progress) -> Section:
     try:
         part: Part = FigurePart(
-            render_diagnostics_svg(snapshot, progress), tr("Diagnostic plots of the residuals")
+            render_diagnostics_svg(analysis, progress), tr("Diagnostic plots of the residuals")
         )
     except Refusal as refusal:
         part = Paragraph(str(refusal))

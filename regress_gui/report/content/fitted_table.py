@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from regress_gui.core.analysis.fit_analysis import FitAnalysis
 from regress_gui.core.analysis.snapshot import Snapshot
 from regress_gui.core.data.arrays import FloatArray
 from regress_gui.core.data.block import ADDED_BY_MOUSE, MOVED_BY_MOUSE, Block, Cells
@@ -15,7 +16,6 @@ from regress_gui.core.regression.observations import RowStatus, read_observation
 from regress_gui.i18n.messages import tr
 from regress_gui.present.plot.scene import Scene
 from regress_gui.present.results.descriptions import describe_row_counts
-from regress_gui.present.results.names import list_fitted_members
 from regress_gui.report.content.columns import (
     compute_fitted_and_residuals,
     format_row_note,
@@ -25,14 +25,14 @@ from regress_gui.report.content.columns import (
 
 def build_fitted_table(snapshot: Snapshot, progress: Progress) -> Table:
     """Append each fit's fitted values and residuals, and notes on unused or mouse-edited rows."""
-    table = snapshot.requested.table
-    members = list_fitted_members(snapshot)
+    table = snapshot.document.table
+    members = snapshot.list_fitted()
     columns, names = list(table.columns), {column.name for column in table.columns}
     cells = [list(block.cells) for block in table.blocks]
-    for index, (name, member) in enumerate(members):
+    for index, (name, analysis) in enumerate(members):
         suffix = f" {name}" if name else ""
         fit_progress = scale_progress(progress, index / len(members), (index + 1) / len(members))
-        for column, parts in _iterate_fit_columns(member, suffix, fit_progress):
+        for column, parts in _iterate_fit_columns(analysis, suffix, fit_progress):
             while column.name in names:
                 column = replace(column, name=tr("{column} (fit)", column=column.name))
             columns.append(column)
@@ -46,11 +46,11 @@ def build_fitted_table(snapshot: Snapshot, progress: Progress) -> Table:
 
 
 def _iterate_fit_columns(
-    snapshot: Snapshot, suffix: str, progress: Progress
+    analysis: FitAnalysis, suffix: str, progress: Progress
 ) -> Iterator[tuple[Column, Sequence[Cells]]]:
     """Yield each column that one fit adds, with its cells in each block."""
-    document, scene = snapshot.document, Scene.from_snapshot(snapshot)
-    table, model, has_notes = document.table, document.model, bool(describe_row_counts(snapshot))
+    scene = Scene.from_analysis(analysis)
+    table, model, has_notes = analysis.table, analysis.model, bool(describe_row_counts(analysis))
     for y in model.responses:
         fitted, residuals, notes = [], [], []
         for block_index, block in enumerate(table.blocks):
@@ -67,7 +67,7 @@ def _iterate_fit_columns(
         if y == model.y:
             yield Column(tr("Fitted{suffix}", suffix=suffix), table.columns[y].column_type), fitted
         response_suffix = f" {table.columns[y].name}" if model.replicates and not suffix else suffix
-        yield Column(get_residual_name(document) + response_suffix), residuals
+        yield Column(get_residual_name(model) + response_suffix), residuals
         if has_notes:
             yield (
                 Column(

@@ -2,8 +2,7 @@
 
 import math
 
-from regress_gui.core.analysis.series import iterate_fitted_series
-from regress_gui.core.analysis.snapshot import Snapshot
+from regress_gui.core.analysis.snapshot import Snapshot, iterate_fitted_series
 from regress_gui.core.regression.design import Design
 from regress_gui.core.regression.result import FitResult
 from regress_gui.i18n.messages import tr
@@ -24,13 +23,14 @@ def build_results_table(snapshot: Snapshot) -> tuple[list[str], list[list[Value]
     Columns that would be empty are omitted.
     """
     series = list(iterate_fitted_series(snapshot))
-    series_heading = tr("Series") if snapshot.members else tr("Group")
+    series_heading = tr("Series") if snapshot.has_several_fits else tr("Group")
     records = [
         {series_heading: name} | record
         for name, design, fit in series
         for record in _build_series_records(design, fit)
     ]
-    if not snapshot.members and (test := snapshot.fit and snapshot.fit.equal_slopes):
+    pooled = None if snapshot.has_several_fits else snapshot.get_analysis().fit
+    if test := pooled and pooled.equal_slopes:
         records += [
             {tr("Quantity"): tr("Equal-slopes F"), tr("Value"): test.f},
             {tr("Quantity"): tr("Equal-slopes p-value"), tr("Value"): test.p_value},

@@ -2,16 +2,14 @@
 
 import math
 from collections.abc import Collection
-from dataclasses import replace
 from itertools import islice
 
 import numpy as np
 
-from regress_gui.core.analysis.snapshot import Snapshot
+from regress_gui.core.analysis.fit_analysis import FitAnalysis
 from regress_gui.core.data.arrays import FloatArray, RowIndices
 from regress_gui.core.data.block import Cells
 from regress_gui.core.data.column import MAX_SPELLED_ROWS, Column, ColumnType, format_cell
-from regress_gui.core.document.document import Document
 from regress_gui.core.regression.observations import RowStatus, read_row_means
 from regress_gui.core.regression.result import FitResult
 from regress_gui.core.regression.unused_rows import UNUSABLE, iterate_unused_rows
@@ -45,11 +43,12 @@ _MAX_DECIMALS = 8
 _MAX_COLUMNS_PER_TABLE = 8
 
 
-def build_data_parts(snapshot: Snapshot, fit: FitResult) -> list[Part]:
+def build_data_parts(analysis: FitAnalysis, fit: FitResult) -> list[Part]:
     """Tabulate the columns that the fit uses; above MAX_DATA_ROWS rows, only the first rows."""
-    document = snapshot.document
-    table = document.table
-    column_indices = list_used_columns(replace(snapshot.requested, table=document.table))
+    table, model = analysis.table, analysis.model
+    column_indices = list_used_columns(
+        analysis.document.table.columns, analysis.spec.get_model(analysis.document.table)
+    )
     row_indices = np.arange(
         min(
             len(table) if len(table) <= MAX_DATA_ROWS else EXCERPT_ROWS,
@@ -57,14 +56,14 @@ def build_data_parts(snapshot: Snapshot, fit: FitResult) -> list[Part]:
         )
     )
     block = table.take_rows(row_indices)
-    observations = read_row_means(block, table.columns, document.model)
+    observations = read_row_means(block, table.columns, model)
     fitted_values, residuals = compute_fitted_and_residuals(
-        Scene.from_snapshot(snapshot), observations
+        Scene.from_analysis(analysis), observations
     )
     is_used = observations.status == RowStatus.USED
     if fit.is_exact:
         residuals[is_used] = 0.0
-    y_column = table.columns[document.model.y]
+    y_column = table.columns[model.y]
     y_residuals = np.where(is_used & (not fit.is_exact), observations.y - fitted_values, 0.0)
     columns = [
         (
@@ -73,15 +72,13 @@ def build_data_parts(snapshot: Snapshot, fit: FitResult) -> list[Part]:
         )
         for i in column_indices
     ]
-    explicit_sigma_columns = {sigma.target_column for sigma in document.model.sigmas}
+    explicit_sigma_columns = {sigma.target_column for sigma in model.sigmas}
     for index, sigma in (
-        (document.model.x[0], observations.sigma_x),
-        (document.model.y, observations.sigma_y),
+        (model.x[0], observations.sigma_x),
+        (model.y, observations.sigma_y),
     ):
         if (
-            sigma is not None
-            and index not in explicit_sigma_columns
-            and not document.model.replicates
+            sigma is not None and index not in explicit_sigma_columns and not model.replicates
         ):  # propagated through a formula
             texts = [format_significant(s, 2) if math.isfinite(s) else "" for s in sigma.tolist()]
             columns.append((tr("σ of {column}", column=table.columns[index].name), texts))
@@ -93,7 +90,7 @@ def build_data_parts(snapshot: Snapshot, fit: FitResult) -> list[Part]:
             else _format_to_residual_precision(fitted_values, y_residuals),
         ),
         (
-            get_residual_name(document) + tr(" of the mean") * bool(document.model.replicates),
+            get_residual_name(model) + tr(" of the mean") * bool(model.replicates),
             _format_to_residual_precision(residuals, residuals[is_used]),
         ),
     ]
@@ -130,15 +127,16 @@ def build_data_parts(snapshot: Snapshot, fit: FitResult) -> list[Part]:
     return parts
 
 
-def build_excluded_parts(snapshot: Snapshot) -> list[Part]:
+def build_excluded_parts(analysis: FitAnalysis) -> list[Part]:
     """Tabulate the excluded rows with their reasons, and report the fit that includes them."""
-    document, design = snapshot.document, snapshot.design
-    excluded_count = snapshot.statistics.statuses[RowStatus.EXCLUDED] if snapshot.statistics else 0
+    table, model, design = analysis.table, analysis.model, analysis.design
+    excluded_count = analysis.statistics.statuses[RowStatus.EXCLUDED] if analysis.statistics else 0
     if not excluded_count or design is None:
         return []
-    table, model = document.table, document.model
     listed_rows = list(
-        islice(iterate_unused_rows(document, [RowStatus.EXCLUDED]), min(excluded_count, MAX_LISTED))
+        islice(
+            iterate_unused_rows(table, model, [RowStatus.EXCLUDED]), min(excluded_count, MAX_LISTED)
+        )
     )
     row_indices = np.array([row.row for row in listed_rows])
     block, column_indices = table.take_rows(row_indices), (*model.x[:3], *model.responses[:4])
@@ -156,8 +154,8 @@ def build_excluded_parts(snapshot: Snapshot) -> list[Part]:
         TablePart.from_table(TextTable(header, tuple(zip(*cells, strict=True))), [tr("Reason")])
     ]
     parts += _build_truncation_note(excluded_count - len(listed_rows))
-    if (all_rows_fit := snapshot.fit_with_excluded) is not None:
-        current_fits = snapshot.fit.groups if snapshot.fit else {}
+    if (all_rows_fit := analysis.fit_with_excluded) is not None:
+        current_fits = analysis.fit.groups if analysis.fit else {}
         changed_fits = {
             group: fit
             for group, fit in all_rows_fit.groups.items()
@@ -169,7 +167,7 @@ def build_excluded_parts(snapshot: Snapshot) -> list[Part]:
             prefix = tr_plural("Including this row", "Including these rows", excluded_count)
             prefix += tr(", in “{name}”", name=name) * bool(name)
             statistics_text = ", ".join(
-                f"{item.name} = {item.value}" for item in build_headline(snapshot, fit)
+                f"{item.name} = {item.value}" for item in build_headline(analysis, fit)
             )
             parts.append(
                 Paragraph(f"{prefix}: {format_equation(fit, design, table)}; {statistics_text}.")
@@ -177,13 +175,13 @@ def build_excluded_parts(snapshot: Snapshot) -> list[Part]:
     return parts
 
 
-def build_unusable_parts(document: Document, unusable_count: int) -> list[Part]:
-    """Tabulate the `unusable_count` unusable rows and the file lines skipped on import."""
-    entries = list_unusable_rows(document, unusable_count)
+def build_unusable_parts(analysis: FitAnalysis) -> list[Part]:
+    """Tabulate the unusable rows and the file lines skipped on import."""
+    entries = list_unusable_rows(analysis)
     if not entries:
         return []
     rows = [[str(line or ""), str(row or ""), reason] for line, row, reason in entries]
-    unusable_count += len(document.source.skipped) if document.source else 0
+    unusable_count = analysis.unusable_count + len(analysis.document.skipped_lines)
     return [
         TablePart.from_table(
             TextTable.from_rows([tr("Line"), tr("Row"), tr("Reason")], rows), [tr("Reason")]
@@ -192,13 +190,16 @@ def build_unusable_parts(document: Document, unusable_count: int) -> list[Part]:
     ]
 
 
-def list_unusable_rows(document: Document, unusable_count: int) -> list[tuple[int, int, str]]:
+def list_unusable_rows(analysis: FitAnalysis) -> list[tuple[int, int, str]]:
     """Return (line, row, reason) for the first unusable rows and skipped lines.
 
     Line and row numbers start at 1; 0 means that there is none.
     """
-    skipped_lines = document.source.skipped if document.source else ()
-    unusable = islice(iterate_unused_rows(document, UNUSABLE), min(unusable_count, MAX_LISTED))
+    skipped_lines = analysis.document.skipped_lines
+    unusable = islice(
+        iterate_unused_rows(analysis.table, analysis.model, UNUSABLE),
+        min(analysis.unusable_count, MAX_LISTED),
+    )
     entries = [(row.line, row.row + 1, row.reason) for row in unusable]
     # Omit the text of a skipped line, since it includes columns that the fit does not use.
     entries += [(line.line, 0, line.reason) for line in skipped_lines[:MAX_LISTED]]

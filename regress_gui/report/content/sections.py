@@ -5,14 +5,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date
 
+from regress_gui.core.analysis.fit_analysis import FitAnalysis
 from regress_gui.core.analysis.groups import get_group_fits
-from regress_gui.core.analysis.series import list_series
-from regress_gui.core.analysis.snapshot import Snapshot, select_fitted
+from regress_gui.core.analysis.snapshot import Snapshot
 from regress_gui.core.data.progress import Progress, ignore_progress, scale_progress
-from regress_gui.core.data.refusal import Refusal
 from regress_gui.core.diagnostics.checks import run_checks
-from regress_gui.core.document.document import Document
-from regress_gui.core.document.fit_names import list_fit_names
 from regress_gui.core.document.model import Weighting
 from regress_gui.core.estimators.registry import get_estimator
 from regress_gui.core.inference.queries import QueryResults, evaluate_queries
@@ -51,7 +48,7 @@ from regress_gui.report.content.row_tables import (
     build_excluded_parts,
     build_unusable_parts,
 )
-from regress_gui.report.settings import ExportSettings, ReportSection
+from regress_gui.report.settings import ExportSettings, ReportSection, select_fitted_series
 from regress_gui.version import VERSION
 lazy from regress_gui.report.content.derivation import build_derivation_sections
 lazy from regress_gui.report.content.figures import build_diagnostic_section, build_figure_section
@@ -64,66 +61,71 @@ def build_report(
     snapshot: Snapshot, settings: ExportSettings, progress: Progress = ignore_progress
 ) -> Report:
     """Build a report, computing only the sections that `settings` enables."""
-    snapshot = select_fitted(snapshot)
-    design, fit = require_fit(snapshot)
-    document, enabled, series_count = (
-        snapshot.requested,
-        settings.sections,
-        len(list_series(snapshot)),
+    settings = replace(settings, figure=select_fitted_series(snapshot, settings.figure))
+    analysis = snapshot.get_analysis(settings.figure.active_series)
+    design, fit = analysis.require_fit()
+    query_results, sections = (
+        _evaluate_if_enabled(analysis, settings, scale_progress(progress, 0, 0.1)),
+        [],
     )
-    query_results = (
-        evaluate_queries(snapshot, scale_progress(progress, 0, 0.1))
-        if ReportSection.QUERIES in enabled
-        else QueryResults()
-    )
-    sections = []
-    if ReportSection.FIGURE in enabled:
+    if ReportSection.FIGURE in settings.sections:
+        figure_progress = scale_progress(progress, 0.1, 0.5)
         sections.append(
-            build_figure_section(
-                snapshot, query_results, settings.figure, scale_progress(progress, 0.1, 0.5)
-            )
+            build_figure_section(snapshot, query_results, settings.figure, figure_progress)
         )
-    if series_count > 1:
+    if len(snapshot.series) > 1:
         sections += build_series_sections(snapshot, scale_progress(progress, 0.5, 0.7))
-    if not snapshot.members:
+    if snapshot.has_several_fits:
+        sections += _build_named_sections(snapshot, settings, progress)
+    else:
         sections += _build_fit_sections(
-            snapshot, settings, query_results, scale_progress(progress, 0.7, 1)
+            analysis, settings, query_results, scale_progress(progress, 0.7, 1)
         )
-    for name, member in zip(list_fit_names(document), snapshot.members, strict=False):
-        progress(0.9)
-        if member.fit is None:
-            continue
-        if len(snapshot.members) > _MAX_DETAILED_FITS:  # the results table says the rest
-            parts = build_excluded_parts(member) if ReportSection.UNUSED in enabled else []
-            sections.append(Section(tr("Excluded rows: {name}", name=name), parts))
-            continue
-        results = evaluate_queries(member) if ReportSection.QUERIES in enabled else QueryResults()
-        sections += (
-            replace(s, title=f"{s.title}: {name}")
-            for s in _build_fit_sections(member, settings, results, ignore_progress)
-        )
-    if ReportSection.METHOD in enabled:
+    if ReportSection.METHOD in settings.sections:
         sections.append(Section(tr("Method"), _build_method_parts(snapshot, settings)))
-    is_single = not snapshot.members and design.model.group_column is None
+    is_single = not snapshot.has_several_fits and design.model.group_column is None
     return Report(
-        truncate_text(settings.title.strip() or format_title(document), 200),
+        truncate_text(
+            settings.title.strip() or format_title(snapshot.document, analysis.spec), 200
+        ),
         settings.author.strip(),
         date.today().isoformat(),
         describe_provenance(snapshot),
         [line for line in settings.notes.splitlines() if line.strip()],
-        format_equation(fit, design, snapshot.document.table) if is_single else "",
-        summary.build_headline(snapshot) if is_single else [],
+        format_equation(fit, design, analysis.table) if is_single else "",
+        summary.build_headline(analysis) if is_single else [],
         [section for section in sections if section.parts],
     )
 
 
+def _evaluate_if_enabled(
+    analysis: FitAnalysis, settings: ExportSettings, progress: Progress
+) -> QueryResults:
+    is_enabled = ReportSection.QUERIES in settings.sections
+    return evaluate_queries(analysis, progress) if is_enabled else QueryResults()
+
+
+def _build_named_sections(
+    snapshot: Snapshot, settings: ExportSettings, progress: Progress
+) -> Iterator[Section]:
+    """Yield the sections of each of several fits, with its name in their titles."""
+    for name, analysis in snapshot.list_fitted():
+        progress(0.9)
+        if len(snapshot.analyses) <= _MAX_DETAILED_FITS:
+            results = _evaluate_if_enabled(analysis, settings, ignore_progress)
+            for section in _build_fit_sections(analysis, settings, results, ignore_progress):
+                yield replace(section, title=f"{section.title}: {name}")
+        elif ReportSection.UNUSED in settings.sections:  # the results table says the rest
+            yield Section(tr("Excluded rows: {name}", name=name), build_excluded_parts(analysis))
+
+
 def _build_fit_sections(
-    snapshot: Snapshot, settings: ExportSettings, query_results: QueryResults, progress: Progress
+    analysis: FitAnalysis, settings: ExportSettings, query_results: QueryResults, progress: Progress
 ) -> list[Section]:
-    design, fit = require_fit(snapshot)
-    document, enabled = snapshot.document, settings.sections
+    design, fit = analysis.require_fit()
+    enabled = settings.sections
     sections = [
-        Section(tr("Result"), _build_result_parts(snapshot, ReportSection.STATISTICS in enabled))
+        Section(tr("Result"), _build_result_parts(analysis, ReportSection.STATISTICS in enabled))
     ]
     if (
         ReportSection.STATISTICS in enabled
@@ -138,28 +140,18 @@ def _build_fit_sections(
             )
         )
     if ReportSection.CHECKS in enabled:
-        sections.append(Section(tr("Checks"), _build_diagnostic_parts(snapshot, progress)))
+        sections.append(Section(tr("Checks"), _build_diagnostic_parts(analysis, progress)))
     if ReportSection.DIAGNOSTIC_PLOTS in enabled:
-        sections.append(build_diagnostic_section(snapshot, progress))
+        sections.append(build_diagnostic_section(analysis, progress))
     sections += build_query_sections(design, query_results)
     if ReportSection.UNUSED in enabled:
-        unusable_count = snapshot.statistics.unusable_count if snapshot.statistics else 0
-        sections.append(Section(tr("Excluded rows"), build_excluded_parts(snapshot)))
-        sections.append(
-            Section(tr("Unusable rows"), build_unusable_parts(document, unusable_count))
-        )
+        sections.append(Section(tr("Excluded rows"), build_excluded_parts(analysis)))
+        sections.append(Section(tr("Unusable rows"), build_unusable_parts(analysis)))
     if ReportSection.DATA in enabled:
-        sections.append(Section(tr("Data"), build_data_parts(snapshot, fit)))
+        sections.append(Section(tr("Data"), build_data_parts(analysis, fit)))
     if ReportSection.WORKING in enabled:
-        sections += build_derivation_sections(snapshot)
+        sections += build_derivation_sections(analysis)
     return sections
-
-
-def require_fit(snapshot: Snapshot) -> tuple[Design, FitResult]:
-    """Return the design and fit of `snapshot`; raise Refusal with the cause if it has no fit."""
-    if snapshot.design is None or snapshot.fit is None:
-        raise Refusal(snapshot.error_message)
-    return snapshot.design, snapshot.fit
 
 
 def describe_provenance(snapshot: Snapshot) -> list[str]:
@@ -172,7 +164,9 @@ def describe_provenance(snapshot: Snapshot) -> list[str]:
             phrases.append(
                 tr_plural("{count:,} line skipped", "{count:,} lines skipped", len(source.skipped))
             )
-    return [*phrases, *descriptions.describe_row_counts(snapshot) * (not snapshot.members)]
+    if not snapshot.has_several_fits:
+        phrases += descriptions.describe_row_counts(snapshot.get_analysis())
+    return phrases
 
 
 def build_query_sections(design: Design, query_results: QueryResults) -> list[Section]:
@@ -199,9 +193,9 @@ def build_query_sections(design: Design, query_results: QueryResults) -> list[Se
     ]
 
 
-def _build_result_parts(snapshot: Snapshot, include_statistics: bool) -> list[Part]:
-    design, fit = require_fit(snapshot)
-    table, parts = snapshot.document.table, list[Part]()
+def _build_result_parts(analysis: FitAnalysis, include_statistics: bool) -> list[Part]:
+    design, fit = analysis.require_fit()
+    table, parts = analysis.table, list[Part]()
     statistics = summary.build_statistics(design, fit)
     remarks = descriptions.list_remarks(design, fit)
     if design.model.group_column is None:
@@ -233,15 +227,15 @@ def _build_result_parts(snapshot: Snapshot, include_statistics: bool) -> list[Pa
                 least_squares=format_equation(fit.least_squares, design, table),
             )
         )
-    sentences = [f"{descriptions.describe_method(design)}.", *_describe_sigmas(snapshot.document)]
+    sentences = [f"{descriptions.describe_method(design)}.", *_describe_sigmas(design)]
     if any(series_fit.curve.error_scale is not None for series_fit in get_group_fits(fit).values()):
         sentences.append(tr("± is one standard error (SE)."))
     return [*parts, *map(Paragraph, remarks), Paragraph(" ".join(sentences), "note")]
 
 
-def _describe_sigmas(document: Document) -> Iterator[str]:
-    columns = document.table.columns
-    for sigma in list_used_sigmas(document):
+def _describe_sigmas(design: Design) -> Iterator[str]:
+    columns = design.columns
+    for sigma in list_used_sigmas(columns, design.model):
         sigma_text = f"{format_local_cell(sigma.value)}{'%' * sigma.is_percent}"
         sigma_text = (
             sigma_text
@@ -271,20 +265,20 @@ def _build_group_coefficient_table(design: Design, fit: FitResult) -> TextTable:
     return TextTable.from_rows(header, [[row.get(key, "") for key in header] for row in rows])
 
 
-def _build_diagnostic_parts(snapshot: Snapshot, progress: Progress) -> list[Part]:
-    fit = require_fit(snapshot)[1]
+def _build_diagnostic_parts(analysis: FitAnalysis, progress: Progress) -> list[Part]:
+    fit = analysis.require_fit()[1]
     parts: list[Part] = [
         Paragraph(finding.message, "warning")
-        for finding in run_checks(snapshot, scale_progress(progress, 0, 0.7))
+        for finding in run_checks(analysis, scale_progress(progress, 0, 0.7))
     ]
     if not parts and (no_findings_message := describe_passed_checks(fit)):
         parts.append(Paragraph(no_findings_message))
-    statistics = run_residual_tests(snapshot, scale_progress(progress, 0.7, 1))
+    statistics = run_residual_tests(analysis, scale_progress(progress, 0.7, 1))
     return [*parts, *[StatisticList(statistics)] * bool(statistics)]
 
 
 def _build_method_parts(snapshot: Snapshot, settings: ExportSettings) -> list[Part]:
-    design, fit = require_fit(snapshot)
+    design, fit = snapshot.get_analysis(settings.figure.active_series).require_fit()
     omit_weights = design.model.weighting in (Weighting.NONE, Weighting.SIGMA_XY)
     weighting_clause = "" if omit_weights else tr(", each with its row's weight")
     sentences = [
@@ -295,12 +289,10 @@ def _build_method_parts(snapshot: Snapshot, settings: ExportSettings) -> list[Pa
             weighting_clause=weighting_clause,
         )
     ]
-    if snapshot.members:
+    if snapshot.has_several_fits:
         methods = dict.fromkeys(
-            descriptions.describe_method(
-                replace(s.design, model=replace(s.design.model, x_range=None))
-            )
-            for s in snapshot.members
+            descriptions.describe_method(replace(s.design, model=s.design.model.without_range()))
+            for s in snapshot.analyses.values()
             if s.design
         )
         sentences = [
@@ -318,7 +310,7 @@ def _build_method_parts(snapshot: Snapshot, settings: ExportSettings) -> list[Pa
                 df_phrase="" if omit_df else tr(" with {df_text} of freedom", df_text=df_text),
             )
         )
-    command = build_reproducing_command(snapshot.requested, settings.origin)
+    command = build_reproducing_command(snapshot.document, settings.origin)
     sentences += [tr("To reproduce the fit:")] * (command is not None)
     parts: list[Part] = [Paragraph(" ".join(sentences), "note")]
     return parts if command is None else [*parts, CommandPart(list(map(quote_argument, command)))]

@@ -16,9 +16,9 @@ def build_series_sections(snapshot: Snapshot, progress: Progress) -> list[Sectio
         snapshot, compute_series_details(snapshot, scale_progress(progress, 0, 0.8))
     )
     designs = [
-        member.design
-        for member in snapshot.fit_snapshots
-        if member.design and member.design.model.is_line
+        analysis.design
+        for analysis in snapshot.analyses.values()
+        if analysis.design and analysis.design.model.is_line
     ]
     units = {get_slope_units(design)[0] for design in designs}
     notes = [tr("± is one standard error (SE).")]

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from regress_gui.core.analysis.snapshot import Snapshot
+from regress_gui.core.analysis.fit_analysis import FitAnalysis
 from regress_gui.core.data.progress import Progress
 from regress_gui.core.document.figure import FigureStyle
 from regress_gui.i18n.messages import tr
@@ -23,9 +23,9 @@ from regress_gui.report.settings import FigureSettings
 _SETTINGS = FigureSettings(170, 115, dpi=200)
 
 
-def render_diagnostics_svg(snapshot: Snapshot, progress: Progress) -> str:
+def render_diagnostics_svg(analysis: FitAnalysis, progress: Progress) -> str:
     """Raise Refusal if the fit has no residuals."""
-    plots, style = build_diagnostic_plots(snapshot, progress), FigureStyle(font_size=8)
+    plots, style = build_diagnostic_plots(analysis, progress), FigureStyle(font_size=8)
     width, height = get_page_size(_SETTINGS, style)
     elements = []
     for index, plot in enumerate(

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from regress_gui.core.analysis.series import list_series
+from regress_gui.core.analysis.fit_analysis import FitAnalysis
 from regress_gui.core.analysis.snapshot import Snapshot
 from regress_gui.core.data.progress import Progress, ignore_progress, scale_progress
 from regress_gui.core.document.figure import EquationPlacement, FigureStyle
@@ -67,7 +67,7 @@ def render_figure_svg(
     has_complete_legend: bool = False,
 ) -> str:
     """Render `snapshot`, which must have a fit, and any max/min slope lines in `query_results`."""
-    scene = Scene.for_display(snapshot, settings.active_group)
+    scene = Scene.for_display(snapshot, settings.active_series)
     figure = scene.document.figure
     theme = MONOCHROME if figure.style.is_monochrome else LIGHT
     placement = (
@@ -91,7 +91,11 @@ def render_figure_svg(
         *(compute_residual_range(p, scale_progress(progress, 0.15, 0.3)) for p in projections[1:]),
     ]
     heading, top = _render_heading(
-        scene, snapshot, placement is EquationPlacement.ABOVE, width, theme
+        scene,
+        snapshot.get_analysis(settings.active_series),
+        placement is EquationPlacement.ABOVE,
+        width,
+        theme,
     )
     axes = [
         (p.x_axis, p.y_axis, x_range, bounds)
@@ -123,9 +127,7 @@ def render_figure_svg(
     )
     is_inside, viewport = placement is EquationPlacement.INSIDE, panels[0].create_viewport()
     legend = (
-        list_legend_rows(
-            scene, snapshot, theme, FILLED in layer.rasters, is_inside, has_complete_legend
-        )
+        list_legend_rows(scene, theme, FILLED in layer.rasters, is_inside, has_complete_legend)
         * figure.shows_legend
     )
     legend = legend[
@@ -154,7 +156,7 @@ def render_figure_svg(
         ),
     ]
     elements = [*heading, *render_panels(panels, contents, figure.style, theme)]
-    return build_page(elements, settings, (width, height), describe_figure(snapshot), figure.style)
+    return build_page(elements, settings, (width, height), describe_figure(scene), figure.style)
 
 
 def render_small_multiples_svg(
@@ -172,9 +174,9 @@ def render_small_multiples_svg(
     )
 
 
-def describe_figure(snapshot: Snapshot) -> str:
+def describe_figure(scene: Scene) -> str:
     """Return the alternative text of the figure, for screen readers."""
-    projection = build_main_projection(Scene.for_display(snapshot))
+    projection = build_main_projection(scene)
     return join_scripts(
         tr(
             "{y_label} vs. {x_label}, with the fit",
@@ -257,17 +259,23 @@ def _list_extreme_curves(query_results: QueryResults) -> list[Curve]:
 
 
 def _render_heading(
-    scene: Scene, snapshot: Snapshot, has_equation: bool, width: float, theme: Theme
+    scene: Scene, analysis: FitAnalysis, has_equation: bool, width: float, theme: Theme
 ) -> tuple[list[str], float]:
     """Return the SVG elements of the title and equation, and their total height."""
     figure, rows = scene.document.figure, list[tuple[str, float, str]]()
-    if has_equation and len(series := list_series(snapshot)) == 1:
+    if has_equation and len(analysis.document.fits) == 1 and len(analysis.group_names) < 2:
         statistics = (
             f"{item.name} = {item.value}".replace(" ", _NO_BREAK_SPACE)
-            for item in build_headline(snapshot)
+            for item in build_headline(analysis)
         )
         rows += [
-            (format_series_equation(series[0], figure.uses_symbols), 14.0, theme.text),
+            (
+                format_series_equation(
+                    Scene.from_analysis(analysis).series[0], figure.uses_symbols
+                ),
+                14.0,
+                theme.text,
+            ),
             (", ".join(statistics), 11.0, theme.muted),
         ]
     elif has_equation and len(scene.series) <= _MAX_HEADING_EQUATIONS:
@@ -276,8 +284,8 @@ def _render_heading(
             for item in scene.series
             if item.fit and not item.style.is_hidden
         ]
-    if has_equation and snapshot.design:
-        rows.append(("; ".join(describe_time_origins(snapshot.design)), 11.0, theme.muted))
+    if has_equation and analysis.design:
+        rows.append(("; ".join(describe_time_origins(analysis.design)), 11.0, theme.muted))
     elements, top = [], 2.0
     for line in wrap_title(figure.title, width - 8, 15.0, 3) if figure.title else ():
         top += 19.5

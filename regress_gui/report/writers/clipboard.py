@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from regress_gui.core.analysis.fit_analysis import FitAnalysis
 from regress_gui.core.analysis.groups import get_group_fits
 from regress_gui.core.analysis.snapshot import Snapshot
 from regress_gui.core.data.column import SECONDS_PER_DAY, ColumnType, format_cell
@@ -19,10 +20,9 @@ from regress_gui.present.formatting.units import describe_time_origins
 from regress_gui.present.results import descriptions, summary
 from regress_gui.present.results.covariance import describe_covariance
 from regress_gui.present.results.equation import format_equation, list_predictor_symbols
-from regress_gui.present.results.names import describe_responses, list_fitted_members
+from regress_gui.present.results.names import describe_responses
 from regress_gui.report.content.parts import TablePart
 from regress_gui.report.content.results import build_results_table
-from regress_gui.report.content.sections import require_fit
 from regress_gui.report.writers.templates import load_template
 
 _SPREADSHEET_EPOCH = 25_569  # the spreadsheet serial number of 1970-01-01
@@ -84,21 +84,21 @@ def format_results_table(snapshot: Snapshot) -> tuple[str, str]:
     return html, "".join("\t".join(row) + "\n" for row in (header, *escaped_rows))
 
 
-def format_equation_text(snapshot: Snapshot) -> str:
+def format_equation_text(analysis: FitAnalysis) -> str:
     """Format the equation at full precision, one line per group."""
-    design, _ = require_fit(snapshot)
+    design, _ = analysis.require_fit()
     y, *x = _format_variable_names(design, sanitize_text)
     lines = [
         f"{sanitize_text(name)}: " * bool(name)
         + f"{y} = {_format_right_hand_side(design, fit, x, _TEXT_NOTATION)}"
-        for name, fit in _get_series_fits(snapshot).items()
+        for name, fit in _get_series_fits(analysis).items()
     ]
     return "\n".join([*lines, *map(sanitize_text, describe_time_origins(design))])
 
 
-def format_equation_latex(snapshot: Snapshot) -> str:
+def format_equation_latex(analysis: FitAnalysis) -> str:
     """Format the equation for LaTeX math mode, at full precision."""
-    design, _ = require_fit(snapshot)
+    design, _ = analysis.require_fit()
     y, *x = _format_variable_names(design, _format_latex_text)
     notes = "".join(
         rf" \quad {_format_latex_text(f'({note})')}" for note in describe_time_origins(design)
@@ -106,16 +106,16 @@ def format_equation_latex(snapshot: Snapshot) -> str:
     return " \\\\\n".join(
         rf"{_format_latex_text(f'{name}:')} \quad " * bool(name)
         + f"{y} = {_format_right_hand_side(design, fit, x, _LATEX_NOTATION)}{notes}"
-        for name, fit in _get_series_fits(snapshot).items()
+        for name, fit in _get_series_fits(analysis).items()
     )
 
 
-def format_equation_formula(snapshot: Snapshot) -> str:
+def format_equation_formula(analysis: FitAnalysis) -> str:
     """Format a spreadsheet formula that reads x from A2, and further predictors from B2 onward.
 
     Dates and times are spreadsheet serial numbers.
     """
-    design, _ = require_fit(snapshot)
+    design, _ = analysis.require_fit()
     x = []
     for position, index in enumerate(design.model.x):
         cell = f"{_format_column_letters(position)}2"
@@ -137,7 +137,7 @@ def format_equation_formula(snapshot: Snapshot) -> str:
         name: _format_right_hand_side(design, fit, x, _SPREADSHEET_NOTATION).replace(
             ", ", separator
         )
-        for name, fit in _get_series_fits(snapshot).items()
+        for name, fit in _get_series_fits(analysis).items()
     }
     return "\n".join(
         f"{_escape_tsv_cell(sanitize_text(name))}\t" * bool(name)
@@ -146,15 +146,15 @@ def format_equation_formula(snapshot: Snapshot) -> str:
     )
 
 
-def format_sentence(snapshot: Snapshot) -> str:
+def format_sentence(analysis: FitAnalysis) -> str:
     """Describe the method and the rounded result in a sentence suitable for a paper."""
-    design, pooled_fit = require_fit(snapshot)
+    design, pooled_fit = analysis.require_fit()
     columns, model = design.columns, design.model
     x = ", ".join(columns[index].name for index in model.x)
     method = re.sub("^Least", "least", descriptions.describe_method(design))
     results = []
-    for name, fit in _get_series_fits(snapshot).items():
-        *statistics, _ = summary.build_headline(snapshot, fit)
+    for name, fit in _get_series_fits(analysis).items():
+        *statistics, _ = summary.build_headline(analysis, fit)
         phrases = [
             *(f"{item.name} = {item.value}" for item in statistics if item.name != "r"),
             f"n = {format_integer(fit.n)}",
@@ -169,18 +169,18 @@ def format_sentence(snapshot: Snapshot) -> str:
         phrases = [phrase for phrase in phrases if not phrase.endswith(str(numbers.UNDEFINED))]
         if covariance := describe_covariance(design, fit):
             phrases.append(decapitalize_text(covariance))
-        equation_text = format_equation(fit, design, snapshot.document.table)
+        equation_text = format_equation(fit, design, analysis.table)
         results.append(
             f"{equation_text} ({'; '.join(phrases)})" + tr(" for {name}", name=name) * bool(name)
         )
     text = tr(
         "Regression of {responses} on {x} ({method}) gave {items}.",
-        responses=describe_responses(snapshot.document),
+        responses=describe_responses(columns, model.responses),
         x=x,
         method=method,
         items=", ".join(results),
     )
-    notes = [*describe_time_origins(design), *descriptions.describe_row_counts(snapshot)]
+    notes = [*describe_time_origins(design), *descriptions.describe_row_counts(analysis)]
     if (test := pooled_fit.equal_slopes) is not None:
         f, p = numbers.format_significant(test.f, 3), numbers.format_p_value(test.p_value)
         text += tr(
@@ -197,21 +197,21 @@ def format_sentence(snapshot: Snapshot) -> str:
 def format_text(format_name: str, snapshot: Snapshot) -> str:
     """Apply one of TEXT_FORMATS to each fit of `snapshot`, after its name if there are several."""
     format_fit = TEXT_FORMATS[format_name]
-    if not snapshot.members:
-        return format_fit(snapshot)
+    if not snapshot.has_several_fits:
+        return format_fit(snapshot.get_analysis())
     labels: dict[str, Callable[[str], str]] = {
         "latex": lambda name: rf"{_format_latex_text(f'{name}:')} \quad ",
         "formula": lambda name: f"{_escape_tsv_cell(name)}\t",
     }
     format_label = labels.get(format_name, "{}: ".format)
     texts = (
-        format_label(sanitize_text(name)) + format_fit(member)
-        for name, member in list_fitted_members(snapshot)
+        format_label(sanitize_text(name)) + format_fit(analysis)
+        for name, analysis in snapshot.list_fitted()
     )
     return (" \\\\\n" if format_name == "latex" else "\n").join(texts)
 
 
-TEXT_FORMATS: dict[str, Callable[[Snapshot], str]] = {
+TEXT_FORMATS: dict[str, Callable[[FitAnalysis], str]] = {
     "equation": format_equation_text,
     "latex": format_equation_latex,
     "formula": format_equation_formula,
@@ -219,8 +219,8 @@ TEXT_FORMATS: dict[str, Callable[[Snapshot], str]] = {
 }
 
 
-def _get_series_fits(snapshot: Snapshot) -> dict[str, FitResult]:
-    return get_group_fits(require_fit(snapshot)[1])
+def _get_series_fits(analysis: FitAnalysis) -> dict[str, FitResult]:
+    return get_group_fits(analysis.require_fit()[1])
 
 
 def _format_variable_names(design: Design, format_name: Callable[[str], str]) -> list[str]:
@@ -243,7 +243,7 @@ def _format_right_hand_side(
         x = [notation.log.format(x[0])]
     powers = range(1, model.degree + 1)
     factors = [notation.power.format(name, k) if k > 1 else name for name in x for k in powers]
-    if model.segmented:
+    if fit.curve.knot is not None:
         knot = fit.slopes[-1].estimate or 0.0
         factors.append(
             notation.hinge.format(x[0], f"{'-+'[knot < 0]} {notation.format_number(abs(knot))}")

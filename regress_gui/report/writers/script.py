@@ -9,21 +9,23 @@ from pathlib import Path
 
 import numpy as np
 
+from regress_gui.core.analysis.fit_analysis import FitAnalysis
 from regress_gui.core.analysis.groups import get_group_fits
+from regress_gui.core.analysis.series import Series
 from regress_gui.core.analysis.snapshot import Snapshot
 from regress_gui.core.covariance.sandwich import choose_max_lag
 from regress_gui.core.covariance.series import ResidualSeries, find_series_order
 from regress_gui.core.data.arrays import FloatArray
 from regress_gui.core.data.progress import Progress, scale_progress
 from regress_gui.core.data.refusal import Refusal
-from regress_gui.core.document.model import CovarianceType, ModelSpec, Weighting
-from regress_gui.core.estimators.deming import DEMING
-from regress_gui.core.estimators.huber import HUBER
-from regress_gui.core.estimators.median_slope import PASSING_BABLOK, THEIL_SEN
+from regress_gui.core.document.model import CovarianceType, FixedSlope, Weighting
+from regress_gui.core.estimators.estimator import Estimator
+from regress_gui.core.estimators.registry import get_estimator
 from regress_gui.core.estimators.york import YORK
 from regress_gui.core.regression.design import Design
 from regress_gui.core.regression.least_squares import LEAST_SQUARES
 from regress_gui.core.regression.observations import Observations, read_used_observations
+from regress_gui.core.regression.resolved_model import ResolvedModel
 from regress_gui.core.regression.result import FitResult
 from regress_gui.core.regression.weights import compute_y_weights
 from regress_gui.files.atomic import write_atomically
@@ -32,18 +34,13 @@ from regress_gui.present.formatting.units import describe_time_origins
 from regress_gui.present.plot.projection import build_main_projection
 from regress_gui.present.plot.scene import Scene
 from regress_gui.present.results import descriptions
-from regress_gui.present.results.names import list_fitted_members
 from regress_gui.report.content.columns import get_residual_name
-from regress_gui.report.content.sections import require_fit
-from regress_gui.report.writers.templates import load_template
+from regress_gui.report.writers.templates import compile_fragment, load_template
 from regress_gui.version import VERSION
 
 MAX_INLINE = 10_000
 """Above this number of values, the data is saved in an .npz file next to the script."""
 
-# The script implements these methods naively, at a cost that is quadratic in the row count.
-_MAX_ROWS = {THEIL_SEN: 5_000, PASSING_BABLOK: 5_000, DEMING: 50_000}
-_SUPPORTED_METHODS = (LEAST_SQUARES, HUBER, THEIL_SEN, PASSING_BABLOK, DEMING, YORK)
 _CENTRING_THRESHOLD = 30  # distance of the centre of x from its origin, in units of its scale
 
 
@@ -65,19 +62,17 @@ class _ScriptSeries:
 
 def write_script(snapshot: Snapshot, path: Path, progress: Progress) -> None:
     """Write one script. Fits that differ only in their data share its code."""
-    batches: dict[ModelSpec, list[tuple[str, Snapshot]]] = {}
-    for name, member in list_fitted_members(snapshot):
+    batches: dict[ResolvedModel, list[tuple[str, FitAnalysis]]] = {}
+    for name, analysis in snapshot.list_fitted():
         batches.setdefault(
-            replace(
-                member.document.model, y=0, x_range=None, sigmas=(), blank_value=0.0, blanks=()
-            ),
+            replace(analysis.model.without_range(), y=0, sigmas=(), blank_value=0.0, blanks=()),
             [],
-        ).append((name, member))
+        ).append((name, analysis))
     all_series = [
         [
             series
-            for name, member in batch
-            for series in _iterate_series(name, member, scale_progress(progress, 0, 0.6))
+            for name, analysis in batch
+            for series in _iterate_series(name, analysis, scale_progress(progress, 0, 0.6))
         ]
         for batch in batches.values()
     ]
@@ -91,14 +86,15 @@ def write_script(snapshot: Snapshot, path: Path, progress: Progress) -> None:
         if sum(a.size for a in arrays.values()) > MAX_INLINE
         else None
     )
-    sources, indices = [], count()
+    sources, indices, template = [], count(), load_template("script.py.jinja")
     for batch, batch_series in zip(batches.values(), all_series, strict=True):
-        design, fit = require_fit(batch[0][1])
+        design, fit = batch[0][1].require_fit()
         context = _build_model_context(design, fit, [series.fit for series in batch_series])
-        context |= _build_label_context(snapshot if len(batches) == 1 else batch[0][1], design)
+        context |= _build_label_context([analysis for _, analysis in batch], design)
         sources.append(
-            load_template("script.py.jinja").render(
+            template.render(
                 context,
+                estimator_script=compile_fragment(template, get_estimator(design.model).script),
                 version=VERSION,
                 all_series=[
                     _describe_series(s, design.model, next(indices) if archive_path else None)
@@ -120,11 +116,13 @@ def write_script(snapshot: Snapshot, path: Path, progress: Progress) -> None:
                 progress(1.0)
 
 
-def _iterate_series(fit_name: str, snapshot: Snapshot, progress: Progress) -> Iterator[_SeriesData]:
-    design, fit = require_fit(snapshot)
+def _iterate_series(
+    fit_name: str, analysis: FitAnalysis, progress: Progress
+) -> Iterator[_SeriesData]:
+    design, fit = analysis.require_fit()
     fits = get_group_fits(fit)
-    _validate_fits(fit.method, fits)
-    observations = read_used_observations(snapshot.document.table, design.model, progress)
+    _validate_fits(get_estimator(design.model), fits)
+    observations = read_used_observations(analysis.table, design.model, progress)
     selectors = dict(observations.iterate_groups())
     for group, group_fit in fits.items():
         arrays = _extract_arrays(observations.take_rows(selectors[group]), design, group_fit)
@@ -132,7 +130,7 @@ def _iterate_series(fit_name: str, snapshot: Snapshot, progress: Progress) -> It
 
 
 def _describe_series(
-    series: _SeriesData, model: ModelSpec, archive_index: int | None
+    series: _SeriesData, model: ResolvedModel, archive_index: int | None
 ) -> _ScriptSeries:
     fit = series.fit
     expressions = {
@@ -148,24 +146,25 @@ def _describe_series(
         )
     if fit.has_blank_error:
         expressions["blank_error"] = repr(fit.blank_std_error)
-    if model.segmented:
+    if model.has_breakpoint:
         expressions["breakpoint"] = repr(fit.slopes[-1].estimate)
     terms = [term.term for term in fit.coefficients if term.estimate is not None]
     return _ScriptSeries(series.name or "all rows", terms, expressions)
 
 
-def _validate_fits(method: str, fits: dict[str, FitResult]) -> None:
-    if method not in _SUPPORTED_METHODS:
+def _validate_fits(estimator: Estimator, fits: dict[str, FitResult]) -> None:
+    method = estimator.name
+    if estimator.refit and not estimator.script:
         raise Refusal(tr("Script export does not support the method “{method}”.", method=method))
     if not fits:
         raise Refusal(tr("No group could be fitted, so there is no fit to export as a script."))
-    if method in _MAX_ROWS and max(fit.n for fit in fits.values()) > _MAX_ROWS[method]:
+    if max(fit.n for fit in fits.values()) > estimator.max_script_rows:
         raise Refusal(
             tr(
                 "A script for the method “{method}” supports up to {limit:,} points per fit. "
                 "Export the data as CSV, and fit that with regress_gui.fit.",
                 method=method,
-                limit=_MAX_ROWS[method],
+                limit=estimator.max_script_rows,
             )
         )
 
@@ -236,18 +235,20 @@ def _build_model_context(
         "covariances": {str(series_fit.covariance_type) for series_fit in series_fits},
         "has_factors": model.coding is not None,
         "has_blank_error": any(series_fit.has_blank_error for series_fit in series_fits),
-        "segmented": model.segmented,
-        "fixed_slope": None if model.fixed_slope is None else repr(model.fixed_slope),
+        "segmented": model.has_breakpoint,
+        "fixed_slope": isinstance(model.constraint, FixedSlope) and repr(model.constraint.slope),
     }
 
 
-def _build_label_context(snapshot: Snapshot, design: Design) -> dict[str, object]:
-    document = snapshot.document
-    if document.figure.predictor_index is not None:  # the script plots observed against fitted
-        figure_spec = replace(document.figure, predictor_index=None, x_label="", y_label="")
-        snapshot = replace(snapshot, document=replace(document, figure=figure_spec))
+def _build_label_context(analyses: list[FitAnalysis], design: Design) -> dict[str, object]:
+    analysis, figure = analyses[0], analyses[0].document.figure
+    if figure.predictor_index is not None:  # the script plots observed against fitted
+        analysis = analysis.with_figure(
+            replace(figure, predictor_index=None, x_label="", y_label="")
+        )
+    series = (*Scene.from_analysis(analysis).series, *map(Series.from_analysis, analyses[1:]))
     projection, origins = (
-        build_main_projection(Scene.from_snapshot(snapshot)),
+        build_main_projection(Scene(analysis, series)),
         describe_time_origins(design),
     )
     return {
@@ -255,15 +256,15 @@ def _build_label_context(snapshot: Snapshot, design: Design) -> dict[str, object
             [
                 descriptions.describe_method(design),
                 *origins,
-                *descriptions.describe_row_counts(snapshot),
+                *descriptions.describe_row_counts(analysis),
             ]
         ),
-        "title": document.figure.title,
+        "title": figure.title,
         "x_label": origins[0] if origins and len(design.model.x) == 1 else projection.x_axis.label,
         "y_label": projection.y_axis.label,
         "log_axis_x": projection.x_axis.is_log,
         "log_axis_y": projection.y_axis.is_log,
-        "residual_label": get_residual_name(document),
+        "residual_label": get_residual_name(design.model),
     }
 
 

@@ -20,5 +20,10 @@ def load_template(name: str) -> Template:
     return environment.get_template(name)
 
 
+def compile_fragment(parent: Template, source: str) -> Template:
+    """Compile `source` with the settings of `parent`, which may then include it."""
+    return parent.environment.from_string(source)
+
+
 def _read_template_source(name: str) -> str:
     return files("regress_gui.resources").joinpath("templates", name).read_text("utf-8")

@@ -15,7 +15,6 @@ from openpyxl.styles import Font
 from openpyxl.styles.numbers import FORMAT_DATE_DATETIME, FORMAT_DATE_TIMEDELTA
 from openpyxl.utils import get_column_letter
 
-from regress_gui.core.analysis.series import list_series
 from regress_gui.core.analysis.snapshot import Snapshot
 from regress_gui.core.data.block import Cell
 from regress_gui.core.data.column import ColumnType
@@ -117,9 +116,9 @@ def write_workbook(
     )
     table = build_fitted_table(snapshot, scale_progress(progress, 0.1, 0.15))
     series_table = None
-    if len(list_series(snapshot)) > 1:
+    if len(snapshot.series) > 1:
         series_table = compute_series_values(snapshot, scale_progress(progress, 0.15, 0.2))
-    label_column = snapshot.document.model.group_column
+    label_column = snapshot.get_analysis(settings.figure.active_series).model.group_column
     needs_zip64 = len(table) * len(table.columns) > _MAX_ZIP32_CELLS
     with _create_workbook(path, settings.author, needs_zip64) as (workbook, row_streams):
         data_progress = scale_progress(progress, 0.2, 1)

@@ -1,13 +1,14 @@
-"""Commands on the list of fits, from the results table, the headers or the menus."""
+"""Commands on the fits, from the form, the results table, the headers or the menus."""
 
 from collections.abc import Collection
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from regress_gui.core.analysis.series import Series
 from regress_gui.core.data.column import ColumnType
 from regress_gui.core.data.condition import parse_condition
-from regress_gui.core.document.document import Document, FitSpec
+from regress_gui.core.document.document import FitId, FitSpec, SeriesId
 from regress_gui.core.document.fits import (
     delete_fits,
     duplicate_fits,
@@ -15,29 +16,44 @@ from regress_gui.core.document.fits import (
     set_responses,
     update_fits,
 )
-from regress_gui.core.document.model import Factor
+from regress_gui.core.document.model import Factor, ModelSpec, select_x_column, select_y_column
 from regress_gui.i18n.messages import tr, tr_plural
 from regress_gui.ui.state.workspace import Workspace
 
 
-def list_possible_responses(document: Document) -> list[int]:
-    columns = enumerate(document.table.columns)
-    return [
-        i for i, c in columns if c.column_type is not ColumnType.TEXT and i not in document.model.x
-    ]
+def list_possible_responses(workspace: Workspace) -> list[int]:
+    columns, x = enumerate(workspace.document.table.columns), workspace.model.x
+    return [i for i, c in columns if c.column_type is not ColumnType.TEXT and i not in x]
+
+
+def choose_x(workspace: Workspace, index: int) -> None:
+    workspace.update_models(tr("Choose x"), partial(select_x_column, index=index))
+
+
+def choose_y(workspace: Workspace, index: int) -> None:
+    """Set the y of the active fit alone."""
+    fit_ids = {workspace.active_fit.id}
+    workspace.update_models(tr("Choose y"), partial(select_y_column, index=index), fit_ids)
 
 
 def choose_responses(
-    workspace: Workspace, columns: Collection[int], as_replicates: bool | None = None
+    workspace: Workspace, columns: Collection[int], *, as_replicates: bool | None = None
 ) -> None:
     """Fit `columns` and select all their fits. By default, replicates stay replicates."""
-    is_one_fit = (
-        bool(workspace.document.model.replicates) if as_replicates is None else as_replicates
-    )
+    is_one_fit = bool(workspace.model.replicates) if as_replicates is None else as_replicates
+    active = workspace.series_selection.active
+
+    def select_all_fits() -> None:
+        document = workspace.document
+        series_id = active._replace(fit_id=document.get_fit(active.fit_id).id)
+        workspace.select_series(series_id, document.fit_indices)
+
     workspace.apply_edit(
         tr("Choose y"),
-        lambda document: set_responses(document, sorted(columns), is_one_fit),
-        on_finished=workspace.select_all_fits,
+        lambda document: set_responses(
+            document, active.fit_id, sorted(columns), as_replicates=is_one_fit
+        ),
+        on_finished=select_all_fits,
     )
 
 
@@ -48,76 +64,83 @@ def toggle_response(workspace: Workspace, column: int) -> None:
 def extend_responses(workspace: Workspace, column: int) -> None:
     """Fit every numeric column from the first y to `column`."""
     low, high = sorted((list_responses(workspace.document)[0], column))
-    choose_responses(
-        workspace, [i for i in list_possible_responses(workspace.document) if low <= i <= high]
-    )
+    choose_responses(workspace, [i for i in list_possible_responses(workspace) if low <= i <= high])
 
 
 def duplicate_selected_fits(workspace: Workspace) -> None:
-    indices, first = workspace.selected_fits, len(workspace.document.fits)
+    fit_ids, first = workspace.series_selection.fit_ids, len(workspace.document.fits)
+
+    def select_copies() -> None:
+        copy_ids = [fit.id for fit in workspace.document.fits[first:]]
+        workspace.select_series(SeriesId(copy_ids[0]), copy_ids)
+
     workspace.apply_edit(
-        tr_plural("Duplicate {count:,} fit", "Duplicate {count:,} fits", len(indices)),
-        lambda document: duplicate_fits(document, indices),
-        on_finished=lambda: workspace.select_series(first, "", range(first, first + len(indices))),
+        tr_plural("Duplicate {count:,} fit", "Duplicate {count:,} fits", len(fit_ids)),
+        lambda document: duplicate_fits(document, fit_ids),
+        on_finished=select_copies,
     )
 
 
 def delete_selected_fits(workspace: Workspace) -> None:
-    indices = workspace.selected_fits
+    fit_ids = workspace.series_selection.fit_ids
     workspace.apply_edit(
-        tr_plural("Delete {count:,} fit", "Delete {count:,} fits", len(indices)),
-        lambda document: delete_fits(document, indices),
-        on_finished=lambda: workspace.select_series(workspace.document.active_index),
+        tr_plural("Delete {count:,} fit", "Delete {count:,} fits", len(fit_ids)),
+        lambda document: delete_fits(document, fit_ids),
     )
 
 
 def restyle_series(
-    workspace: Workspace, label: str, keys: Collection[tuple[int, str]], /, **changes: Any
+    workspace: Workspace, label: str, series_ids: Collection[SeriesId], /, **changes: Any
 ) -> None:
-    """Apply `changes` to the SeriesStyle of each fit index and group in `keys`."""
+    """Apply `changes` to the SeriesStyle of each of `series_ids`."""
 
-    def restyle_fit(index: int, fit: FitSpec) -> FitSpec:
-        for group in groups_by_fit.get(index, ()):
+    def restyle_fit(fit: FitSpec) -> FitSpec:
+        for group in groups_by_fit[fit.id]:
             fit = fit.with_style(replace(fit.get_style(group), **changes))
         return fit
 
-    groups_by_fit: dict[int, list[str]] = {}
-    for index, group in keys:
-        groups_by_fit.setdefault(index, []).append(group)
-    workspace.apply_edit(label, lambda document: update_fits(document, restyle_fit))
+    groups_by_fit: dict[FitId, list[str]] = {}
+    for fit_id, group in series_ids:
+        groups_by_fit.setdefault(fit_id, []).append(group)
+    workspace.apply_edit(label, lambda document: update_fits(document, groups_by_fit, restyle_fit))
 
 
 def rename_series(workspace: Workspace, series: Series, name: str) -> None:
     """Rename `series`; a blank `name` restores the generated one."""
     if series.group:
-        restyle_series(workspace, tr("Rename series"), [series.key], label=name)
+        restyle_series(workspace, tr("Rename series"), [series.id], label=name)
     else:
         workspace.apply_edit(
             tr("Rename series"),
-            lambda document: update_fits(
-                document,
-                lambda index, fit: replace(fit, name=name) if index == series.fit_index else fit,
-            ),
+            lambda document: update_fits(document, {series.id.fit_id}, partial(replace, name=name)),
         )
 
 
 def set_row_filter(workspace: Workspace, text: str) -> None:
     """Use only the rows where `text` holds; report it if it is no condition."""
 
-    def apply_filter(document: Document) -> Document:
+    def apply_filter(model: ModelSpec) -> ModelSpec:
         if text:
-            parse_condition(text, document.table.columns)
-        return replace(document, model=replace(document.model, where=text))
+            parse_condition(text, workspace.document.table.columns)
+        return replace(model, where=text)
 
-    if text != workspace.document.model.where:
-        workspace.apply_edit(tr("Filter rows"), apply_filter)
+    workspace.update_models(tr("Filter rows"), apply_filter)
+
+
+def set_factor(model: ModelSpec, factor: Factor) -> ModelSpec:
+    """Return `model` with the column of `factor` as a categorical x."""
+    factors = (*(other for other in model.factors if other.column != factor.column), factor)
+    return replace(model, x=tuple(dict.fromkeys([*model.x, factor.column])), factors=factors)
 
 
 def toggle_categorical(workspace: Workspace, column: int) -> None:
     """Add `column` to the x as a categorical one, or take its values as numbers again."""
-    model = workspace.document.model
-    factors = tuple(factor for factor in model.factors if factor.column != column)
-    if factors == model.factors or column not in model.x:
-        model = replace(model, x=tuple(dict.fromkeys([*model.x, column])))
-        factors = (*factors, Factor(column))
-    workspace.set_model(tr("Change categories"), replace(model, factors=factors))
+
+    def remove_factor(model: ModelSpec) -> ModelSpec:
+        return replace(model, factors=tuple(f for f in model.factors if f.column != column))
+
+    is_marked = column in workspace.model.x and any(
+        f.column == column for f in workspace.model.factors
+    )
+    change = remove_factor if is_marked else partial(set_factor, factor=Factor(column))
+    workspace.update_models(tr("Change categories"), change)

@@ -1,17 +1,20 @@
 """One check: its message and its remedy."""
 
+from dataclasses import replace
+from functools import partial
+
 import numpy as np
 from PySide6.QtCore import QEvent, QObject, QRectF, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
+from regress_gui.core.analysis.fit_analysis import FitAnalysis, analyze_fit
 from regress_gui.core.analysis.groups import exclude_readings
-from regress_gui.core.analysis.snapshot import Snapshot, analyze_document
 from regress_gui.core.data.arrays import NO_ROWS
 from regress_gui.core.data.progress import Progress
 from regress_gui.core.diagnostics.check import Check, CheckKind
 from regress_gui.core.document import row_edits
-from regress_gui.core.document.fits import apply_model_change, has_several_responses
+from regress_gui.core.document.fits import has_several_responses
 from regress_gui.core.regression.result import FitResult
 from regress_gui.i18n.messages import tr, tr_plural
 from regress_gui.present.results import summary
@@ -38,7 +41,7 @@ class CheckItem(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
-        self._source: tuple[Snapshot, Check] | None = None
+        self._source: tuple[FitAnalysis, Check] | None = None
         self._comparing = False
         self.rows = NO_ROWS
         self.comparison_fit: FitResult | None = None
@@ -67,7 +70,7 @@ class CheckItem(QWidget):
             (self.remedy_link, self._apply_remedy),
             (
                 self.select_link,
-                lambda: workspace.select_rows(self.rows, workspace.document.model.y),
+                lambda: workspace.select_rows(self.rows, workspace.model.y),
             ),
             (self.exclude_link, lambda: self._exclude_rows()),
         ):
@@ -86,8 +89,8 @@ class CheckItem(QWidget):
             CheckKind.LEVERAGE,
         )
 
-    def show_check(self, snapshot: Snapshot, check: Check) -> None:
-        self._source, self.rows = (snapshot, check), np.array(check.rows, np.intp)
+    def show_check(self, analysis: FitAnalysis, check: Check) -> None:
+        self._source, self.rows = (analysis, check), np.array(check.rows, np.intp)
         self.message_label.setText(check.message)
         self.message_label.set_tone("text")
         self.select_link.setVisible(bool(check.rows))
@@ -114,7 +117,7 @@ class CheckItem(QWidget):
 
     def _exclude_rows(self) -> None:
         if self._source is not None:
-            snapshot, rows, is_per_cell = (
+            analysis, rows, is_per_cell = (
                 self._source[0],
                 self.rows,
                 has_several_responses(self._workspace.document),
@@ -122,7 +125,7 @@ class CheckItem(QWidget):
             self._workspace.apply_edit(
                 tr("Exclude {rows}", rows=row_commands.describe_rows(rows)),
                 lambda document: (
-                    exclude_readings(document, snapshot, rows)
+                    exclude_readings(document, analysis, rows)
                     if is_per_cell
                     else row_edits.set_excluded(document, rows, True)
                 ),
@@ -130,21 +133,17 @@ class CheckItem(QWidget):
             )
 
     def _is_current(self) -> bool:
-        return self._source is not None and self._source[0].requested is self._workspace.document
+        return self._source is not None and self._source[0].document is self._workspace.document
 
     def _apply_remedy(self) -> None:
         remedy = self._source and self._source[1].remedy
-        if remedy and remedy.model is not None:
-            model = apply_model_change(
-                self._workspace.document.model,
-                self._workspace.snapshot.document.model,
-                remedy.model,
-            )
-            self._workspace.set_model(remedy.label, model)
+        if remedy and remedy.changes:
+            self._workspace.update_models(remedy.label, partial(replace, **remedy.changes))
         elif remedy and (value := remedy.missing_value) is not None:
+            y = self._workspace.model.y
             self._workspace.apply_edit(
                 remedy.label,
-                lambda document: row_edits.mark_missing(document, document.model.y, value),
+                lambda document: row_edits.mark_missing(document, y, value),
                 copied_rows=len(self._workspace.document.table),
             )
         else:
@@ -154,7 +153,7 @@ class CheckItem(QWidget):
     def _set_comparing(self, is_comparing: bool) -> None:
         if self._source is None:
             return
-        (snapshot, check), jobs, rows = self._source, self._workspace.jobs, self.rows
+        (analysis, check), jobs, rows = self._source, self._workspace.jobs, self.rows
         self._comparing, self.comparison_fit = is_comparing, None
         self.remedy_link.setText(
             tr("Stop comparing") if is_comparing else check.remedy.label if check.remedy else ""
@@ -162,13 +161,18 @@ class CheckItem(QWidget):
         self.comparison.setText(tr("Updating…"))
         self.comparison.setVisible(is_comparing)
         self.exclude_link.setVisible(is_comparing)
+        cache = self._workspace.analyzer.cache
         jobs.cancel(self)
 
         def fit_without_rows(progress: Progress) -> tuple[FitResult | None, str]:
-            reduced_snapshot = analyze_document(
-                exclude_readings(snapshot.document, snapshot, rows), snapshot, progress
+            reduced_analysis = analyze_fit(
+                exclude_readings(analysis.document, analysis, rows),
+                analysis.spec,
+                analysis,
+                cache,
+                progress,
             )
-            return _describe_comparison(reduced_snapshot, check.group, len(rows))
+            return _describe_comparison(reduced_analysis, check.group, len(rows))
 
         def on_success(result: tuple[FitResult | None, str]) -> None:
             self.comparison_fit, text = result
@@ -180,10 +184,10 @@ class CheckItem(QWidget):
 
 
 def _describe_comparison(
-    reduced_snapshot: Snapshot, group: str, row_count: int
+    reduced_analysis: FitAnalysis, group: str, row_count: int
 ) -> tuple[FitResult | None, str]:
-    fit, reason = reduced_snapshot.get_fit(group)
-    if fit is None or reduced_snapshot.design is None:
+    fit, reason = reduced_analysis.get_fit(group)
+    if fit is None or reduced_analysis.design is None:
         return None, tr_plural(
             "Without it there is no line. {reason}",
             "Without them there is no line. {reason}",
@@ -192,13 +196,11 @@ def _describe_comparison(
         )
     lines = [
         f"{statistic.name} = {statistic.value}"
-        for statistic in summary.build_headline(reduced_snapshot, fit)[:-1]
+        for statistic in summary.build_headline(reduced_analysis, fit)[:-1]
     ]
-    model = reduced_snapshot.design.model
+    model = reduced_analysis.design.model
     if not model.is_line:
-        lines.insert(
-            0, format_equation(fit, reduced_snapshot.design, reduced_snapshot.document.table)
-        )
+        lines.insert(0, format_equation(fit, reduced_analysis.design, reduced_analysis.table))
     return fit, "\n".join(
         [
             tr_plural("Without it (dashed):", "Without them (dashed):", row_count)

@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from regress_gui.core.analysis.snapshot import Snapshot
+from regress_gui.core.analysis.fit_analysis import FitAnalysis
 from regress_gui.core.data.arrays import NO_ROWS
 from regress_gui.core.diagnostics.check import Check
 from regress_gui.core.diagnostics.checks import run_checks
@@ -27,7 +27,7 @@ class ChecksPanel(QWidget):
     def __init__(self, canvas: Canvas, residuals: PointPlot) -> None:
         super().__init__()
         workspace = self._workspace = canvas.workspace
-        self._checked_snapshot: Snapshot | None = None
+        self._checked_analysis: FitAnalysis | None = None
         self._item_pool: list[CheckItem] = []
         self.items: list[CheckItem] = []
         self.highlights = [CheckHighlight(plot, canvas) for plot in (canvas, residuals)]
@@ -38,7 +38,14 @@ class ChecksPanel(QWidget):
         for widget in (self.title, self.summary_label):
             self._column.addWidget(widget)
             widget.hide()
-        BackgroundQuery(self, workspace, run_checks, self._show_checks, self._mark_stale)
+        BackgroundQuery(
+            self,
+            workspace,
+            lambda: workspace.analysis,
+            run_checks,
+            self._show_checks,
+            self._mark_stale,
+        )
         workspace.changed.connect(self._update_highlights)
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -48,17 +55,17 @@ class ChecksPanel(QWidget):
         self._update_highlights()
 
     def _mark_stale(self) -> None:
-        self._checked_snapshot = None
+        self._checked_analysis = None
         self.title.set_updating(True)
-        self.title.setVisible(self.title.isVisible() or self._workspace.snapshot.fit is not None)
+        self.title.setVisible(self.title.isVisible() or self._workspace.analysis.fit is not None)
         self.summary_label.set_tone("muted")
         for item in self.items:
             item.mark_stale()
         self._update_highlights()
 
-    def _show_checks(self, snapshot: Snapshot, checks: tuple[Check, ...]) -> None:
-        self._checked_snapshot, listed, unlisted = (
-            snapshot,
+    def _show_checks(self, analysis: FitAnalysis, checks: tuple[Check, ...]) -> None:
+        self._checked_analysis, listed, unlisted = (
+            analysis,
             checks[:_MAX_LISTED],
             checks[_MAX_LISTED:],
         )
@@ -68,11 +75,11 @@ class ChecksPanel(QWidget):
             item.changed.connect(self._update_highlights)
         self.items = self._item_pool[: len(listed)]
         for item, check in zip(self.items, listed, strict=True):
-            item.show_check(snapshot, check)
+            item.show_check(analysis, check)
         for item in self._item_pool:
             item.setVisible(item in self.items)
         summary_text = (
-            "" if checks or snapshot.fit is None else describe_passed_checks(snapshot.fit)
+            "" if checks or analysis.fit is None else describe_passed_checks(analysis.fit)
         )
         self.summary_label.setText(
             tr("And {count} more, which the report lists.", count=len(unlisted))
@@ -90,7 +97,7 @@ class ChecksPanel(QWidget):
 
     def _update_highlights(self) -> None:
         """Highlight the checks' rows; they stay valid during a drag, but not after renumbering."""
-        checked, document = self._checked_snapshot, self._workspace.document
+        checked, document = self._checked_analysis, self._workspace.document
         rows_are_valid = checked is not None and len(checked.document.table) == len(document.table)
         items = self.items if rows_are_valid and self.isVisible() else []
         highlighted = [item for item in items if item.is_active] or [
@@ -103,7 +110,7 @@ class ChecksPanel(QWidget):
             if highlighted
             else NO_ROWS
         )
-        is_current = checked is not None and checked.requested is document
+        is_current = checked is not None and checked.document is document
         lines = [item.comparison_fit for item in items if item.comparison_fit and is_current]
         for highlight in self.highlights:
             highlight.set_highlight(rows, lines)

@@ -129,7 +129,7 @@ class HistogramPlot(DiagnosticView):
             return np.concatenate(parts)
 
         def select_rows(rows: RowIndices) -> None:
-            if workspace.document.table is diagnosis.scene.document.table:
+            if workspace.document.table is diagnosis.scene.table:
                 workspace.select_rows(rows)
 
         workspace.jobs.start(

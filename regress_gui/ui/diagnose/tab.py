@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QSizePolicy, QVBoxLayout, QWidget
 
-from regress_gui.core.analysis.snapshot import Snapshot
+from regress_gui.core.analysis.fit_analysis import FitAnalysis
 from regress_gui.core.data.progress import Progress
 from regress_gui.core.data.refusal import Refusal
 from regress_gui.i18n.messages import tr
@@ -50,12 +50,17 @@ class DiagnoseTab(QWidget):
         column.addWidget(self.gallery, 1)
         self.gallery.hide()
         self._query = BackgroundQuery(
-            self, table.workspace, _compute_diagnostics, self._show_result, self._mark_stale
+            self,
+            table.workspace,
+            lambda: table.workspace.analysis,
+            _compute_diagnostics,
+            self._show_result,
+            self._mark_stale,
         )
 
     def showEvent(self, event: QShowEvent) -> None:
         if not event.spontaneous():
-            self._query.refresh()  # hidden plots release their rows
+            self._query.recompute_result()  # hidden plots release their rows
         self._sync_with_table()
 
     def _sync_with_table(self) -> None:
@@ -68,7 +73,7 @@ class DiagnoseTab(QWidget):
         for label in self.tests:
             label.set_tone("muted")
 
-    def _show_result(self, _snapshot: Snapshot, result: _DiagnosticResult) -> None:
+    def _show_result(self, _analysis: FitAnalysis, result: _DiagnosticResult) -> None:
         self.error_label.setVisible(isinstance(result, str))
         self.gallery.setVisible(not isinstance(result, str))
         if isinstance(result, str):
@@ -88,8 +93,8 @@ class DiagnoseTab(QWidget):
             label.set_tone("text")
 
 
-def _compute_diagnostics(snapshot: Snapshot, progress: Progress) -> _DiagnosticResult:
+def _compute_diagnostics(analysis: FitAnalysis, progress: Progress) -> _DiagnosticResult:
     try:
-        return build_diagnostic_plots(snapshot, progress), run_residual_tests(snapshot, progress)
+        return build_diagnostic_plots(analysis, progress), run_residual_tests(analysis, progress)
     except Refusal as refusal:
         return str(refusal)

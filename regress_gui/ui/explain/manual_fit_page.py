@@ -95,9 +95,9 @@ class ManualFitPage(QWidget):
         for layout in (body, column):
             layout.setContentsMargins(0, 0, 0, 0)
         self.plot.setFixedHeight(250)
-        manual_line.changed.connect(self.refresh)
+        manual_line.changed.connect(self.sync_with_workspace)
 
-    def refresh(self) -> None:
+    def sync_with_workspace(self) -> None:
         manual_line, surface = self._manual_line, self._manual_line.surface
         if not self.isVisible():
             return
@@ -130,7 +130,7 @@ class ManualFitPage(QWidget):
 
     def _set_centred(self, is_centred: bool) -> None:
         self._is_centred = is_centred
-        self.refresh()
+        self.sync_with_workspace()
 
     def _create_setter(self, name: str) -> Callable[[str], None]:
         def set_value(text: str) -> None:
@@ -140,6 +140,6 @@ class ManualFitPage(QWidget):
                 )
             else:
                 self._manual_line.set_line(replace(self._manual_line.line, **{name: value}))
-            self.refresh()
+            self.sync_with_workspace()
 
         return set_value

@@ -4,7 +4,7 @@ import math
 
 from PySide6.QtCore import QObject, Signal
 
-from regress_gui.core.analysis.snapshot import Snapshot
+from regress_gui.core.analysis.series import Series
 from regress_gui.present.explain.sse_surface import Line, SseSurface
 from regress_gui.ui.state.workspace import Workspace
 
@@ -22,7 +22,7 @@ class ManualLine(QObject):
         self.surface: SseSurface | None = None
         self.error_message = ""
         self._is_initialized = False
-        self._source: tuple[Snapshot, str] | None = None
+        self._source: Series | None = None
         self._axes: object = None
         workspace.changed.connect(self._sync_with_workspace)
         workspace.loaded.connect(self.reset_line)
@@ -44,15 +44,15 @@ class ManualLine(QObject):
     def _sync_with_workspace(self) -> None:
         if not self.is_active:
             return
-        snapshot, group = source = self.workspace.snapshot, self.workspace.active_group
-        if source != self._source:
-            self._source, result = source, SseSurface.from_snapshot(snapshot, group)
+        series, analysis = self.workspace.series, self.workspace.analysis
+        if series is not self._source:
+            self._source, result = series, SseSurface.from_series(series)
             self.surface, self.error_message = (
                 (None, result) if isinstance(result, str) else (result, "")
             )
-        model = snapshot.document.model
+        model = analysis.model
         axes = model.x, model.y, model.time_unit
-        self._is_initialized &= axes == self._axes and len(snapshot.document.table) > 0
+        self._is_initialized &= axes == self._axes and len(analysis.table) > 0
         self._axes = axes
         if self.surface is not None and not self._is_initialized:
             self.line, self._is_initialized = self.surface.initial_line, True

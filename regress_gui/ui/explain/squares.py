@@ -21,7 +21,7 @@ def get_fitted_points(plot: PointPlot) -> Points | None:
     if points is None or plot.is_dense:
         return None
     groups = workspace.scene.groups
-    group = groups.index(workspace.active_group) if workspace.active_group else 0
+    group = groups.index(workspace.series.group) if workspace.series.group else 0
     return points.take_rows((points.style != HOLLOW) & (points.group == group))
 
 

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from regress_gui.core.analysis.snapshot import Snapshot
+from regress_gui.core.analysis.series import Series
 from regress_gui.i18n.messages import tr
 from regress_gui.present.explain.derivation import build_derivation, build_matrix_derivation
 from regress_gui.present.explain.notation import Step
@@ -56,7 +56,9 @@ class ExplainTab(QWidget):
         self._build_layout()
         for steps_view in (self.steps, self.matrices, self.manual_fit_page.gradient_view):
             steps_view.term_hovered.connect(self.term_highlight.set_term)
-        self.hide_line_checkbox.clicked.connect(workspace.set_line_hidden)
+        self.hide_line_checkbox.clicked.connect(
+            lambda is_checked: workspace.set_line_hidden(hidden=is_checked)
+        )
         self.present_link.clicked.connect(workspace.toggle_presenting)
         self.buttons.idToggled.connect(self._switch_page)
         workspace.presenting_changed.connect(self._sync_with_presentation)
@@ -68,14 +70,7 @@ class ExplainTab(QWidget):
 
     def move_step(self, offset: int) -> None:
         """Show only one step of the derivation: the first, then `offset` steps further."""
-        last = (
-            len(
-                _list_titled_steps(
-                    build_derivation(self._workspace.snapshot, self._workspace.active_group)
-                )
-            )
-            - 1
-        )
+        last = len(_list_titled_steps(build_derivation(self._workspace.series))) - 1
         self._step_index = (
             0 if self._step_index is None else min(max(self._step_index + offset, 0), last)
         )
@@ -146,17 +141,14 @@ class ExplainTab(QWidget):
             steps_view.show_steps(
                 partial(
                     build_steps,
-                    workspace.snapshot,
-                    workspace.active_group,
-                    workspace.is_line_hidden,
+                    workspace.series,
+                    hide_result=workspace.is_line_hidden,
                 )
             )
 
 
-def _build_shown_steps(
-    index: int | None, snapshot: Snapshot, group: str, hide_result: bool
-) -> list[Step]:
-    steps = build_derivation(snapshot, group, hide_result)
+def _build_shown_steps(index: int | None, series: Series, *, hide_result: bool) -> list[Step]:
+    steps = build_derivation(series, hide_result=hide_result)
     return steps if index is None else _list_titled_steps(steps)[index : index + 1] or steps
 
 

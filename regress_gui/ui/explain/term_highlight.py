@@ -51,16 +51,14 @@ class TermHighlight(Overlay):
         if not self.term or projection is None or canvas.workspace.is_updating:
             return
         if self.term.isdigit():
-            if int(self.term) < len(projection.scene.document.table):
+            if int(self.term) < len(projection.scene.table):
                 row = projection.project_rows(np.array([int(self.term)]))
                 _draw_rings(plot_painter, row.x, row.y)
             return
         term, points, fit = Term(self.term), get_fitted_points(canvas), canvas.workspace.fit
         if points is not None:
             _highlight_points(plot_painter, term, points)
-        context = DerivationContext.from_snapshot(
-            canvas.workspace.snapshot, canvas.workspace.active_group
-        )
+        context = DerivationContext.from_series(canvas.workspace.series)
         if context is not None and fit is not None:
             line = build_trace(projection, fit, plot_painter.viewport.x)
             if points is not None and term in (Term.RESIDUALS, Term.SSE):

@@ -11,7 +11,7 @@ from PySide6.QtCore import QMimeData, QObject, QUrl
 from PySide6.QtGui import QDesktopServices, QGuiApplication, QImage, QPageSize
 from PySide6.QtWidgets import QMenu, QWidget
 
-from regress_gui.core.analysis.snapshot import Snapshot, analyze_document, select_fitted
+from regress_gui.core.analysis.snapshot import Snapshot, analyze_document
 from regress_gui.core.data.progress import Progress
 from regress_gui.i18n.messages import tr
 from regress_gui.present.results.names import format_title
@@ -88,7 +88,7 @@ class Exporter(QObject):
         if (get_snapshot := self._create_snapshot_getter()) is None:
             return
         settings, suffix = self._load_settings(), saved_settings.load_suffix(is_figure)
-        default_title = format_title(self._workspace.document)
+        default_title = format_title(self._workspace.document, self._workspace.active_fit)
         form = (
             FigureForm(settings, suffix)
             if is_figure
@@ -181,26 +181,31 @@ class Exporter(QObject):
         view, style = self._file_state.get_view(), self._workspace.document.figure.style
         settings = saved_settings.load_export_settings(self._document_id, style)
         ranges = (view.x_range, view.y_range) if view.x_range and view.y_range else None
-        figure = replace(settings.figure, view=ranges, active_group=self._workspace.active_group)
+        figure = replace(
+            settings.figure, view=ranges, active_series=self._workspace.scene.active_series.id
+        )
         return replace(settings, origin=self._file_state.origin, figure=figure)
 
     def _create_snapshot_getter(self) -> _SnapshotGetter | None:
         """Return a function that gives a worker the document's fit, computing it if pending."""
         workspace = self._workspace
         document, latest = workspace.document, [workspace.snapshot]
-        if not workspace.is_updating and not any(s.fit for s in workspace.snapshot.fit_snapshots):
+        if not workspace.is_updating and not workspace.snapshot.list_fitted():
             workspace.error_reported.emit(
                 tr(
                     "There is no fit yet. {error_message}",
-                    error_message=workspace.snapshot.error_message,
+                    error_message=workspace.analysis.error_message,
                 )
             )
             return None
 
         def get_snapshot(progress: Progress) -> Snapshot:
-            if latest[0].requested is not document or latest[0].is_pending:
-                latest[0] = analyze_document(document, latest[0], progress)
-            return select_fitted(latest[0])
+            if latest[0].document is not document or latest[0].is_pending:
+                latest[0] = analyze_document(
+                    document, latest[0], progress, workspace.analyzer.cache
+                )
+            latest[0].require_fitted()
+            return latest[0]
 
         return get_snapshot
 

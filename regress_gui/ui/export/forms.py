@@ -165,7 +165,11 @@ class FigureForm(ExportForm):
         size = self.width_field.value(), self.height_field.value(), self.dpi.value()
         view = None if self.fits_data.isChecked() else initial.view
         figure_settings = FigureSettings(
-            *size, self.equation.isChecked(), self.residuals.isChecked(), view, initial.active_group
+            *size,
+            self.equation.isChecked(),
+            self.residuals.isChecked(),
+            view,
+            initial.active_series,
         )
         return replace(super().settings, figure=figure_settings, figure_only=True)
 

@@ -1,12 +1,20 @@
 """The Examples menu: sample files, each with the model that suits it."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from importlib.resources import files
 
 from regress_gui.core.data.progress import Progress
 from regress_gui.core.document.column_edits import add_column
-from regress_gui.core.document.document import Document, Queries, UnknownSample, ViewState
-from regress_gui.core.document.model import ModelSpec, Sigma, Transform, Weighting
+from regress_gui.core.document.document import Document, FitSpec, Queries, UnknownSample, ViewState
+from regress_gui.core.document.model import (
+    DEFAULT_MODEL,
+    ModelSpec,
+    Sigma,
+    Transform,
+    Transformed,
+    Weighting,
+    map_columns,
+)
 from regress_gui.core.document.sources import Source
 from regress_gui.files.loader import open_document
 from regress_gui.i18n.messages import tr
@@ -16,7 +24,7 @@ from regress_gui.i18n.messages import tr
 class Example:
     title: str
     file: str
-    model: ModelSpec = field(default_factory=ModelSpec)
+    model: ModelSpec = DEFAULT_MODEL
     queries: Queries = field(default_factory=Queries)
     formula: str = ""
 
@@ -27,7 +35,8 @@ class Example:
             document = add_column(document, formula=self.formula)
         # The two-point example is meant to be extended, so its clicks are not flagged.
         sources = (Source(self.title),) if len(document.table) > 2 else ()
-        return replace(document, model=self.model, queries=self.queries, sources=sources), view
+        fit = FitSpec(map_columns(self.model, document.table.column_ids), self.queries)
+        return Document(document.table, (fit,), sources), view
 
 
 EXAMPLES = (
@@ -37,14 +46,14 @@ EXAMPLES = (
     Example(
         tr("g from a pendulum (simulated)"),
         "pendulum.csv",
-        ModelSpec(y=3, weighting=Weighting.SIGMA_Y, sigmas=(Sigma(target_column=1, column=2),)),
+        ModelSpec((0,), 3, weighting=Weighting.SIGMA_Y, sigmas=(Sigma(target_column=1, column=2),)),
         Queries(formulas=("g = 4*pi^2/m",)),
         formula="T^2",
     ),
     Example(
         tr("A calibration with unknowns (simulated)"),
         "calibration.csv",
-        ModelSpec(weighting=Weighting.INVERSE_X),
+        ModelSpec((0,), 1, weighting=Weighting.INVERSE_X),
         Queries(
             unknowns=(
                 UnknownSample((412.0, 418.5), tr("River")),
@@ -53,16 +62,24 @@ EXAMPLES = (
         ),
     ),
     Example(
-        tr("Radioactive decay (simulated)"), "decay.csv", ModelSpec(transform=Transform.EXPONENTIAL)
+        tr("Radioactive decay (simulated)"),
+        "decay.csv",
+        ModelSpec((0,), 1, shape=Transformed(Transform.EXPONENTIAL)),
     ),
-    Example(tr("A drifting sensor, by date (simulated)"), "drift.csv", ModelSpec(time_unit="hour")),
     Example(
-        tr("Three fertilisers, as groups (simulated)"), "growth.csv", ModelSpec(group_column=2)
+        tr("A drifting sensor, by date (simulated)"),
+        "drift.csv",
+        ModelSpec((0,), 1, time_unit="hour"),
+    ),
+    Example(
+        tr("Three fertilisers, as groups (simulated)"),
+        "growth.csv",
+        ModelSpec((0,), 1, group_column=2),
     ),
     Example(
         tr("A standard curve with a blank and dilutions (simulated)"),
         "standard_curve.csv",
-        ModelSpec(replicates=(2,), weighting=Weighting.INVERSE_X, blank="standards"),
+        ModelSpec((0,), 1, replicates=(2,), weighting=Weighting.INVERSE_X, blank="standards"),
         Queries(
             unknowns=(
                 UnknownSample((0.412, 0.419), tr("Serum"), dilution=10),
@@ -76,13 +93,13 @@ EXAMPLES = (
     Example(
         tr("Two methods compared (simulated)"),
         "methods.csv",
-        ModelSpec(method="passing-bablok"),
+        ModelSpec((0,), 1, method="passing-bablok"),
         Queries(agreement=True),
     ),
     Example(
         tr("Fertiliser as a categorical x (simulated)"),
         "growth.csv",
-        ModelSpec(x=(0, 2), interaction=True),
+        ModelSpec((0, 2), 1, interaction=True),
     ),
-    Example(tr("Reaction yield, on three x (simulated)"), "yield.csv", ModelSpec(x=(0, 1, 2), y=3)),
+    Example(tr("Reaction yield, on three x (simulated)"), "yield.csv", ModelSpec((0, 1, 2), 3)),
 )

@@ -12,9 +12,9 @@ from regress_gui.core.analysis.early_sums import EarlySums
 from regress_gui.core.analysis.snapshot import Snapshot
 from regress_gui.core.data.progress import Progress
 from regress_gui.core.data.refusal import Refusal
-from regress_gui.core.document.column_edits import adapt_time_unit
 from regress_gui.core.document.combine import combine_documents
-from regress_gui.core.document.document import Document, ViewState
+from regress_gui.core.document.document import Document, ViewState, create_document
+from regress_gui.core.document.fits import adapt_time_units
 from regress_gui.files.loader import get_read_options, locate_sources, open_document, read_documents
 from regress_gui.files.options import AUTOMATIC, AmbiguousInputError, ReadOptions
 from regress_gui.files.signatures import read_signature
@@ -25,7 +25,7 @@ from regress_gui.ui.files.dialogs import ask_open_paths
 from regress_gui.ui.files.preferences import add_recent_file, get_opens_locked
 from regress_gui.ui.files.saving import FileSaver
 from regress_gui.ui.files.state import FileState
-from regress_gui.ui.state.workspace import EDIT_JOB, Workspace, analyze_for_display
+from regress_gui.ui.state.workspace import EDIT_JOB, Workspace
 from regress_gui.ui.widgets.notice import Notice, NoticeAction
 lazy from regress_gui.files.reader import ReadResult
 lazy from regress_gui.ui.files.import_dialog import ImportDialog
@@ -51,7 +51,9 @@ class FileOpener(QObject):
 
     def new_document(self) -> None:
         self.confirm_unsaved_changes(
-            lambda: self.load_document(lambda _: (Document(), ViewState()), is_synchronous=True)
+            lambda: self.load_document(
+                lambda _: (create_document(), ViewState()), is_synchronous=True
+            )
         )
 
     def choose_file(self) -> None:
@@ -69,7 +71,9 @@ class FileOpener(QObject):
 
         def read_document(progress: Progress) -> tuple[Document, ViewState]:
             first, *others = read_documents(paths, progress, self._state.known_files)
-            return adapt_time_unit(combine_documents(first, others)), ViewState(locked=opens_locked)
+            return adapt_time_units(combine_documents(first, others)), ViewState(
+                locked=opens_locked
+            )
 
         opens_locked = get_opens_locked()
         self.confirm_unsaved_changes(lambda: self.load_document(read_document))
@@ -106,12 +110,12 @@ class FileOpener(QObject):
 
         def load_and_analyze(progress: Progress) -> tuple[Snapshot, ViewState]:
             document, view = read_document(lambda fraction: progress(0.85 * fraction))
-            return analyze_for_display(
+            return self._workspace.analyzer.analyze_for_display(
                 document, None, lambda fraction: progress(0.85 + 0.15 * fraction)
             ), view
 
         def on_success(loaded: tuple[Snapshot, ViewState]) -> None:
-            state, document = self._state, loaded[0].requested
+            state, document = self._state, loaded[0].document
             state.project_path = state.origin = None
             state.saved_document, state.read_table = document, document.table
             if self._notice.is_warning:
@@ -160,10 +164,12 @@ class FileOpener(QObject):
         signature, opens_locked = read_signature(path), get_opens_locked()
 
         def read_document(progress: Progress) -> tuple[Document, ViewState]:
-            document, view, read_result = open_document(path, options, progress, EarlySums())
+            document, view, read_result = open_document(
+                path, options, progress, EarlySums(self._workspace.analyzer.cache)
+            )
             read_results.append(read_result)
             if read_result:
-                document = adapt_time_unit(document)
+                document = adapt_time_units(document)
             else:
                 document = locate_sources(document, path.absolute().parent, state.known_files)
             return document, replace(view, locked=view.locked or opens_locked)

@@ -78,7 +78,7 @@ class SourceCommands(QObject):
         )
 
     def locate_files(self) -> bool:
-        """Prompt for each data file of a project that was not found; return whether any is known."""
+        """Prompt for each data file that was not found; return whether one is known."""
         state = self._state
         for index, source in self._workspace.document.file_sources.items():
             if source.path is None:
@@ -119,7 +119,7 @@ class SourceCommands(QObject):
             state.read_table is not None,
         )
         view, reload = (
-            ViewState(locked=self._workspace.is_locked),
+            ViewState(locked=self._workspace.is_locked, active_fit=self._workspace.active_fit.id),
             _Reload(next(iter(paths.values()))),
         )
 

@@ -14,9 +14,9 @@ class BandChoice(ChoiceField[tuple[bool, bool]]):
         super().__init__(tr("Band"), tr("The band drawn around the line."), self._set_bands)
         self._workspace = workspace
 
-    def refresh(self) -> None:
+    def sync_with_workspace(self) -> None:
         document = self._workspace.document
-        level, figure = format_percent(document.model.level), document.figure
+        level, figure = format_percent(self._workspace.model.level), document.figure
         bands = [
             (tr("{level} confidence", level=level), (True, False)),
             (tr("{level} prediction", level=level), (False, True)),
@@ -36,8 +36,8 @@ class LevelEntry(EntryField):
         self.setToolTip(tr("The level of every interval and band."))
         self._workspace = workspace
 
-    def refresh(self) -> None:
-        self.set_value(format_percent(self._workspace.document.model.level))
+    def sync_with_workspace(self) -> None:
+        self.set_value(format_percent(self._workspace.model.level))
 
     def _set_level(self, text: str) -> None:
         workspace, level = self._workspace, parse_entry(text)
@@ -47,7 +47,5 @@ class LevelEntry(EntryField):
             )
         else:
             fraction = round(level / 100, 14) if level >= 1 or "%" in text else level
-            workspace.set_model(
-                tr("Change level"), replace(workspace.document.model, level=fraction)
-            )
-        self.refresh()
+            workspace.set_option(tr("Change level"), "level", fraction)
+        self.sync_with_workspace()

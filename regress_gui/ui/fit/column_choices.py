@@ -1,20 +1,31 @@
 """The fields that select the x and y columns."""
 
+from collections.abc import Callable, Container
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFormLayout, QListWidget, QListWidgetItem, QSizePolicy
 
-from regress_gui.core.data.column import ColumnType
-from regress_gui.core.document.column_edits import select_x_column, select_y_column, set_model
-from regress_gui.core.document.document import Document
-from regress_gui.core.document.fits import has_several_responses
-from regress_gui.core.document.model import TIME_UNITS, Transform
+from regress_gui.core.document.document import Document, FitId
+from regress_gui.core.document.fits import has_several_responses, update_models
+from regress_gui.core.document.model import (
+    LINE,
+    TIME_UNITS,
+    ModelSpec,
+    select_x_column,
+    select_y_column,
+)
 from regress_gui.core.regression.categories import list_factors
 from regress_gui.i18n.messages import tr
 from regress_gui.present.formatting.units import TIME_UNIT_LABELS
 from regress_gui.ui.commands import column_commands
-from regress_gui.ui.commands.fit_commands import choose_responses, list_possible_responses
+from regress_gui.ui.commands.fit_commands import (
+    choose_responses,
+    choose_x,
+    choose_y,
+    list_possible_responses,
+)
 from regress_gui.ui.fit.factor_fields import FactorFields
 from regress_gui.ui.fit.response_list import ResponseList
 from regress_gui.ui.state.workspace import Workspace
@@ -59,43 +70,16 @@ class ColumnChoices:
         form.addRow(tr("Plot"), self.plotted_predictor)
         form.addRow(tr("Slope per"), self.time_unit)
 
-    def refresh(self) -> None:
-        document = self._workspace.document
-        columns, model = document.table.columns, document.model
-        numeric = [
-            (column.name, i)
-            for i, column in enumerate(columns)
-            if column.column_type is not ColumnType.TEXT or i in (*model.x, model.y)
-        ]
+    def sync_with_workspace(self) -> None:
+        document, model = self._workspace.document, self._workspace.model
+        columns = document.table.columns
         every_column = [(column.name, i) for i, column in enumerate(columns)]
         is_multiple = len(model.x) > 1 or (self._is_multiple and len(columns) > 2)
-        multiple_option = [(tr("Several columns…"), _SEVERAL)] * (len(numeric) > 2)
         self.x.set_options(
-            [
-                *every_column,
-                *[(tr("Several columns…"), _SEVERAL)] * (len(columns) > 2),
-                (tr("Formula…"), _FORMULA),
-            ],
-            _SEVERAL if is_multiple else model.x[0],
+            _add_choices(every_column, len(every_column)), _SEVERAL if is_multiple else model.x[0]
         )
-        lists_responses = has_several_responses(document) or (
-            self._lists_responses and len(numeric) > 2
-        )
-        self.y.set_options(
-            [
-                *multiple_option * (len(numeric) > 12),
-                *numeric,
-                *multiple_option * (len(numeric) <= 12),
-                (tr("Formula…"), _FORMULA),
-            ],
-            _SEVERAL if lists_responses else model.y,
-        )
-        self._form.setRowVisible(self.responses, lists_responses)
-        if lists_responses:
-            self.responses.refresh()
-        self._list_predictors(
-            [option for option in every_column if option[1] != model.y] if is_multiple else []
-        )
+        self._list_responses(every_column)
+        self._list_predictors([item for item in every_column if is_multiple and item[1] != model.y])
         plot_options: list[tuple[str, int | None]] = [(tr("Observed vs. fitted"), None)]
         plot_options += [
             (tr("y vs. {column}", column=columns[i].name), position)
@@ -105,19 +89,29 @@ class ColumnChoices:
         self.time_unit.set_options(
             [(TIME_UNIT_LABELS[unit], unit) for unit in TIME_UNITS], model.time_unit
         )
+        self.factors.sync_with_workspace()
+        has_factors = bool(list_factors(columns, model))
         self._form.setRowVisible(self.predictor_list, is_multiple)
-        self._form.setRowVisible(
-            self.plotted_predictor, len(model.x) > 1 and not list_factors(columns, model)
-        )
-        self.factors.refresh()
-        self._form.setRowVisible(
-            self.factors, bool(list_factors(columns, model)) or model.interaction
-        )
+        self._form.setRowVisible(self.plotted_predictor, len(model.x) > 1 and not has_factors)
+        self._form.setRowVisible(self.factors, has_factors or model.interaction)
         self._form.setRowVisible(self.time_unit, any(columns[i].is_time for i in model.x))
+
+    def _list_responses(self, every_column: list[tuple[str, int]]) -> None:
+        document, model = self._workspace.document, self._workspace.model
+        text_columns = set(document.table.text_columns) - {*model.x, model.y}
+        numeric = [item for item in every_column if item[1] not in text_columns]
+        is_multiple = has_several_responses(document) or (
+            self._lists_responses and len(numeric) > 2
+        )
+        options = _add_choices(numeric, 0 if len(numeric) > 12 else len(numeric))
+        self.y.set_options(options, _SEVERAL if is_multiple else model.y)
+        self._form.setRowVisible(self.responses, is_multiple)
+        if is_multiple:
+            self.responses.sync_with_workspace()
 
     def reset_mode(self) -> None:
         self._is_multiple = self._lists_responses = False
-        self.refresh()
+        self.sync_with_workspace()
 
     def _list_predictors(self, options: list[tuple[str, int]]) -> None:
         self.predictor_list.blockSignals(True)
@@ -126,7 +120,7 @@ class ColumnChoices:
             self.predictor_list.clear()
             self.predictor_list.addItems([name for name, _ in options])
         for position, (_, index) in enumerate(options):
-            is_checked = index in self._workspace.document.model.x
+            is_checked = index in self._workspace.model.x
             self.predictor_list.item(position).setCheckState(
                 Qt.CheckState.Checked if is_checked else Qt.CheckState.Unchecked
             )
@@ -136,7 +130,6 @@ class ColumnChoices:
         self.predictor_list.blockSignals(False)
 
     def _on_predictor_toggled(self, _item: QListWidgetItem) -> None:
-        model = self._workspace.document.model
         x = tuple(
             index
             for position, (_, index) in enumerate(self._listed)
@@ -144,37 +137,43 @@ class ColumnChoices:
         )
         self._is_multiple = True
         if x:
-            linear_model = (
-                replace(model, degree=1, transform=Transform.NONE) if len(x) > 1 else model
-            )
-            self._workspace.set_model(tr("Choose x"), replace(linear_model, x=x))
+            changes = {"x": x, "shape": LINE} if len(x) > 1 else {"x": x}
+            self._workspace.update_models(tr("Choose x"), partial(replace, **changes))
         else:
             self._workspace.status_message.emit(tr("At least one x column must stay ticked."))
-        self.refresh()
+        self.sync_with_workspace()
 
     def _choose_x(self, index: int) -> None:
         self._is_multiple = index == _SEVERAL
         if index == _FORMULA:
-            column_commands.add_column(self._workspace, self.x, True, _use_last_column_as_x)
-        elif index != _SEVERAL:
-            self._workspace.set_model(
-                tr("Choose x"), select_x_column(self._workspace.document.model, index)
+            column_commands.add_column(
+                self._workspace,
+                self.x,
+                True,
+                partial(
+                    _use_last_column, select_x_column, self._workspace.series_selection.fit_ids
+                ),
             )
-        self.refresh()
+        elif index != _SEVERAL:
+            choose_x(self._workspace, index)
+        self.sync_with_workspace()
 
     def _choose_y(self, index: int) -> None:
         self._lists_responses = index == _SEVERAL
         if index == _FORMULA:
-            column_commands.add_column(self._workspace, self.y, True, _use_last_column_as_y)
-        elif index in list_possible_responses(self._workspace.document) and has_several_responses(
+            column_commands.add_column(
+                self._workspace,
+                self.y,
+                True,
+                partial(_use_last_column, select_y_column, {self._workspace.active_fit.id}),
+            )
+        elif index in list_possible_responses(self._workspace) and has_several_responses(
             self._workspace.document
         ):
             choose_responses(self._workspace, [index])
         elif index != _SEVERAL:
-            self._workspace.set_model(
-                tr("Choose y"), select_y_column(self._workspace.document.model, index)
-            )
-        self.refresh()
+            choose_y(self._workspace, index)
+        self.sync_with_workspace()
 
     def _choose_plotted_predictor(self, position: int | None) -> None:
         self._workspace.set_figure(
@@ -185,13 +184,19 @@ class ColumnChoices:
         )
 
     def _choose_unit(self, unit: str) -> None:
-        model = replace(self._workspace.document.model, time_unit=unit)
-        self._workspace.set_model(tr("Change unit of time"), model)
+        self._workspace.set_option(tr("Change unit of time"), "time_unit", unit)
 
 
-def _use_last_column_as_x(document: Document) -> Document:
-    return set_model(document, select_x_column(document.model, len(document.table.columns) - 1))
+def _use_last_column(
+    select_column: Callable[[ModelSpec, int], ModelSpec],
+    fit_ids: Container[FitId],
+    document: Document,
+) -> Document:
+    index = len(document.table.columns) - 1
+    return update_models(document, fit_ids, lambda model: select_column(model, index))
 
 
-def _use_last_column_as_y(document: Document) -> Document:
-    return set_model(document, select_y_column(document.model, len(document.table.columns) - 1))
+def _add_choices(options: list[tuple[str, int]], position: int) -> list[tuple[str, int]]:
+    """Add Formula to `options`, and at `position`, Several columns if there are enough."""
+    several = [(tr("Several columns…"), _SEVERAL)] if len(options) > 2 else []
+    return [*options[:position], *several, *options[position:], (tr("Formula…"), _FORMULA)]

@@ -32,6 +32,7 @@ class ComparisonsView(QScrollArea):
         BackgroundQuery(
             self,
             workspace,
+            lambda: workspace.snapshot,
             build_comparison_tables,
             self._show_tables,
             lambda: self._content.setEnabled(False),

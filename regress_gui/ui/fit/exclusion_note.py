@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from regress_gui.core.analysis.snapshot import Snapshot
+from regress_gui.core.analysis.fit_analysis import FitAnalysis
 from regress_gui.core.data.progress import Progress
 from regress_gui.core.regression.observations import RowStatus
 from regress_gui.core.regression.unused_rows import iterate_unused_rows
@@ -28,41 +28,42 @@ class ExclusionNote(QWidget):
         BackgroundQuery(
             self,
             workspace,
+            lambda: workspace.analysis,
             _describe_exclusions,
             self._show_note,
             lambda: self.note.set_tone("muted"),
         )
 
-    def _show_note(self, snapshot: Snapshot, text: str) -> None:
+    def _show_note(self, analysis: FitAnalysis, text: str) -> None:
         self.note.setText(text)
         self.note.set_tone("text")
         self.include_link.setText(
-            tr("Include it") if _count_excluded(snapshot) == 1 else tr("Include all")
+            tr("Include it") if _count_excluded(analysis) == 1 else tr("Include all")
         )
         for widget in (self.note, self.include_link):
             widget.setVisible(bool(text))
 
 
-def _count_excluded(snapshot: Snapshot) -> int:
-    return snapshot.statistics.statuses[RowStatus.EXCLUDED] if snapshot.statistics else 0
+def _count_excluded(analysis: FitAnalysis) -> int:
+    return analysis.statistics.statuses[RowStatus.EXCLUDED] if analysis.statistics else 0
 
 
-def _describe_exclusions(snapshot: Snapshot, _progress: Progress) -> str:
-    if not (count := _count_excluded(snapshot)):
+def _describe_exclusions(analysis: FitAnalysis, _progress: Progress) -> str:
+    if not (count := _count_excluded(analysis)):
         return ""
     text = tr_plural("{count:,} row is excluded.", "{count:,} rows are excluded.", count)
     if count == 1:
-        row = next(iterate_unused_rows(snapshot.document, [RowStatus.EXCLUDED]))
+        row = next(iterate_unused_rows(analysis.table, analysis.model, [RowStatus.EXCLUDED]))
         text = (
             tr("Row {row} is excluded (“{reason}”).", row=row.row + 1, reason=row.reason)
             if row.reason
             else tr("Row {row} is excluded.", row=row.row + 1)
         )
-    fit = snapshot.fit_with_excluded
+    fit = analysis.fit_with_excluded
     if (
         fit is not None
         and not fit.groups
-        and (statistics := summary.build_headline(snapshot, fit))[1:]
+        and (statistics := summary.build_headline(analysis, fit))[1:]
     ):
         non_breaking = f"{statistics[0].name} = {statistics[0].value}".replace(
             " ", "\N{NO-BREAK SPACE}", 4

@@ -1,12 +1,13 @@
 """The reference level of each categorical x, and the interaction."""
 
-from dataclasses import replace
+from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QVBoxLayout, QWidget
 
 from regress_gui.core.document.model import Factor
 from regress_gui.core.regression.categories import list_factors, list_numeric_x
 from regress_gui.i18n.messages import tr
+from regress_gui.ui.commands.fit_commands import set_factor
 from regress_gui.ui.state.workspace import Workspace
 from regress_gui.ui.widgets.fields import ChoiceField
 
@@ -18,17 +19,17 @@ class FactorFields(QWidget):
         self.references: list[ChoiceField[Factor]] = []
         self.interaction = QCheckBox(tr("A slope for each level"))
         self.interaction.clicked.connect(
-            lambda is_checked: workspace.set_model(
-                tr("Change interaction"), replace(workspace.document.model, interaction=is_checked)
+            lambda is_checked: workspace.set_option(
+                tr("Change interaction"), "interaction", is_checked
             )
         )
         self._column = QVBoxLayout(self)
         self._column.setContentsMargins(0, 0, 0, 0)
         self._column.addWidget(self.interaction)
 
-    def refresh(self) -> None:
-        document, coding = self._workspace.document, self._workspace.snapshot.document.model.coding
-        factors = list_factors(document.table.columns, document.model)
+    def sync_with_workspace(self) -> None:
+        document, coding = self._workspace.document, self._workspace.analysis.model.coding
+        factors = list_factors(document.table.columns, self._workspace.model)
         levels_by_column = dict(zip(coding.columns, coding.levels, strict=True)) if coding else {}
         while len(self.references) < len(factors):
             self.references.append(
@@ -47,10 +48,13 @@ class FactorFields(QWidget):
                 (tr("The first level"), Factor(factor.column))
             ]
             field.set_options(options, options[0][1])
-        self.interaction.setChecked(document.model.interaction)
-        self.interaction.setVisible(bool(list_numeric_x(document)) or document.model.interaction)
+        self.interaction.setChecked(self._workspace.model.interaction)
+        self.interaction.setVisible(
+            bool(list_numeric_x(document.table.columns, self._workspace.model))
+            or self._workspace.model.interaction
+        )
 
     def _choose_reference(self, factor: Factor) -> None:
-        model = self._workspace.document.model
-        factors = (*(other for other in model.factors if other.column != factor.column), factor)
-        self._workspace.set_model(tr("Change reference level"), replace(model, factors=factors))
+        self._workspace.update_models(
+            tr("Change reference level"), partial(set_factor, factor=factor)
+        )

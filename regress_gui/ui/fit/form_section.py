@@ -1,6 +1,9 @@
 """What the sections of the model form share: applying a model, and rejecting an entry."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any
 
 from PySide6.QtWidgets import QFormLayout, QHBoxLayout, QWidget
 
@@ -8,8 +11,10 @@ from regress_gui.core.data.column import ColumnType
 from regress_gui.core.document.model import (
     ModelSpec,
 )
+from regress_gui.core.document.options import MODEL_OPTIONS
 from regress_gui.files.parsing.cell import parse_entry
 from regress_gui.i18n.messages import tr
+from regress_gui.present.formatting.numbers import format_local_cell
 from regress_gui.ui.state.workspace import Workspace
 from regress_gui.ui.widgets.fields import EntryField
 
@@ -21,10 +26,11 @@ class FormSection:
         self, workspace: Workspace, form: QFormLayout, refresh_form: Callable[[], None]
     ) -> None:
         self._workspace, self._form, self._refresh_form = workspace, form, refresh_form
+        self._option_entries: dict[str, EntryField] = {}
 
     @property
     def _model(self) -> ModelSpec:
-        return self._workspace.document.model
+        return self._workspace.model
 
     def _set_rows_visible(self, visibility: Mapping[QWidget, bool]) -> None:
         for field, is_visible in visibility.items():
@@ -33,9 +39,36 @@ class FormSection:
     def _get_column_type(self, index: int) -> ColumnType:
         return self._workspace.document.table.columns[index].column_type
 
-    def _apply_model(self, label: str, model: ModelSpec) -> None:
-        self._workspace.set_model(label, model)
+    def _change_models(self, label: str, **changes: Any) -> None:
+        """Set the fields `changes` in the model of each selected fit."""
+        self._workspace.update_models(label, partial(replace, **changes))
         self._refresh_form()
+
+    def _set_option(self, label: str, name: str, value: object) -> None:
+        self._workspace.set_option(label, name, value)
+        self._refresh_form()
+
+    def _create_option_entry(
+        self, name: str, title: str, placeholder: str, label: str
+    ) -> EntryField:
+        """Create the field of the numeric option `name`, which is the edit `label`.
+
+        A blank entry restores the default.
+        """
+
+        def enter_text(text: str) -> None:
+            if not text:
+                self._set_option(label, name, None)
+            elif (value := self._parse_value(text)) is not None:
+                self._set_option(label, name, int(value) if value.is_integer() else value)
+
+        entry = self._option_entries[name] = EntryField(title, placeholder, enter_text)
+        return entry
+
+    def _show_option_values(self) -> None:
+        for name, entry in self._option_entries.items():
+            value = MODEL_OPTIONS[name].get_value(self._model)
+            entry.set_value("" if value is None else format_local_cell(value))
 
     def _reject_entry(self, message: str) -> None:
         """Report `message`, and restore the fields from the model."""

@@ -78,8 +78,8 @@ class Headline(QWidget):
         column.setSpacing(1)
         for line in (self.equation, self.statistics, self.remark):
             column.addWidget(line)
-        workspace.changed.connect(self.refresh)
-        self.refresh()
+        workspace.changed.connect(self.sync_with_workspace)
+        self.sync_with_workspace()
 
     @property
     def accessible_text(self) -> str:
@@ -92,20 +92,20 @@ class Headline(QWidget):
         for line in (self.equation, self.statistics, self.remark):
             line.set_zoom(zoom)
 
-    def refresh(self) -> None:
+    def sync_with_workspace(self) -> None:
         workspace = self._workspace
-        snapshot, group = workspace.snapshot, workspace.active_group
-        design, fit, rows = snapshot.design, workspace.fit, len(snapshot.document.table)
-        reason = tr("Updating…") if workspace.is_updating else snapshot.error_message
-        if snapshot.fit is not None and group in snapshot.fit.unfitted_groups:
-            reason = f"{group}: {snapshot.fit.unfitted_groups[group]}"
+        analysis, group = workspace.analysis, workspace.series.group
+        design, fit, rows = analysis.design, workspace.fit, len(analysis.table)
+        reason = tr("Updating…") if workspace.is_updating else workspace.series.error_message
+        if analysis.fit is not None and workspace.series.fit is None:
+            reason = f"{workspace.series.name}: {workspace.series.error_message}"
         if design is None or fit is None:
             if workspace.is_line_hidden and not reason:
                 reason = tr("The best-fit line is hidden. Where do you think it goes?")
             elif (
                 rows == 1
-                and snapshot.statistics is not None
-                and snapshot.statistics.n == 1
+                and analysis.statistics is not None
+                and analysis.statistics.n == 1
                 and not group
             ):
                 reason = tr("One point is not enough for a line. Add a second.")
@@ -116,24 +116,22 @@ class Headline(QWidget):
             )
             self.statistics.setToolTip(escape_tooltip(reason))
             return
-        statistics = summary.build_headline(snapshot, fit)
+        statistics = summary.build_headline(analysis, fit)
         method = descriptions.describe_method(design)
         is_plain_least_squares = (
             fit.method == LEAST_SQUARES and not descriptions.list_method_options(design)
         )
-        series = workspace.scene.series
-        name = (
-            series[workspace.scene.active_index].name
-            if len(series) > max(workspace.scene.active_index, 1)
-            else group
+        remarks = (
+            [f"{workspace.scene.active_series.name}."]
+            if group or len(workspace.scene.series) > 1
+            else []
         )
-        remarks = [f"{name}."] * bool(name) + [f"{method}."] * (not is_plain_least_squares)
+        if not is_plain_least_squares:
+            remarks.append(f"{method}.")
         remarks += descriptions.list_remarks(design, fit)
         tone = "muted" if workspace.is_updating else "text"
         self._show_lines(
-            format_equation(
-                fit, design, snapshot.document.table, workspace.document.figure.uses_symbols
-            ),
+            format_equation(fit, design, analysis.table, workspace.document.figure.uses_symbols),
             tone,
             _GAP.join(f"{statistic.name} = {statistic.value}" for statistic in statistics),
             tone,

@@ -36,14 +36,14 @@ class ModelForm(QWidget):
         workspace, document = self._workspace, self._workspace.document
         state = (
             document.table.columns,
-            document.model,
+            self._workspace.model,
             document.figure,
             workspace.scene.groups,
             len(document.fits),
-            document.fit_name,
-            workspace.snapshot.document.model.coding,
-            workspace.selected_fits,
-            workspace.active_group,
+            workspace.active_fit.name,
+            workspace.analysis.model.coding,
+            workspace.series_selection,
+            workspace.series.id,
         )
         if state != self._displayed_state:
             self._displayed_state = state
@@ -51,19 +51,23 @@ class ModelForm(QWidget):
 
     def _refresh_fields(self) -> None:
         self._refresh_scope()
-        self.columns.refresh()
+        self.columns.sync_with_workspace()
         self.shape.refresh_fields()
         self.weighting.refresh_fields()
-        self.band.refresh()
+        self.band.sync_with_workspace()
         self.options.refresh_fields()
 
     def _refresh_scope(self) -> None:
-        document, selected_count = self._workspace.document, len(self._workspace.selected_fits)
-        if document.other_fits:
+        document, selected_count = (
+            self._workspace.document,
+            len(self._workspace.series_selection.fit_ids),
+        )
+        if len(document.fits) > 1:
+            name = list_fit_names(document)[document.fit_indices[self._workspace.active_fit.id]]
             subject = (
                 tr("{selected_count:,} selected fits", selected_count=selected_count)
                 if selected_count > 1
-                else f"“{list_fit_names(document)[document.active_index]}”"
+                else f"“{name}”"
             )
             self.scope.setText(tr("Changes apply to {subject}.", subject=subject))
-        self._form.setRowVisible(self.scope, bool(document.other_fits))
+        self._form.setRowVisible(self.scope, len(document.fits) > 1)

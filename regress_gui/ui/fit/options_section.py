@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import replace
+from functools import partial
 
 from PySide6.QtWidgets import QFormLayout, QWidget
 
@@ -10,9 +10,11 @@ from regress_gui.core.data.refusal import Refusal
 from regress_gui.core.document.fits import has_several_responses
 from regress_gui.core.document.model import (
     CovarianceType,
+    LastRows,
+    LastSpan,
+    SteepestWindow,
     Weighting,
 )
-from regress_gui.core.document.options import apply_options
 from regress_gui.core.document.recent_range import format_recent_range, parse_recent_range
 from regress_gui.core.estimators.deming import DEMING
 from regress_gui.core.estimators.registry import ESTIMATORS
@@ -23,6 +25,7 @@ from regress_gui.present.results.covariance import COVARIANCE_LABELS
 from regress_gui.ui.commands.fit_commands import set_row_filter
 from regress_gui.ui.fit.band_fields import LevelEntry
 from regress_gui.ui.fit.form_section import FormSection, create_entry_row
+from regress_gui.ui.fit.group_field import GroupField
 from regress_gui.ui.state.workspace import Workspace
 from regress_gui.ui.widgets.fields import ChoiceField, EntryField
 from regress_gui.ui.widgets.labels import LinkButton
@@ -35,31 +38,42 @@ class OptionsSection(FormSection):
         super().__init__(workspace, form, refresh_form)
         self._is_expanded = False
         self.level = LevelEntry(workspace)
-        self.method = ChoiceField(tr("Method"), tr("What the line minimises."), self._choose_method)
-        self.ratio = EntryField(tr("Variance ratio"), tr("var y / var x"), self._enter_ratio)
+        self.method = ChoiceField(
+            tr("Method"),
+            tr("What the line minimises."),
+            partial(self._set_option, tr("Change method"), "method"),
+        )
+        self.ratio = self._create_option_entry(
+            "ratio", tr("Variance ratio"), tr("var y / var x"), tr("Change ratio")
+        )
         self.covariance = ChoiceField(
             tr("Standard errors"),
             tr(
                 "Automatic allows for autocorrelation or non-constant variance where the "
                 "residuals show it."
             ),
-            self._choose_covariance,
+            partial(self._set_option, tr("Change standard errors"), "covariance"),
         )
-        self.max_lag = EntryField(tr("Maximum lag"), tr("From n"), self._enter_max_lag)
+        self.max_lag = self._create_option_entry(
+            "max_lag", tr("Maximum lag"), tr("From n"), tr("Change lag")
+        )
+        self._create_row_fields()
+        self._add_rows()
+
+    def _create_row_fields(self) -> None:
+        workspace = self._workspace
         self.group = ChoiceField(
             tr("Groups"), tr("Fit one line for each value of a column."), self._choose_group
         )
-        self.active_group = ChoiceField(
-            tr("Group"),
-            tr("The group that is described, and that clicks add to."),
-            workspace.select_group,
+        self.active_group = GroupField(
+            workspace, tr("The group that is described, and that clicks add to.")
         )
         self.range = [
             EntryField(tr("Fit range {name}", name=name), name, self._enter_range)
             for name in (tr("from"), tr("to"))
         ]
-        self.steepest = EntryField(
-            tr("Steepest window"), tr("Number of points"), self._enter_steepest
+        self.steepest = self._create_option_entry(
+            "steepest", tr("Steepest window"), tr("Number of points"), tr("Set steepest window")
         )
         self.steepest.setToolTip(
             tr("Fit the consecutive points with the steepest slope, in place of a range.")
@@ -87,6 +101,8 @@ class OptionsSection(FormSection):
         )
         self._range_row = create_entry_row(self.range)
         self._range_row.setToolTip(tr("Fit only these x. Ctrl-drag on the plot sets them too."))
+
+    def _add_rows(self) -> None:
         self.more_link = LinkButton(tr("More options"))
         self.more_link.clicked.connect(self._toggle_expanded)
         for label, field in (
@@ -104,7 +120,7 @@ class OptionsSection(FormSection):
             (tr("Blank"), self.blank),
             ("", self.more_link),
         ):
-            form.addRow(label, field)
+            self._form.addRow(label, field)
 
     def refresh_fields(self) -> None:
         self._refresh_method()
@@ -113,7 +129,7 @@ class OptionsSection(FormSection):
 
     def _refresh_method(self) -> None:
         model = self._model
-        self.level.refresh()
+        self.level.sync_with_workspace()
         labels = {name: method.label for name, method in ESTIMATORS.items()}
         if model.weighting is Weighting.SIGMA_XY:
             labels[LEAST_SQUARES] = tr("York")
@@ -121,8 +137,7 @@ class OptionsSection(FormSection):
         self.covariance.set_options(
             [(label, name) for name, label in COVARIANCE_LABELS.items()], model.covariance
         )
-        self.max_lag.set_value("" if model.max_lag is None else str(model.max_lag))
-        self.ratio.set_value(format_local_cell(model.ratio))
+        self._show_option_values()
         self.blank.set_value(
             format_local_cell(model.blank) if isinstance(model.blank, float) else model.blank or ""
         )
@@ -133,13 +148,10 @@ class OptionsSection(FormSection):
         others = [(c.name, i) for i, c in enumerate(columns) if i not in (*model.x, model.y)]
         x_type = columns[model.x[0]].column_type
         self.group.set_options([(tr("None"), None), *others], model.group_column)
-        self.active_group.set_options(
-            [(name, name) for name in workspace.scene.groups], workspace.active_group
-        )
+
         for entry, bound in zip(self.range, model.x_range or (math.inf,) * 2, strict=True):
             entry.set_value(format_local_cell(bound, x_type) if math.isfinite(bound) else "")
-        self.steepest.set_value(str(model.steepest or ""))
-        self.last.set_value(format_recent_range(model, columns[model.x[0]]))
+        self.last.set_value(format_recent_range(model.fit_range, columns[model.x[0]]))
         self.where.set_value(model.where)
 
     def _refresh_visibility(self) -> None:
@@ -150,9 +162,9 @@ class OptionsSection(FormSection):
             self.method: model.method != LEAST_SQUARES,
             self.covariance: model.covariance is not CovarianceType.AUTO,
             self.group: model.group_column is not None,
-            self._range_row: model.x_range is not None or bool(document.other_fits),
-            self.steepest: model.steepest is not None or has_separate_responses,
-            self.last: bool(model.last_rows or model.last_span),
+            self._range_row: model.x_range is not None or len(document.fits) > 1,
+            self.steepest: isinstance(model.fit_range, SteepestWindow) or has_separate_responses,
+            self.last: isinstance(model.fit_range, LastRows | LastSpan),
             self.where: bool(model.where),
             self.blank: model.blank is not None,
         }
@@ -161,7 +173,7 @@ class OptionsSection(FormSection):
                 **(dict.fromkeys(is_relevant, True) if self._is_expanded else is_relevant),
                 self.ratio: model.method == DEMING,
                 self.max_lag: model.covariance is CovarianceType.NEWEY_WEST,
-                self.active_group: bool(self._workspace.active_group),
+                self.active_group: self.active_group.sync_with_workspace(),
             }
         )
         self.more_link.setText(tr("Fewer options") if self._is_expanded else tr("More options"))
@@ -170,56 +182,21 @@ class OptionsSection(FormSection):
         self._is_expanded = not self._is_expanded
         self._refresh_form()
 
-    def _choose_method(self, method: str) -> None:
-        self._apply_model(tr("Change method"), apply_options(self._model, {"method": method}))
-
-    def _enter_ratio(self, text: str) -> None:
-        if (ratio := self._parse_value(text)) is not None:
-            self._apply_model(tr("Change ratio"), apply_options(self._model, {"ratio": ratio}))
-
-    def _choose_covariance(self, covariance: CovarianceType) -> None:
-        model = apply_options(self._model, {"covariance": covariance})
-        self._apply_model(tr("Change standard errors"), model)
-
-    def _enter_max_lag(self, text: str) -> None:
-        if self._validate_integer(text):
-            self._apply_model(
-                tr("Change lag"), replace(self._model, max_lag=int(text[:9]) if text else None)
-            )
-
     def _enter_last(self, text: str) -> None:
         x_column = self._workspace.document.table.columns[self._model.x[0]]
         try:
-            self._apply_model(tr("Set fit range"), parse_recent_range(self._model, x_column, text))
+            self._change_models(tr("Set fit range"), fit_range=parse_recent_range(x_column, text))
         except Refusal as refusal:
             self._reject_entry(tr("{refusal} Nothing was changed.", refusal=refusal))
 
     def _enter_blank(self, text: str) -> None:
         if not text or "standards".startswith(text.lower()):
-            self._apply_model(
-                tr("Set blank"), replace(self._model, blank="standards" if text else None)
-            )
+            self._set_option(tr("Set blank"), "blank", "standards" if text else None)
         elif (value := self._parse_value(text)) is not None:
-            self._apply_model(tr("Set blank"), replace(self._model, blank=value))
-
-    def _enter_steepest(self, text: str) -> None:
-        if self._validate_integer(text):
-            self._apply_model(
-                tr("Set steepest window"),
-                replace(self._model.with_range(None), steepest=int(text[:9]) if text else None),
-            )
-
-    def _validate_integer(self, text: str) -> bool:
-        """Return whether `text` is blank or a non-negative integer, and reject it if not."""
-        if text and not text.isdecimal():
-            self._reject_entry(
-                tr("“{text}” is not a whole number. Nothing was changed.", text=text)
-            )
-            return False
-        return True
+            self._set_option(tr("Set blank"), "blank", value)
 
     def _choose_group(self, index: int | None) -> None:
-        self._apply_model(tr("Change groups"), replace(self._model, group_column=index))
+        self._change_models(tr("Change groups"), group_column=index)
 
     def _enter_range(self, _text: str) -> None:
         x_type = self._get_column_type(self._model.x[0])
@@ -229,7 +206,4 @@ class OptionsSection(FormSection):
             for text, unbounded in zip(texts, (-math.inf, math.inf), strict=True)
         )
         if low is not None and high is not None:
-            self._apply_model(
-                tr("Set fit range"),
-                self._model.with_range((low, high) if any(texts) else None),
-            )
+            self._set_option(tr("Set fit range"), "x_range", (low, high) if any(texts) else None)

@@ -23,6 +23,7 @@ class Overview(QWidget):
         BackgroundQuery(
             self,
             workspace,
+            lambda: workspace.snapshot,
             lambda snapshot, progress: build_small_multiples(
                 snapshot, get_current_theme(), progress
             ),
@@ -61,7 +62,7 @@ class Overview(QWidget):
                 int(event.position().y() * multiples.row_count / self.height()),
             )
             if cell in multiples.cells:
-                self._workspace.select_series(*series[multiples.cells.index(cell)].key)
+                self._workspace.select_series(series[multiples.cells.index(cell)].id)
 
     def _show_multiples(self, _snapshot: Snapshot, multiples: SmallMultiples) -> None:
         self.multiples, self._is_stale = multiples, False

@@ -50,7 +50,7 @@ class ResponseList(QWidget):
         )
         self.replicates.clicked.connect(
             lambda is_checked: choose_responses(
-                workspace, list_responses(workspace.document), is_checked
+                workspace, list_responses(workspace.document), as_replicates=is_checked
             )
         )
         self.means.clicked.connect(
@@ -59,15 +59,17 @@ class ResponseList(QWidget):
             )
         )
 
-    def refresh(self) -> None:
+    def sync_with_workspace(self) -> None:
         document = self._workspace.document
-        options = [(document.table.columns[i].name, i) for i in list_possible_responses(document)]
+        options = [
+            (document.table.columns[i].name, i) for i in list_possible_responses(self._workspace)
+        ]
         responses = set(list_responses(document))
         if (options, responses) != (self._listed, self._ticked):
             self._list_columns(options, responses)
         self.replicates.setEnabled(len(responses) > 1)
-        self.replicates.setChecked(bool(document.model.replicates))
-        self.means.setVisible(bool(document.model.replicates))
+        self.replicates.setChecked(bool(self._workspace.model.replicates))
+        self.means.setVisible(bool(self._workspace.model.replicates))
         self.means.setChecked(document.figure.shows_means)
 
     def _list_columns(self, options: list[tuple[str, int]], responses: set[int]) -> None:
@@ -91,4 +93,4 @@ class ResponseList(QWidget):
             if self.columns.item(row).checkState() == Qt.CheckState.Checked
         }
         choose_responses(self._workspace, self._ticked)
-        self.refresh()
+        self.sync_with_workspace()

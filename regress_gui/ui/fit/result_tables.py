@@ -41,24 +41,24 @@ class ResultTables(QTabWidget):
         for view in (self.coefficients, self.anova):
             self.addTab(view, view.accessibleName())
         self._exports: dict[QWidget, Callable[[], TableExport]] = {
-            self.coefficients: lambda: create_coefficient_export(workspace.active_group),
-            self.anova: lambda: create_anova_export(workspace.active_group),
+            self.coefficients: lambda: create_coefficient_export(workspace.series.id),
+            self.anova: lambda: create_anova_export(workspace.series.id),
         }
         self._export_link = LinkButton(tr("Export…  "))
         self._export_link.clicked.connect(self._request_export)
         self.setCornerWidget(self._export_link)
         self.currentChanged.connect(self._on_tab_changed)
-        workspace.changed.connect(self.refresh)
-        self.refresh()
+        workspace.changed.connect(self.sync_with_workspace)
+        self.sync_with_workspace()
 
     def toggle(self) -> None:
         """Show or hide the tables for a plain line too."""
         self.is_always_visible = not self.is_always_visible
-        self.refresh()
+        self.sync_with_workspace()
 
-    def refresh(self) -> None:
-        workspace, model = self._workspace, self._workspace.document.model
-        has_series = model.group_column is not None or bool(workspace.document.other_fits)
+    def sync_with_workspace(self) -> None:
+        workspace, model = self._workspace, self._workspace.model
+        has_series = model.group_column is not None or len(workspace.document.fits) > 1
         self.setVisible(
             (self.is_always_visible or has_series or not model.is_line)
             and not workspace.is_line_hidden
@@ -68,7 +68,7 @@ class ResultTables(QTabWidget):
             self._show_series_tabs()
         if self.isHidden():
             return
-        view, design, fit = self.currentWidget(), workspace.snapshot.design, workspace.fit
+        view, design, fit = self.currentWidget(), workspace.analysis.design, workspace.fit
         can_export = view in self._exports and (
             fit is not None or not isinstance(view, TextTableView)
         )
@@ -84,7 +84,9 @@ class ResultTables(QTabWidget):
                     else build_anova_table(fit)
                 )
         if not has_series:
-            self.setFixedHeight(self._get_height(model.term_count + 1 + 2 * model.segmented))
+            self.setFixedHeight(
+                self._get_height(model.term_count + (3 if model.has_breakpoint else 1))
+            )
 
     def _request_export(self) -> None:
         self.export_requested.emit(self._exports[self.currentWidget()]())
@@ -116,7 +118,7 @@ class ResultTables(QTabWidget):
         self._on_tab_changed()
 
     def _on_tab_changed(self) -> None:
-        self.refresh()
+        self.sync_with_workspace()
         if self._has_series:
             heights = {1: 1.3, 2: 2.4}  # of Comparisons and Overview
             self.height_requested.emit(

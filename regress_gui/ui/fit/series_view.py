@@ -20,7 +20,7 @@ from PySide6.QtGui import QColor, QContextMenuEvent, QKeyEvent, QKeySequence, QS
 from PySide6.QtWidgets import QApplication, QTableView
 
 from regress_gui.core.analysis.series import Series
-from regress_gui.core.document.document import Queries
+from regress_gui.core.document.document import Queries, SeriesId
 from regress_gui.i18n.messages import tr
 from regress_gui.present.results.series_table import (
     DetailsByKey,
@@ -76,29 +76,29 @@ class SeriesModel(QAbstractTableModel):
         self.columns: list[SeriesColumn] = []
         self._details: DetailsByKey | None = None
         self._sort: tuple[str, bool] = "", False
-        self._indices: dict[tuple[int, str], int] = {}
+        self._indices: dict[SeriesId, int] = {}
         self._texts: dict[tuple[int, int], str] = {}
 
     def set_details(self, details: DetailsByKey | None) -> None:
         """Set the checks and derived quantities; None marks them as pending."""
         self._details = details
-        self.refresh()
+        self.sync_with_workspace()
 
-    def refresh(self) -> None:
+    def sync_with_workspace(self) -> None:
         workspace, (heading, is_descending) = self._workspace, self._sort
         rows, details = (
             list(workspace.scene.series),
             self._details if workspace.is_complete else None,
         )
         columns = list_series_columns(rows, workspace.document.table.columns, details)
-        if details is None and workspace.document.queries != Queries():  # so that no column jumps
+        if details is None and workspace.active_fit.queries != Queries():  # so that no column jumps
             known = {column.heading for column in columns}
             columns[-1:-1] = [
                 replace(c, get_values=lambda _: (None, None), get_text=lambda _: PENDING)
                 for c in self.columns
                 if c.heading not in known
             ]
-        self._indices, self._texts = {item.key: index for index, item in enumerate(rows)}, {}
+        self._indices, self._texts = {item.id: index for index, item in enumerate(rows)}, {}
         for column in columns:
             if column.heading == heading:
                 rows.sort(
@@ -119,7 +119,7 @@ class SeriesModel(QAbstractTableModel):
             self.columns[column].heading if 0 <= column < len(self.columns) else "",
             order == Qt.SortOrder.DescendingOrder,
         )
-        self.refresh()
+        self.sync_with_workspace()
 
     def rowCount(self, parent: _Index = _ROOT) -> int:
         return 0 if parent.isValid() else len(self.rows)
@@ -163,7 +163,7 @@ class SeriesModel(QAbstractTableModel):
                 if key[1]
                 else QColor(
                     self._workspace.scene.get_look(
-                        self._indices[item.key], get_current_theme()
+                        self._indices[item.id], get_current_theme()
                     ).colour
                 )
             )
@@ -178,7 +178,7 @@ class SeriesModel(QAbstractTableModel):
             restyle_series(
                 self._workspace,
                 tr("Hide series") if is_hidden else tr("Show series"),
-                [item.key],
+                [item.id],
                 is_hidden=is_hidden,
             )
         elif (name := str(value).strip()) != item.name:
@@ -194,7 +194,7 @@ class SeriesView(QTableView):
         self.setObjectName("results")
         self.setAccessibleName(tr("Results"))
         self._workspace, self._is_syncing = workspace, False
-        self._selected_keys: set[tuple[int, str]] = set()
+        self._selected_keys: set[SeriesId] = set()
         self.series = SeriesModel(self, workspace)
         self.setModel(self.series)
         style_result_table(self)
@@ -213,6 +213,7 @@ class SeriesView(QTableView):
         BackgroundQuery(
             self,
             workspace,
+            lambda: workspace.snapshot,
             compute_series_details,
             lambda _, details: self._show_details(details),
             lambda: self._show_details(None),
@@ -243,10 +244,10 @@ class SeriesView(QTableView):
         super().selectionChanged(selected, deselected)
         if not self._is_syncing and (chosen := self.selected_series):
             current = self.series.rows[self.currentIndex().row()]
-            self._selected_keys = {item.key for item in chosen}
+            self._selected_keys = {item.id for item in chosen}
             self._workspace.select_series(
-                *(current if current in chosen else chosen[0]).key,
-                (item.fit_index for item in chosen),
+                (current if current in chosen else chosen[0]).id,
+                (item.id.fit_id for item in chosen),
             )
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -276,14 +277,14 @@ class SeriesView(QTableView):
         restyle_series(
             self._workspace,
             tr("Hide series") if is_hidden else tr("Show series"),
-            [item.key for item in selected],
+            [item.id for item in selected],
             is_hidden=is_hidden,
         )
 
     def _delete_selected(self) -> None:
         workspace, selected = self._workspace, self.selected_series
         if len(selected) < sum(
-            item.fit_index in workspace.selected_fits for item in self.series.rows
+            item.id.fit_id in workspace.series_selection.fit_ids for item in self.series.rows
         ):
             workspace.error_reported.emit(
                 tr("A group follows its rows. Hide it, or exclude its rows in the table.")
@@ -297,16 +298,20 @@ class SeriesView(QTableView):
         self._refresh()
 
     def _refresh(self) -> None:
-        self._is_syncing, scene, fits = True, self._workspace.scene, self._workspace.selected_fits
+        self._is_syncing, scene, fits = (
+            True,
+            self._workspace.scene,
+            self._workspace.series_selection.fit_ids,
+        )
         if self.isVisible() and scene.series:
-            self.series.refresh()
-            active = scene.series[min(scene.active_index, len(scene.series) - 1)].key
+            self.series.sync_with_workspace()
+            active = scene.active_series.id
             if (
                 active not in self._selected_keys
-                or {index for index, _ in self._selected_keys} != fits
+                or {fit_id for fit_id, _ in self._selected_keys} != fits
             ):
                 self._selected_keys = {
-                    item.key for item in scene.series if item.fit_index in fits and len(fits) > 1
+                    item.id for item in scene.series if item.id.fit_id in fits and len(fits) > 1
                 } | {active}
             self._show_selection(active)
             if self._workspace.is_complete:
@@ -314,15 +319,15 @@ class SeriesView(QTableView):
             self.viewport().update()
         self._is_syncing = False
 
-    def _show_selection(self, active: tuple[int, str]) -> None:
-        keys, selection = [item.key for item in self.series.rows], QItemSelection()
+    def _show_selection(self, active: SeriesId) -> None:
+        keys, selection = [item.id for item in self.series.rows], QItemSelection()
         for is_selected, run in groupby(
             range(len(keys)), lambda row: keys[row] in self._selected_keys
         ):
             if is_selected:
                 rows = list(run)
                 selection.select(self.series.index(rows[0], 0), self.series.index(rows[-1], 0))
-        if {item.key for item in self.selected_series} != self._selected_keys:
+        if {item.id for item in self.selected_series} != self._selected_keys:
             self.selectionModel().select(selection, _Select.ClearAndSelect | _Select.Rows)
         if self.currentIndex().row() != (row := keys.index(active)):
             self.selectionModel().setCurrentIndex(self.series.index(row, 0), _Select.NoUpdate)

@@ -1,13 +1,14 @@
 """The field for one column's uncertainty: another column, a value or a percentage."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from PySide6.QtWidgets import QComboBox, QCompleter, QSizePolicy
 
 from regress_gui.core.data.column import ColumnType
 from regress_gui.core.data.refusal import Refusal
-from regress_gui.core.document.document import Document
-from regress_gui.core.document.model import Sigma
+from regress_gui.core.document.fits import update_models
+from regress_gui.core.document.model import ModelSpec, Sigma
 from regress_gui.core.document.options import parse_constant_sigma
 from regress_gui.files.parsing.cell import parse_entry
 from regress_gui.i18n.messages import tr
@@ -37,7 +38,7 @@ class SigmaField(QComboBox):
 
     def show_sigma(self, target_column: int) -> None:
         document = self._workspace.document
-        columns, model = document.table.columns, document.model
+        columns, model = document.table.columns, self._workspace.model
         self._target_column = target_column
         self._columns = [
             i
@@ -58,12 +59,14 @@ class SigmaField(QComboBox):
             return
         target_column = self._target_column
         self.show_sigma(target_column)
+        change = self._create_change(
+            Sigma(target_column, len(self._workspace.document.table.columns))
+        )
+        fit_ids = self._workspace.series_selection.fit_ids
         column_commands.add_column(
             self._workspace,
             self,
-            apply_after=lambda d: _replace_sigma(
-                d, target_column, Sigma(target_column, len(d.table.columns) - 1)
-            ),
+            apply_after=lambda document: update_models(document, fit_ids, change),
         )
 
     def _on_text_entered(self) -> None:
@@ -80,13 +83,22 @@ class SigmaField(QComboBox):
                 self._workspace.error_reported.emit(str(refusal))
 
     def _set_sigma(self, sigma: Sigma | None) -> None:
-        model = _replace_sigma(self._workspace.document, self._target_column, sigma).model
-        self._workspace.set_model(tr("Set uncertainty"), model)
+        self._workspace.update_models(tr("Set uncertainty"), self._create_change(sigma))
 
+    def _create_change(self, sigma: Sigma | None) -> Callable[[ModelSpec], ModelSpec]:
+        """A constant σ of the active y goes to the y of each fit, unless a column gives it."""
+        target_column = self._target_column
+        is_shared = target_column == self._workspace.model.y and not (
+            sigma and sigma.column is not None
+        )
 
-def _replace_sigma(document: Document, target_column: int, sigma: Sigma | None) -> Document:
-    sigmas = [s for s in document.model.sigmas if s.target_column != target_column] + (
-        [sigma] if sigma else []
-    )
-    model = replace(document.model, sigmas=tuple(sorted(sigmas, key=lambda s: s.target_column)))
-    return replace(document, model=model)
+        def set_sigma(model: ModelSpec) -> ModelSpec:
+            sigmas, target = {s.target_column: s for s in model.sigmas}, target_column
+            if is_shared and (model.y not in sigmas or sigmas[model.y].column is None):
+                target = model.y
+            sigmas.pop(target, None)
+            if sigma is not None:
+                sigmas[target] = replace(sigma, target_column=target)
+            return replace(model, sigmas=tuple(sigmas[column] for column in sorted(sigmas)))
+
+        return set_sigma

@@ -5,7 +5,6 @@ from dataclasses import replace
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from regress_gui.core.document.options import apply_options
 from regress_gui.i18n.messages import tr
 from regress_gui.present.results import descriptions, summary
 from regress_gui.ui.fit.exclusion_note import ExclusionNote
@@ -51,8 +50,8 @@ class FitTab(QWidget):
             return
         workspace = self._workspace
         self.results.setVisible(not workspace.is_line_hidden)
-        design, pooled_fit, fit = workspace.snapshot.design, workspace.snapshot.fit, workspace.fit
-        statistics, remarks = [], [workspace.snapshot.error_message]
+        design, pooled_fit, fit = workspace.analysis.design, workspace.analysis.fit, workspace.fit
+        statistics, remarks = [], [workspace.analysis.error_message]
         if design is not None and pooled_fit is not None:
             remarks = descriptions.list_remarks(
                 design, replace(fit or pooled_fit, unfitted_groups=pooled_fit.unfitted_groups)
@@ -62,11 +61,10 @@ class FitTab(QWidget):
                     design, replace(fit, equal_slopes=pooled_fit.equal_slopes)
                 )
         self.statistics.show_statistics(statistics, workspace.is_updating)
-        if not workspace.snapshot.is_pending:  # or the checks below would jump on each edit
+        if not workspace.analysis.is_pending:  # or the checks below would jump on each edit
             self.remarks.setText("\n".join(remarks))
             self.remarks.setVisible(bool(remarks))
             self.classical_link.setVisible(fit is not None and fit.classical is not None)
 
     def _use_classical_errors(self) -> None:
-        model = apply_options(self._workspace.document.model, {"covariance": "classical"})
-        self._workspace.set_model(tr("Use classical errors"), model)
+        self._workspace.set_option(tr("Use classical errors"), "covariance", "classical")

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtWidgets import QFormLayout, QWidget
 
 from regress_gui.core.data.column import ColumnType
+from regress_gui.core.document.fits import update_models
 from regress_gui.core.document.formula_columns import find_input_columns
 from regress_gui.core.document.model import (
     Weighting,
@@ -74,10 +76,9 @@ class WeightingSection(FormSection):
     def _refresh_sigmas(self) -> None:
         """Show a σ field for each input column of y (and x), and for any other that has a σ."""
         model, columns = self._model, self._workspace.document.table.columns
-        model_columns = [
-            model.y,
-            *model.x[: model.weighting is Weighting.SIGMA_XY or self._has_unweighted_bars],
-        ] * (model.weighting.is_absolute or self._has_unweighted_bars)
+        model_columns = (
+            (model.y, model.x[0]) if self._has_unweighted_bars else model.uncertain_columns
+        )
         columns_with_sigma = [sigma.target_column for sigma in model.sigmas]
         inputs = (
             [i] if i in columns_with_sigma else find_input_columns(columns, i)
@@ -98,19 +99,25 @@ class WeightingSection(FormSection):
 
     def _choose_weighting(self, weighting: Weighting | None) -> None:
         """Set `weighting`; None shows the error bars of an unweighted fit."""
-        model = replace(self._model, weighting=weighting or Weighting.NONE)
-        figure = replace(self._workspace.document.figure, shows_error_bars=weighting is None)
-        if (model, figure) != (self._model, self._workspace.document.figure):
-            self._workspace.apply_edit(
-                tr("Change weighting"),
-                lambda document: replace(document, model=model, figure=figure),
-            )
-        if (weighting is None or weighting.is_absolute) and not model.sigmas:
+        workspace, fit_ids = self._workspace, self._workspace.series_selection.fit_ids
+        figure = replace(workspace.document.figure, shows_error_bars=weighting is None)
+        change = partial(replace, weighting=weighting or Weighting.NONE)
+        workspace.apply_edit(
+            tr("Change weighting"),
+            lambda document: update_models(
+                document if figure == document.figure else replace(document, figure=figure),
+                fit_ids,
+                change,
+            ),
+        )
+        if (weighting is None or weighting.is_absolute) and not self._model.sigmas:
             self._sigmas[0][1].setFocus()
 
     def _use_suggested_error_bars(self) -> None:
-        if model := suggest_error_bars(self._workspace.document.table.columns, self._model):
-            self._apply_model(tr("Use error bars"), model)
+        columns = self._workspace.document.table.columns
+        self._workspace.update_models(
+            tr("Use error bars"), lambda model: suggest_error_bars(columns, model) or model
+        )
 
     def _choose_weights(self, index: int | None) -> None:
-        self._apply_model(tr("Choose weights"), replace(self._model, weight_column=index))
+        self._change_models(tr("Choose weights"), weight_column=index)

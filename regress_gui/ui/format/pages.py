@@ -6,7 +6,8 @@ from typing import Any
 from PySide6.QtGui import QColor, QFontDatabase
 from PySide6.QtWidgets import QColorDialog
 
-from regress_gui.core.data.column import ColumnType
+from regress_gui.core.data.column import ColumnId, ColumnType
+from regress_gui.core.document.document import SeriesId
 from regress_gui.core.document.figure import (
     MIN_FONT_SIZE,
     AxisSpec,
@@ -115,7 +116,7 @@ class AxisPage(FormatPage):
     def _get_type(self) -> ColumnType:
         document = self.workspace.document
         return document.table.columns[
-            document.model.x[0] if self._is_x else document.model.y
+            self.workspace.model.x[0] if self._is_x else self.workspace.model.y
         ].column_type
 
     def _set_axis(self, **changes: Any) -> None:
@@ -135,9 +136,9 @@ class SeriesPage(FormatPage):
         super().__init__(workspace)
         self.add_choice(
             tr("Series"),
-            lambda: [(s.name, s.key) for s in workspace.scene.series],
-            lambda: (workspace.document.active_index, workspace.active_group),
-            lambda key: workspace.select_series(*key),
+            lambda: [(s.name, s.id) for s in workspace.scene.series],
+            lambda: workspace.scene.active_series.id,
+            workspace.select_series,
         )
         self.add_choice(
             tr("Colour"), self._list_colours, lambda: self._style.colour, self._set_colour
@@ -165,7 +166,7 @@ class SeriesPage(FormatPage):
             lambda value: self._restyle_selection(line_width=value),
         )
         band = BandChoice(workspace)
-        self.add_field(tr("Band"), band, band.refresh)
+        self.add_field(tr("Band"), band, band.sync_with_workspace)
         self.add_checkbox(
             tr("Lines span the whole axis"),
             lambda: self.figure.style.spans_axis,
@@ -184,8 +185,7 @@ class SeriesPage(FormatPage):
 
     @property
     def _style(self) -> SeriesStyle:
-        document = self.workspace.document
-        return document.fits[document.active_index].get_style(self.workspace.active_group)
+        return self.workspace.scene.active_series.style
 
     def _get_size(self, name: str) -> float:
         return float(
@@ -214,7 +214,8 @@ class SeriesPage(FormatPage):
         self._restyle_selection(colour=colour)
 
     def _restyle_selection(self, **changes: Any) -> None:
-        keys = [(index, self.workspace.active_group) for index in self.workspace.selected_fits]
+        group = self.workspace.scene.active_series.group
+        keys = [SeriesId(fit_id, group) for fit_id in self.workspace.series_selection.fit_ids]
         restyle_series(self.workspace, tr("Format series"), keys, **changes)
 
 
@@ -272,11 +273,8 @@ class TextPage(FormatPage):
             ),
         )
 
-    def _list_columns(self) -> list[tuple[str, int | None]]:
+    def _list_columns(self) -> list[tuple[str, ColumnId | None]]:
         return [
             (tr("None"), None),
-            *(
-                (column.name, index)
-                for index, column in enumerate(self.workspace.document.table.columns)
-            ),
+            *((column.name, column.id) for column in self.workspace.document.table.columns),
         ]

@@ -154,9 +154,11 @@ class PictureBar(QWidget):
                         row=row + 1,
                     )
                 )
-            return add_markers(document, find_similar_markers(image, marker, box), marker.radius)
+            return add_markers(
+                document, fit_id, find_similar_markers(image, marker, box), marker.radius
+            )
 
-        row_count = len(workspace.document.table)
+        row_count, fit_id = len(workspace.document.table), workspace.active_fit.id
         workspace.apply_edit(
             tr("Find similar"),
             add_similar,

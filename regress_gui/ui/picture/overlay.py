@@ -44,7 +44,7 @@ class PictureOverlay(Overlay):
     def picture(self) -> Picture | None:
         """The document's picture, if the plot has its axes."""
         document, canvas = self._workspace.document, self._canvas
-        picture, model = document.picture, document.model
+        picture, model = document.picture, self._workspace.model
         if (
             picture is None
             or (*model.x, model.y) != get_picture_columns(document)

@@ -147,10 +147,7 @@ class Canvas(PointPlot):
                 create_text_metrics(self.font(), self.zoom),
                 figure.style.equation is EquationPlacement.INSIDE,
             )
-            legend = (
-                list_legend_rows(scene, self.workspace.snapshot, theme, self.is_dense, is_inside)
-                * figure.shows_legend
-            )
+            legend = list_legend_rows(scene, theme, self.is_dense, is_inside) * figure.shows_legend
             boxes = self.boxes = build_boxes(
                 scene,
                 {"equation": list_equation_rows(scene) * is_inside, "legend": legend},
@@ -161,7 +158,7 @@ class Canvas(PointPlot):
             )
             labels = (
                 build_point_labels(projection, layer.markers, viewport, metrics, theme)
-                if layer and layer.table is scene.document.table
+                if layer and layer.table is scene.table
                 else []
             )
             self._layer_cache = (
@@ -196,13 +193,16 @@ class Canvas(PointPlot):
         point, scene = self.find_point_at(position), self.workspace.scene
         super().on_point_click(position, rows)
         if point is not None and scene.groups:
-            self.workspace.select_group(scene.groups[point.group[0]])
+            self.workspace.select_series(
+                scene.series[scene.first_index + int(point.group[0])].id,
+                self.workspace.series_selection.fit_ids,
+            )
 
     def on_background_click(self, position: QPointF) -> None:
         workspace = self.workspace
         if (series := self._find_other_series_at(position)) is not None:
             workspace.select_rows(NO_ROWS)
-            workspace.select_series(*series.key)
+            workspace.select_series(series.id)
         elif len(workspace.selection):
             workspace.select_rows(NO_ROWS)
         elif reason := point_edits.get_add_restriction(workspace):
@@ -211,7 +211,7 @@ class Canvas(PointPlot):
             self._is_auto_range = False
             x, y = self.snap_to_marker(position) or point_edits.snap_to_values(self, position)
             workspace.apply_edit(
-                tr("Add point"), lambda d: point_edits.append_point(d, x, y, workspace.active_group)
+                tr("Add point"), lambda d: point_edits.append_point(d, workspace.series.id, x, y)
             )
             self._added_by_last_click = workspace.document
 
@@ -286,7 +286,7 @@ class Canvas(PointPlot):
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         position = self.to_plot_pixels(QPointF(event.pos()))
         if self.find_row_at(position) is None and (series := self._find_other_series_at(position)):
-            self.workspace.select_series(*series.key)
+            self.workspace.select_series(series.id)
         super().contextMenuEvent(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

@@ -1,12 +1,13 @@
 """The range of x that is fitted: shaded outside, with edges that can be dragged."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 
-from regress_gui.core.document.fits import duplicate_fits
-from regress_gui.core.document.model import MAX_SERIES
+from regress_gui.core.document.fits import duplicate_fits, update_models
+from regress_gui.core.document.model import MAX_SERIES, Between
 from regress_gui.i18n.messages import tr
 from regress_gui.ui.plot.drags import Drag, Overlay
 from regress_gui.ui.plot.painter import PlotPainter
@@ -68,24 +69,28 @@ class RangeDrag(Drag):
     """One end follows the mouse. With `may_add`, a range beside that of a fit gets a new fit."""
 
     def __init__(self, plot: PointPlot, fixed: float, may_add: bool = False) -> None:
-        self._plot, self._fixed, self._document = plot, fixed, plot.workspace.document
-        self._may_add = may_add and len(plot.workspace.selected_fits) == 1
+        workspace = plot.workspace
+        self._plot, self._fixed, self._document = plot, fixed, workspace.document
+        self._selection, self._old_range = workspace.series_selection, workspace.model.x_range
+        self._with_copy = None
+        if may_add and len(self._selection.fit_ids) == 1 and len(self._document.fits) < MAX_SERIES:
+            self._with_copy = duplicate_fits(self._document, self._selection.fit_ids)
 
     def move_to(self, to: QPointF) -> None:
         low, high = sorted((self._fixed, snap_to_values(self._plot, to)[0]))
-        document, old = self._document, self._document.model.x_range
-        if (
-            self._may_add
-            and old
-            and (low > old[1] or high < old[0])
-            and len(document.fits) < MAX_SERIES
-        ):
-            document = duplicate_fits(document, [document.active_index])
-        model = document.model.with_range((low, high))
-        self._plot.workspace.preview_document(replace(document, model=model))
+        document, (active, fit_ids), old = self._document, self._selection, self._old_range
+        if self._with_copy and old and (low > old[1] or high < old[0]):
+            document = self._with_copy
+            active = active._replace(fit_id=document.fits[-1].id)
+            fit_ids = frozenset({active.fit_id})
+        workspace, change = self._plot.workspace, partial(replace, fit_range=Between(low, high))
+        workspace.preview_document(update_models(document, fit_ids, change))
+        if workspace.series_selection.active != active:
+            workspace.select_series(active, fit_ids)
 
     def finish(self) -> None:
         self._plot.workspace.commit_preview(tr("Set fit range"))
 
     def cancel(self) -> None:
         self._plot.workspace.show_history_document()
+        self._plot.workspace.select_series(*self._selection)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from PySide6.QtCore import QPointF
 
-from regress_gui.core.analysis.snapshot import analyze_if_cheap
+from regress_gui.core.analysis.snapshot import analyze_fit_if_cheap
 from regress_gui.core.document import row_edits
 from regress_gui.core.document.document import Document
 from regress_gui.i18n.messages import tr
@@ -51,13 +51,8 @@ def create_hover_preview(
     if get_add_restriction(workspace):
         return None
     x, y = snap_to_values(plot, position)
-    document = append_point(
-        workspace.document.with_fits([workspace.document.fits[workspace.document.active_index]]),
-        x,
-        y,
-        workspace.active_group,
-    )
-    line, slope = _compute_outcome(plot, plot.projection, document, workspace.active_group)
+    document = append_point(workspace.document, workspace.series.id, x, y)
+    line, slope = _compute_outcome(plot, plot.projection, document, workspace.series.group)
     coordinates = float(plot.x_axis.to_plot(np.array(x))), float(plot.y_axis.to_plot(np.array(y)))
     return HoverPreview(
         *coordinates,
@@ -77,7 +72,7 @@ def _preview_toggle(
     row, document = int(rows[0]), plot.workspace.document
     is_excluded = row_edits.are_all_excluded(document.table, rows, column)
     document = row_edits.set_excluded(
-        document.with_fits([document.fits[document.active_index]]),
+        document,
         rows,
         not is_excluded,
         column=column,
@@ -106,25 +101,16 @@ def _compute_outcome(
     plot: PointPlot, projection: Projection, document: Document, group: str
 ) -> tuple[Trace | None, str]:
     """Return the line and slope text of `document`, if they can be computed within a frame."""
-    if (
-        plot.workspace.is_updating
-        or not projection.scene.is_direct
-        or len(document.model.x) > 1
-        or projection.scene.model.coding
-    ):
+    workspace, model = plot.workspace, plot.workspace.analysis.model
+    if workspace.is_updating or not projection.scene.is_direct or len(model.x) > 1 or model.coding:
         return None, ""
-    snapshot = analyze_if_cheap(
-        document, plot.workspace.snapshot.fit_snapshots[plot.workspace.document.active_index]
+    analysis = analyze_fit_if_cheap(
+        document, workspace.active_fit, workspace.analysis, workspace.analyzer.cache
     )
-    if snapshot is None or snapshot.fit is None or snapshot.design is None:
-        return None, ""
-    fit = snapshot.fit.groups.get(group) if snapshot.group_names else snapshot.fit
-    if fit is None:
+    if analysis is None or analysis.design is None or (fit := analysis.get_fit(group)[0]) is None:
         return None, ""
     line = build_trace(projection, fit, plot.plot_viewport.x)
-    if not document.model.is_line:
+    if not model.is_line:
         return line, ""
-    return (
-        line,
-        f"m → {format_significant(*round_coefficients(fit, snapshot.design, document.table)[1])}",
-    )
+    slope = round_coefficients(fit, analysis.design, document.table)[1]
+    return line, f"m → {format_significant(*slope)}"

@@ -64,7 +64,7 @@ class LayerUpdater(QObject):
         if self._requested is None:
             return
         projection, viewport, theme = self._requested
-        layer, table = self.layer, projection.scene.document.table
+        layer, table = self.layer, projection.scene.table
         if layer is not None and layer.projection.identity != projection.identity:
             layer = self.layer = None
         is_current = False

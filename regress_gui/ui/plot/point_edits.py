@@ -7,7 +7,7 @@ from regress_gui.core.data.arrays import FloatArray, RowIndices
 from regress_gui.core.data.block import Cell, Cells
 from regress_gui.core.data.column import ColumnType
 from regress_gui.core.document import row_edits
-from regress_gui.core.document.document import Document
+from regress_gui.core.document.document import Document, SeriesId
 from regress_gui.core.document.fits import has_several_responses
 from regress_gui.core.document.model import Weighting
 from regress_gui.files.parsing.cell import parse_label
@@ -23,7 +23,7 @@ MAX_MOVED = 1_000
 
 def get_move_restriction(workspace: Workspace) -> str:
     """Return why points cannot be moved on the plot now; "" if they can."""
-    model, columns = workspace.document.model, workspace.document.table.columns
+    model, columns = workspace.model, workspace.document.table.columns
     if workspace.is_busy:
         return BUSY_MESSAGE
     if workspace.is_locked:
@@ -54,12 +54,10 @@ def get_move_restriction(workspace: Workspace) -> str:
 
 
 def get_add_restriction(workspace: Workspace) -> str:
-    model, columns = workspace.document.model, workspace.document.table.columns
+    model, columns = workspace.model, workspace.document.table.columns
     needed = [model.weight_column] if model.weighting is Weighting.WEIGHTS else []
-    if model.weighting.is_absolute:
-        model_columns = (model.y, *model.x[: model.weighting is Weighting.SIGMA_XY])
-        needed = [sigma.column for sigma in model.sigmas if sigma.target_column in model_columns]
-    if model.group_column is not None and not workspace.active_group:
+    needed += [s.column for s in model.sigmas if s.target_column in model.uncertain_columns]
+    if model.group_column is not None and not workspace.series.group:
         needed.append(model.group_column)
     missing_names = [columns[i].name for i in needed if i is not None and not columns[i].formula]
     if missing_names and not get_move_restriction(workspace):
@@ -83,12 +81,12 @@ def _get_tolerances(plot: PointPlot) -> tuple[float, float]:
     return plot.pixel_size[0] * factor, plot.pixel_size[1] * factor
 
 
-def append_point(document: Document, x: float, y: float, group: str) -> Document:
-    model = document.model
+def append_point(document: Document, series_id: SeriesId, x: float, y: float) -> Document:
+    model = document.get_fit(series_id.fit_id).get_model(document.table)
     cells: dict[int, Cell] = {}
     if model.group_column is not None:
         cells[model.group_column] = parse_label(
-            group, document.table.columns[model.group_column].column_type
+            series_id.group, document.table.columns[model.group_column].column_type
         )
     return row_edits.add_row(document, cells | {model.x[0]: x, model.y: y}, by_mouse=True)
 
@@ -100,7 +98,7 @@ def shift_points(
     and so does an x that several y columns share.
     """
     model, block, (pixel_width, pixel_height) = (
-        document.model,
+        plot.workspace.model,
         document.table.take_rows(rows),
         _get_tolerances(plot),
     )
@@ -155,7 +153,7 @@ class PointDrag(Drag):
     def __init__(self, plot: PointPlot, row: int, start: QPointF) -> None:
         self._plot, self._rows, self._start = plot, np.array([row]), start
         self._document = plot.workspace.document
-        plot.workspace.select_rows(self._rows, self._document.model.y)
+        plot.workspace.select_rows(self._rows, plot.workspace.model.y)
         point = plot.find_point_at(start)
         self._centre = (
             start

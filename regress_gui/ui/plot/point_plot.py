@@ -93,7 +93,7 @@ class PointPlot(Chart):
     ) -> Points | None:
         """Return the nearest point within the hit radius, in `updater` or the active fit."""
         point_layer, radius = (updater or self._all_points).layer, HIT_RADIUS * self.zoom
-        if point_layer is None or point_layer.table is not self.workspace.scene.document.table:
+        if point_layer is None or point_layer.table is not self.workspace.scene.table:
             return None
         points, projection = (
             point_layer.markers,
@@ -117,16 +117,16 @@ class PointPlot(Chart):
 
     def find_column_at(self, position: QPointF) -> int | None:
         """Return the y column of the point at `position`; None for a mean of replicates."""
-        document, point = self.workspace.scene.document, self.find_point_at(position)
-        if point is None or not document.model.replicates:
-            return None if document.model.replicates else document.model.y
+        scene, point = self.workspace.scene, self.find_point_at(position)
+        if point is None or not scene.model.replicates:
+            return None if scene.model.replicates else scene.model.y
         rows, y = point.observations.rows[:1], point.observations.y[0]
         columns = (
             i
-            for i in document.model.responses
-            if read_row_observations(document.table, document.model.for_response(i), rows).y[0] == y
+            for i in scene.model.responses
+            if read_row_observations(scene.table, scene.model.for_response(i), rows).y[0] == y
         )
-        return None if document.figure.shows_means else next(columns, None)
+        return None if scene.document.figure.shows_means else next(columns, None)
 
     def build_layers(self, projection: Projection, layer: PointLayer | None) -> PlotLayers:
         """Build the display list."""
@@ -260,7 +260,7 @@ class PointPlot(Chart):
         if workspace.is_locked and by_mouse and row is not None:
             for action in menu.actions():
                 action.setEnabled(False)
-            menu.addAction(tr("&Unlock data"), lambda: workspace.set_locked(False))
+            menu.addAction(tr("&Unlock data"), lambda: workspace.set_locked(locked=False))
         menu.popup(event.globalPos())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -312,7 +312,7 @@ class PointPlot(Chart):
         (x0, y0), (x1, y1) = map(
             self.to_plot_coordinates, (rectangle.bottomLeft(), rectangle.topRight())
         )
-        box, table = Viewport((x0, x1), (y0, y1), 1, 1), projection.scene.document.table
+        box, table = Viewport((x0, x1), (y0, y1), 1, 1), projection.scene.table
         before = workspace.selection if is_additive else NO_ROWS
 
         def find_rows(progress: Progress) -> RowIndices:
@@ -326,7 +326,7 @@ class PointPlot(Chart):
 
         def select_rows(rows: RowIndices) -> None:
             model = projection.scene.model
-            if workspace.scene.document.table is table:
+            if workspace.scene.table is table:
                 workspace.select_rows(rows, None if model.replicates else model.y)
 
         workspace.jobs.start(
@@ -344,7 +344,7 @@ class PointPlot(Chart):
 
     def _refresh_selection(self) -> None:
         rows, projection = self.workspace.selection, self.projection
-        if projection is None or not len(rows) or rows[-1] >= len(projection.scene.document.table):
+        if projection is None or not len(rows) or rows[-1] >= len(projection.scene.table):
             self._selected_points.clear()
         else:
             colour = self.theme.selection

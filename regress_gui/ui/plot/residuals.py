@@ -79,7 +79,7 @@ class ResidualPlot(PointPlot):
 
     def _sync_with_workspace(self) -> None:
         scene = self.workspace.scene
-        projection, table = build_residual_projection(scene), scene.document.table
+        projection, table = build_residual_projection(scene), scene.table
         self.set_figure_style(scene.document.figure.style)
         self.set_axes(projection.x_axis, projection.y_axis)
         if scene.fit is None or self._canvas.projection is None or not self.isVisible():
@@ -110,7 +110,7 @@ class ResidualPlot(PointPlot):
 
     def _measure_range(self) -> None:
         projection = build_residual_projection(self.workspace.scene)
-        table = projection.scene.document.table
+        table = projection.scene.table
 
         def apply_extents(extents: tuple[Range, Range]) -> None:
             self._measured = projection.identity, table

@@ -1,11 +1,9 @@
 """The max/min slope lines on the plot, or the error bar that makes them impossible."""
 
-from dataclasses import replace
-
 import numpy as np
 from PySide6.QtCore import QPointF
 
-from regress_gui.core.analysis.snapshot import Snapshot
+from regress_gui.core.analysis.fit_analysis import FitAnalysis
 from regress_gui.core.data.progress import Progress
 from regress_gui.core.document.document import Queries
 from regress_gui.core.inference.extreme_lines import ExtremeLines
@@ -26,10 +24,11 @@ class ExtremeLinesOverlay(Overlay):
 
     def __init__(self, canvas: Canvas, residuals: PointPlot) -> None:
         self._canvas, self._residuals, workspace = canvas, residuals, canvas.workspace
-        self._results: tuple[Snapshot, QueryResults] | None = None
+        self._results: tuple[FitAnalysis, QueryResults] | None = None
         BackgroundQuery(
             canvas,
             workspace,
+            lambda: workspace.analysis,
             _compute_extreme_lines,
             self._show_results,
             self._clear_results,
@@ -60,20 +59,18 @@ class ExtremeLinesOverlay(Overlay):
         """Return the lines, or an empty result if they belong to another model or other rows."""
         if self._results is None or not self._is_enabled():
             return ExtremeLines()
-        (snapshot, query_results), workspace = self._results, self._canvas.workspace
-        before, current, group = snapshot.document, workspace.document, workspace.active_group
-        is_current = (before.model, len(before.table)) == (current.model, len(current.table))
-        result = (
-            query_results.groups.get(group, QueryResults()) if group else query_results
-        ).extreme_lines
+        (analysis, query_results), workspace = self._results, self._canvas.workspace
+        current = workspace.active_fit.model, len(workspace.document.table)
+        is_current = (analysis.spec.model, len(analysis.table)) == current
+        result = query_results.for_series(workspace.series).extreme_lines
         return result if result and is_current else ExtremeLines()
 
     def _is_enabled(self) -> bool:
         workspace = self._canvas.workspace
-        return workspace.document.queries.extreme_lines and not workspace.is_line_hidden
+        return workspace.active_fit.queries.extreme_lines and not workspace.is_line_hidden
 
-    def _show_results(self, snapshot: Snapshot, query_results: QueryResults) -> None:
-        self._results = snapshot, query_results
+    def _show_results(self, analysis: FitAnalysis, query_results: QueryResults) -> None:
+        self._results = analysis, query_results
         self._redraw()
 
     def _clear_results(self) -> None:
@@ -106,6 +103,5 @@ class _ResidualOverlay(Overlay):
             )
 
 
-def _compute_extreme_lines(snapshot: Snapshot, progress: Progress) -> QueryResults:
-    document = replace(snapshot.document, queries=Queries(extreme_lines=True))
-    return evaluate_queries(replace(snapshot, document=document), progress)
+def _compute_extreme_lines(analysis: FitAnalysis, progress: Progress) -> QueryResults:
+    return evaluate_queries(analysis.with_queries(Queries(extreme_lines=True)), progress)

@@ -4,8 +4,8 @@ import numpy as np
 from PySide6.QtCore import QPointF
 
 from regress_gui.core.data.arrays import FloatArray
-from regress_gui.core.document.model import ModelSpec
 from regress_gui.core.inference.queries import QueryResults
+from regress_gui.core.regression.resolved_model import ResolvedModel
 from regress_gui.core.regression.result import Interval
 from regress_gui.present.plot.display import Marker
 from regress_gui.present.plot.theme import Shape
@@ -25,13 +25,13 @@ class QueryMarkers(Overlay):
 
     def __init__(self, canvas: Canvas) -> None:
         self._canvas = canvas
-        self._model: ModelSpec | None = None
+        self._model: ResolvedModel | None = None
         self._names: list[str] = []
         self.predictions = self.unknowns = _to_marker_array([])
         self.selected_rows: list[int] = []
         canvas.overlays.append(self)
 
-    def show_results(self, model: ModelSpec | None, query_results: QueryResults) -> None:
+    def show_results(self, model: ResolvedModel | None, query_results: QueryResults) -> None:
         has_multiple_x = model is not None and len(model.x) > 1
         self._model, self._names = model, [u.name for u in query_results.inverse]
         self.predictions = _to_marker_array(
@@ -61,7 +61,7 @@ class QueryMarkers(Overlay):
         scene = canvas.projection.scene
         if (
             scene.shows_differences
-            or model != scene.document.model
+            or model != scene.model
             or not (scene.is_direct or scene.predictor_index is None)
         ):
             return

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QMessageBox, QSizePolicy, 
 
 from regress_gui.core.data.column import Column
 from regress_gui.core.data.refusal import Refusal
-from regress_gui.core.document.document import Document, Queries, UnknownSample
+from regress_gui.core.document.document import Queries, UnknownSample
 from regress_gui.core.document.model import Weighting
 from regress_gui.core.inference.quantities import compute_derived_quantity
 from regress_gui.core.regression.categories import list_numeric_x
@@ -18,7 +18,6 @@ from regress_gui.files.queries import AmbiguousDilutionError, SampleColumns, rea
 from regress_gui.i18n.messages import tr, tr_plural
 from regress_gui.ui.files.dialogs import ask_open_paths
 from regress_gui.ui.predict.field import QueryField
-from regress_gui.ui.predict.result_view import edit_queries
 from regress_gui.ui.state.workspace import Workspace
 from regress_gui.ui.widgets.labels import LinkButton, PlainLabel, escape_mnemonics
 lazy from regress_gui.files.paste import apply_locale
@@ -54,7 +53,7 @@ class QueryInput(QWidget):
         self.error_label.hide()
         self._add_field(field, 0, 2)
 
-    def refresh(self, document: Document) -> None:
+    def update_placeholder(self) -> None:
         """Adapt the placeholders to the model."""
 
     def create_parser(self, text: str, is_typed: bool) -> _Parser:
@@ -92,7 +91,7 @@ class QueryInput(QWidget):
         self.error_label.setVisible(bool(text))
 
     def _apply_addition(self, addition: _Addition) -> None:
-        edit_queries(self._workspace, self._label, addition.change)
+        self._workspace.update_queries(self._label, addition.change)
         self._workspace.status_message.emit(addition.remark)
         self._show_error(addition.warning)
         self.submitted.emit()
@@ -106,10 +105,10 @@ class QueryInput(QWidget):
     def _submit_text(self, text: str, is_typed: bool, options: ReadOptions = AUTOMATIC) -> None:
         options = apply_locale(text, options)
         workspace, parse_text = self._workspace, self.create_parser(text, is_typed)
-        model = workspace.document.model
+        model = workspace.model
 
         def on_success(addition: _Addition) -> None:
-            if (model.x, model.y) != (workspace.document.model.x, workspace.document.model.y):
+            if (model.x, model.y) != (workspace.model.x, workspace.model.y):
                 return
             if is_typed:
                 for field in self._fields:
@@ -143,12 +142,12 @@ class PredictionInput(QueryInput):
         description = tr("Type values with spaces between them and press Enter, or paste cells.")
         super().__init__(workspace, tr("Predict"), QueryField(tr("x to predict at"), description))
 
-    def refresh(self, document: Document) -> None:
-        names = ", ".join(column.quantity for column in _get_x_columns(document))
+    def update_placeholder(self) -> None:
+        names = ", ".join(column.quantity for column in _get_x_columns(self._workspace))
         self.field.setPlaceholderText(tr("Type or paste {names}", names=names))
 
     def create_parser(self, text: str, is_typed: bool) -> _Parser:
-        columns = _get_x_columns(self._workspace.document)
+        columns = _get_x_columns(self._workspace)
 
         def parse_text(options: ReadOptions) -> _Addition:
             values = read_prediction_inputs(text, columns, options)
@@ -185,12 +184,12 @@ class UnknownInput(QueryInput):
         self._column.insertWidget(1, self.raw_checkbox)
         self._column.insertWidget(2, self.load_link)
 
-    def refresh(self, document: Document) -> None:
-        model = document.model
+    def update_placeholder(self) -> None:
+        document, model = self._workspace.document, self._workspace.model
         self.field.setPlaceholderText(
             tr("Type or paste {quantity}", quantity=document.table.columns[model.y].quantity)
         )
-        raw = SampleColumns.from_document(document).raw
+        raw = _get_sample_columns(self._workspace).raw
         self.raw_checkbox.setVisible(raw is not None)
         self.raw_checkbox.setText(
             escape_mnemonics(tr("Raw readings of {quantity}", quantity=raw.quantity)) if raw else ""
@@ -202,7 +201,7 @@ class UnknownInput(QueryInput):
 
     def create_parser(self, text: str, is_typed: bool) -> _Parser:
         columns, has_dilution = (
-            SampleColumns.from_document(self._workspace.document),
+            _get_sample_columns(self._workspace),
             self._has_dilution,
         )
         return self._create_sample_parser(
@@ -210,7 +209,7 @@ class UnknownInput(QueryInput):
         )
 
     def _load_samples(self) -> None:
-        columns = SampleColumns.from_document(self._workspace.document)
+        columns = _get_sample_columns(self._workspace)
         if paths := ask_open_paths(self, tr("Load samples")):
             parse_file = self._create_sample_parser(
                 lambda _: read_sample_file(paths[0], columns), False
@@ -231,7 +230,10 @@ class UnknownInput(QueryInput):
             self._workspace.document,
             self.raw_checkbox.isVisible() and self.raw_checkbox.isChecked(),
         )
-        y, name = document.table.columns[document.model.y], self.name.text().strip() * is_typed
+        y, name = (
+            document.table.columns[self._workspace.model.y],
+            self.name.text().strip() * is_typed,
+        )
         sigma_or_weight = (
             parse_entry(self.sigma_field.text()) if self.sigma_field.isVisible() else ""
         )
@@ -298,12 +300,12 @@ class FormulaInput(QueryInput):
             workspace, tr("Add formula"), QueryField(tr("Formula of the coefficients"), description)
         )
 
-    def refresh(self, document: Document) -> None:
-        example = "g = 4*pi^2/m" if document.model.is_line else "-b1/(2*b2)"
+    def update_placeholder(self) -> None:
+        example = "g = 4*pi^2/m" if self._workspace.model.is_line else "-b1/(2*b2)"
         self.field.setPlaceholderText(tr("A formula, such as {example}", example=example))
 
     def create_parser(self, text: str, is_typed: bool) -> _Parser:
-        design, fit = self._workspace.snapshot.design, self._workspace.fit
+        design, fit = self._workspace.analysis.design, self._workspace.fit
         formulas = [line.strip() for line in text.splitlines() if line.strip()]
 
         def parse_text(_options: ReadOptions) -> _Addition:
@@ -336,5 +338,10 @@ def _add_unknowns(queries: Queries, samples: list[UnknownSample]) -> Queries:
     return replace(queries, unknowns=tuple(by_name.values()))
 
 
-def _get_x_columns(document: Document) -> list[Column]:
-    return [document.table.columns[index] for index in list_numeric_x(document) or document.model.x]
+def _get_x_columns(workspace: Workspace) -> list[Column]:
+    columns, model = workspace.document.table.columns, workspace.model
+    return [columns[index] for index in list_numeric_x(columns, model) or model.x]
+
+
+def _get_sample_columns(workspace: Workspace) -> SampleColumns:
+    return SampleColumns.from_model(workspace.document.table.columns, workspace.model)

@@ -14,7 +14,8 @@ from regress_gui.present.results.query_tables import QueryTable
 
 @dataclass(frozen=True, eq=False)
 class QueryType:
-    """`descriptions` are the tooltips of QueryTableView. `remove_rows` deletes the queries of rows.
+    """`descriptions` are the tooltips of QueryTableView. `remove_rows` gets the queries
+    that are shown and some rows of them, and deletes those from the queries of any fit.
 
     With a `flag`, a row's note is replaced by an asterisk, which that sentence explains.
     """
@@ -23,12 +24,18 @@ class QueryType:
     build_table: Callable[[Design, QueryResults], QueryTable | None]
     build_cells: Callable[[Design, QueryResults], CellColumns]
     descriptions: Mapping[str, str]
-    remove_rows: Callable[[Queries, Collection[int]], Queries] | None = None
+    remove_rows: Callable[[Queries, Collection[int], Queries], Queries] | None = None
     flag: str = ""
 
 
-def _drop_rows[T](items: Sequence[T], rows: Collection[int], first: int = 0) -> tuple[T, ...]:
-    return tuple(item for row, item in enumerate(items, first) if row not in rows)
+def _drop_rows[T](
+    items: Sequence[T], shown: Sequence[T], rows: Collection[int], first: int = 0
+) -> tuple[T, ...]:
+    """Return `items` without those that `shown` has in `rows`, which count from `first`."""
+    if items == shown:
+        return tuple(item for row, item in enumerate(items, first) if row not in rows)
+    removed = {item for row, item in enumerate(shown, first) if row in rows}
+    return tuple(item for item in items if item not in removed)
 
 
 PREDICTIONS = QueryType(
@@ -41,7 +48,9 @@ PREDICTIONS = QueryType(
         tr("{level} prediction", level="").strip(): query_tables.PREDICTION_DESCRIPTION,
         "": tr("The x to predict at."),
     },
-    lambda queries, rows: replace(queries, predict_at=_drop_rows(queries.predict_at, rows)),
+    lambda shown, rows, queries: replace(
+        queries, predict_at=_drop_rows(queries.predict_at, shown.predict_at, rows)
+    ),
     tr("Extrapolated: the data do not reach this x."),
 )
 UNKNOWNS = QueryType(
@@ -57,7 +66,9 @@ UNKNOWNS = QueryType(
         tr("{level} interval", level="").strip(): tr("Where the sample's true x is likely to lie."),
         "": tr("The sample's reading, or the mean of its readings."),
     },
-    lambda queries, rows: replace(queries, unknowns=_drop_rows(queries.unknowns, rows)),
+    lambda shown, rows, queries: replace(
+        queries, unknowns=_drop_rows(queries.unknowns, shown.unknowns, rows)
+    ),
     tr("Out of range, below a limit, or with readings that disagree."),
 )
 DERIVED = QueryType(
@@ -72,10 +83,10 @@ DERIVED = QueryType(
         tr("{level} interval", level="").strip(): tr("Where the true value is likely to lie."),
         "": tr("A formula of the coefficients."),
     },
-    lambda queries, rows: replace(
+    lambda shown, rows, queries: replace(
         queries,
-        x_intercept=queries.x_intercept and 0 not in rows,
-        formulas=_drop_rows(queries.formulas, rows, queries.x_intercept),
+        x_intercept=queries.x_intercept and not (shown.x_intercept and 0 in rows),
+        formulas=_drop_rows(queries.formulas, shown.formulas, rows, shown.x_intercept),
     ),
     tr("Extrapolated: the data do not reach this x."),
 )

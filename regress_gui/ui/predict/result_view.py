@@ -1,15 +1,15 @@
 """The results of one query type: a table, notes, and links to copy or clear them."""
 
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QApplication, QVBoxLayout, QWidget
 
-from regress_gui.core.analysis.snapshot import Snapshot
+from regress_gui.core.analysis.fit_analysis import FitAnalysis
 from regress_gui.core.data.block import Block, Cells
 from regress_gui.core.data.progress import Progress
-from regress_gui.core.document.document import Queries
 from regress_gui.core.inference.queries import QueryResults
 from regress_gui.core.regression.design import Design
 from regress_gui.i18n.messages import capitalize_text, tr, tr_plural
@@ -53,12 +53,6 @@ class FormattedResult:
         return FormattedResult(design, query_results, table, flagged, notes)
 
 
-def edit_queries(workspace: Workspace, label: str, change: Callable[[Queries], Queries]) -> None:
-    """Change the document's queries, as one undo step."""
-    if (queries := change(workspace.document.queries)) != workspace.document.queries:
-        workspace.apply_edit(label, lambda document: replace(document, queries=queries))
-
-
 class QueryResultView(QWidget):
     """Its `links` are for the heading above it."""
 
@@ -67,7 +61,7 @@ class QueryResultView(QWidget):
     def __init__(self, workspace: Workspace, query_type: QueryType) -> None:
         super().__init__()
         self._workspace, self.query_type = workspace, query_type
-        self._displayed: tuple[Snapshot, FormattedResult] | None = None
+        self._displayed: tuple[FitAnalysis, FormattedResult] | None = None
         self.table = QueryTableView(
             capitalize_text(query_type.name), query_type.descriptions, bool(query_type.remove_rows)
         )
@@ -97,8 +91,8 @@ class QueryResultView(QWidget):
         )
         self.hide()
 
-    def show_results(self, snapshot: Snapshot, formatted: FormattedResult | None) -> None:
-        self._displayed = (snapshot, formatted) if formatted else None
+    def show_results(self, analysis: FitAnalysis, formatted: FormattedResult | None) -> None:
+        self._displayed = (analysis, formatted) if formatted else None
         for link in self.links:
             link.setVisible(bool(self._rows))
         self.setVisible(formatted is not None)
@@ -115,7 +109,7 @@ class QueryResultView(QWidget):
         return range(len(self._displayed[1].table.rows) if self._displayed else 0)
 
     def _get_current_result(self) -> FormattedResult | None:
-        if self._displayed is None or self._displayed[0].requested is not self._workspace.document:
+        if self._displayed is None or self._displayed[0].document is not self._workspace.document:
             self._workspace.status_message.emit(
                 tr("These results are still being updated. Try again.")
             )
@@ -127,12 +121,11 @@ class QueryResultView(QWidget):
             if len(rows) == len(self._rows):
                 self.emptied.emit()
             if self.query_type is PREDICTIONS:  # each x has a row for every level
-                point_count = len(self._workspace.document.queries.predict_at)
+                point_count = len(self._workspace.active_fit.queries.predict_at)
                 rows = {row * point_count // len(self._rows) for row in rows}
-            edit_queries(
-                self._workspace,
+            self._workspace.update_queries(
                 tr("Remove {query_type}", query_type=self.query_type.name),
-                lambda queries: remove_rows(queries, rows),
+                partial(remove_rows, self._workspace.active_fit.queries, rows),
             )
 
     def _copy_rows(self, rows: Sequence[int]) -> None:

@@ -8,22 +8,22 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
 
-from regress_gui.core.analysis.snapshot import Snapshot
+from regress_gui.core.analysis.fit_analysis import FitAnalysis
 from regress_gui.core.data.progress import Progress
-from regress_gui.core.document.document import Queries
 from regress_gui.core.document.figure import AxisSpec
 from regress_gui.core.inference.queries import QueryResults, evaluate_queries_with_coverage
 from regress_gui.i18n.messages import decapitalize_text, tr
 from regress_gui.ui.fit.band_fields import BandChoice, LevelEntry
+from regress_gui.ui.fit.group_field import GroupField
 from regress_gui.ui.plot.canvas import Canvas
 from regress_gui.ui.predict import query_types
 from regress_gui.ui.predict.markers import QueryMarkers
 from regress_gui.ui.predict.query_inputs import FormulaInput, PredictionInput, UnknownInput
 from regress_gui.ui.predict.query_types import QUERY_TYPES, QueryType
-from regress_gui.ui.predict.result_view import FormattedResult, QueryResultView, edit_queries
+from regress_gui.ui.predict.result_view import FormattedResult, QueryResultView
 from regress_gui.ui.predict.trace_cursor import TraceCursor
 from regress_gui.ui.state.background_query import BackgroundQuery
-from regress_gui.ui.widgets.fields import ChoiceField, create_form_layout
+from regress_gui.ui.widgets.fields import create_form_layout
 from regress_gui.ui.widgets.labels import PlainLabel, escape_tooltip
 from regress_gui.ui.widgets.title_row import TitleRow
 
@@ -44,7 +44,7 @@ class PredictTab(QWidget):
         super().__init__()
         workspace = self._workspace = canvas.workspace
         self._request_width = request_width
-        self._results: tuple[Snapshot, dict[str, _SeriesResults]] | None = None
+        self._results: tuple[FitAnalysis, dict[str, _SeriesResults]] | None = None
         self._displayed_state: object = None
         self._group = ""
         self._scroll_target: QueryResultView | None = None
@@ -54,9 +54,7 @@ class PredictTab(QWidget):
         }
         self.markers, self.cursor_panel = QueryMarkers(canvas), TraceCursor(canvas)
         self.error_label = PlainLabel(tone="warning", wrap=True)
-        self.group = ChoiceField(
-            tr("Group"), tr("The group whose line is used."), workspace.select_group
-        )
+        self.group = GroupField(workspace, tr("The group whose line is used."))
         self.band, self.level = BandChoice(workspace), LevelEntry(workspace)
         self.x_values, self.unknowns = PredictionInput(workspace), UnknownInput(workspace)
         self.formulas = FormulaInput(workspace)
@@ -84,31 +82,19 @@ class PredictTab(QWidget):
         )
         self.differences.clicked.connect(self._show_differences)
         self._build_layout()
+        self._connect_signals()
+
+    def _connect_signals(self) -> None:
+        workspace = self._workspace
         self.trace_checkbox.toggled.connect(self.cursor_panel.setVisible)
-        for checkbox, query_type, toggle in (
-            (
-                self.compare_weights,
-                query_types.WEIGHTINGS,
-                lambda q: replace(q, compare_weights=not q.compare_weights),
-            ),
-            (
-                self.agreement,
-                query_types.AGREEMENT,
-                lambda q: replace(q, agreement=not q.agreement),
-            ),
-            (self.limits, query_types.LIMITS, lambda q: replace(q, limits=not q.limits)),
-            (
-                self.x_intercept,
-                query_types.DERIVED,
-                lambda q: replace(q, x_intercept=not q.x_intercept),
-            ),
-            (
-                self.extreme_lines,
-                query_types.EXTREME_LINES,
-                lambda q: replace(q, extreme_lines=not q.extreme_lines),
-            ),
+        for checkbox, query_type, name in (
+            (self.compare_weights, query_types.WEIGHTINGS, "compare_weights"),
+            (self.agreement, query_types.AGREEMENT, "agreement"),
+            (self.limits, query_types.LIMITS, "limits"),
+            (self.x_intercept, query_types.DERIVED, "x_intercept"),
+            (self.extreme_lines, query_types.EXTREME_LINES, "extreme_lines"),
         ):
-            checkbox.clicked.connect(partial(self._toggle_query, checkbox, query_type, toggle))
+            checkbox.clicked.connect(partial(self._toggle_query, checkbox, query_type, name))
         for query_input, query_type in (
             (self.x_values, query_types.PREDICTIONS),
             (self.unknowns, query_types.UNKNOWNS),
@@ -124,7 +110,14 @@ class PredictTab(QWidget):
             lambda: self.markers.select_unknowns(samples.selected_rows)
         )
         samples.model().modelReset.connect(lambda: self.markers.select_unknowns([]))
-        BackgroundQuery(self, workspace, _compute_results, self._show_results, self._mark_stale)
+        BackgroundQuery(
+            self,
+            workspace,
+            lambda: workspace.analysis,
+            _compute_results,
+            self._show_results,
+            self._mark_stale,
+        )
         workspace.changed.connect(self._sync_with_workspace)
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -193,7 +186,7 @@ class PredictTab(QWidget):
         if not self.isVisible():
             return
         workspace, document = self._workspace, self._workspace.document
-        model, queries, scene = document.model, document.queries, workspace.scene
+        model, queries, scene = workspace.model, workspace.active_fit.queries, workspace.scene
         self.limits.setChecked(queries.limits)
         self.compare_weights.setChecked(queries.compare_weights)
         self.agreement.setChecked(queries.agreement)
@@ -202,18 +195,17 @@ class PredictTab(QWidget):
         self.differences.setVisible(queries.agreement)
         self.x_intercept.setChecked(queries.x_intercept)
         self.extreme_lines.setChecked(queries.extreme_lines)
-        if self._group != workspace.active_group and self._results is not None:
+        if self._group != workspace.series.group and self._results is not None:
             self._show_results(*self._results)
-        state = document.table.columns, model, document.figure, scene.groups, workspace.active_group
+        state = document.table.columns, model, document.figure, scene.groups, workspace.series.id
         if (controls := (state, scene.predictor_index, id(queries))) == self._displayed_state:
             return
         self._displayed_state, has_single_x = controls, len(model.x) == 1
-        self.band.refresh()
-        self.level.refresh()
-        self.group.set_options([(name, name) for name in scene.groups], workspace.active_group)
-        self._form.setRowVisible(self.group, bool(workspace.active_group))
+        self.band.sync_with_workspace()
+        self.level.sync_with_workspace()
+        self._form.setRowVisible(self.group, self.group.sync_with_workspace())
         for query_input in (self.x_values, self.unknowns, self.formulas):
-            query_input.refresh(document)
+            query_input.update_placeholder()
         can_trace = scene.predictor_index is not None and not scene.is_by_level
         self.trace_checkbox.setChecked(self.trace_checkbox.isChecked() and can_trace)
         self.trace_checkbox.setVisible(can_trace)
@@ -232,17 +224,14 @@ class PredictTab(QWidget):
         )
         self._workspace.set_figure(tr("Change plot"), figure)
 
-    def _toggle_query(
-        self, checkbox: QCheckBox, query_type: QueryType, toggle: Callable[[Queries], Queries]
-    ) -> None:
+    def _toggle_query(self, checkbox: QCheckBox, query_type: QueryType, name: str) -> None:
         if is_checked := checkbox.isChecked():
             self._scroll_to_when_ready(self.views[query_type])
-        edit_queries(
-            self._workspace,
+        self._workspace.update_queries(
             tr("Show {name}", name=decapitalize_text(checkbox.text()))
             if is_checked
             else tr("Hide {name}", name=decapitalize_text(checkbox.text())),
-            toggle,
+            partial(replace, **{name: is_checked}),
         )
         self._sync_with_workspace()  # in case the edit was refused
 
@@ -259,25 +248,25 @@ class PredictTab(QWidget):
             view.table.mark_stale()
 
     def _show_results(
-        self, snapshot: Snapshot, results_by_group: dict[str, _SeriesResults]
+        self, analysis: FitAnalysis, results_by_group: dict[str, _SeriesResults]
     ) -> None:
-        group = self._workspace.active_group
-        self._results, self._group = (snapshot, results_by_group), group
+        group = self._workspace.series.group
+        self._results, self._group = (analysis, results_by_group), group
         series_results, (fit, reason) = (
             results_by_group.get(group, _SeriesResults(QueryResults(), {})),
-            snapshot.get_fit(group),
+            analysis.get_fit(group),
         )
         self.error_label.setText(tr("There is no fit yet. {reason}", reason=reason))
         self.error_label.setVisible(fit is None)
         for title, view in self._titles:
-            view.show_results(snapshot, series_results.formatted.get(view.query_type))
+            view.show_results(analysis, series_results.formatted.get(view.query_type))
             title.set_updating(False)
             if view.query_type.remove_rows is None:
                 title.setVisible(not view.isHidden() and not view.table.isHidden())
         self.markers.show_results(
-            snapshot.document.model if self.isVisible() else None, series_results.query_results
+            analysis.model if self.isVisible() else None, series_results.query_results
         )
-        self.cursor_panel.set_fit(snapshot.design, fit, series_results.query_results)
+        self.cursor_panel.set_fit(analysis.design, fit, series_results.query_results)
         widths = [
             view.table.preferred_width for view in self.views.values() if view.table.isVisible()
         ]
@@ -302,9 +291,9 @@ def _create_checkbox(text: str, description: str) -> QCheckBox:
     return checkbox
 
 
-def _compute_results(snapshot: Snapshot, progress: Progress) -> dict[str, _SeriesResults]:
+def _compute_results(analysis: FitAnalysis, progress: Progress) -> dict[str, _SeriesResults]:
     """Return the results by group name; "" for an ungrouped fit."""
-    design, query_results = snapshot.design, evaluate_queries_with_coverage(snapshot, progress)
+    design, query_results = analysis.design, evaluate_queries_with_coverage(analysis, progress)
     if design is None:
         return {}
     results_by_group = {}

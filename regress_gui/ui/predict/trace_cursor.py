@@ -19,7 +19,6 @@ from regress_gui.ui.plot.canvas import Canvas
 from regress_gui.ui.plot.drags import Drag, Overlay
 from regress_gui.ui.plot.painter import PlotPainter
 from regress_gui.ui.predict.query_inputs import add_prediction_points
-from regress_gui.ui.predict.result_view import edit_queries
 from regress_gui.ui.widgets.appearance import with_opacity
 from regress_gui.ui.widgets.labels import LinkButton
 from regress_gui.ui.widgets.statistic_list import StatisticListView
@@ -119,8 +118,7 @@ class TraceCursor(QWidget):
 
     def _keep_prediction(self) -> None:
         if (reading := self.reading) is not None:
-            edit_queries(
-                self._canvas.workspace,
+            self._canvas.workspace.update_queries(
                 tr("Predict"),
                 lambda queries: add_prediction_points(queries, [reading.x]),
             )

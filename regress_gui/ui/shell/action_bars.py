@@ -32,7 +32,7 @@ class ActionBars:
         for title, entries in menus.items():
             menu = window.menuBar().addMenu(title)
             menu.aboutToShow.connect(self._commit_editors)
-            menu.aboutToShow.connect(self.refresh)
+            menu.aboutToShow.connect(self.sync_with_workspace)
             menu.aboutToShow.connect(partial(_prevent_replay, menu))
             for entry in entries:
                 if entry is None:
@@ -53,9 +53,9 @@ class ActionBars:
                 button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         window.addToolBar(self.toolbar)
         self.update_icons()
-        self.refresh()
+        self.sync_with_workspace()
 
-    def refresh(self) -> None:
+    def sync_with_workspace(self) -> None:
         for entry, action in self._actions:
             if entry.is_enabled is not None:
                 action.setEnabled(bool(entry.is_enabled()))
@@ -103,7 +103,7 @@ class ActionBars:
         if entry.trigger is not None and not self._is_dragging():
             self._commit_editors()
             entry.trigger()
-        self.refresh()
+        self.sync_with_workspace()
 
 
 def _prevent_replay(menu: QMenu) -> None:

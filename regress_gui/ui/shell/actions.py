@@ -210,7 +210,7 @@ def create_data_menu(parent: QWidget, workspace: Workspace, table: TableView) ->
         ActionSpec(
             tr("Re&move fit"),
             lambda: delete_selected_fits(workspace),
-            is_enabled=lambda: workspace.document.other_fits,
+            is_enabled=lambda: len(workspace.document.fits) > 1,
         ),
         None,
         ActionSpec(tr("Add &column…"), lambda: column_commands.add_column(workspace, parent)),
@@ -221,7 +221,7 @@ def create_data_menu(parent: QWidget, workspace: Workspace, table: TableView) ->
         None,
         ActionSpec(
             tr("&Lock data"),
-            lambda: workspace.set_locked(not workspace.is_locked),
+            lambda: workspace.set_locked(locked=not workspace.is_locked),
             ("Ctrl+L",),
             is_checked=lambda: workspace.is_locked,
         ),
@@ -249,13 +249,13 @@ def create_view_menu(
         ActionSpec(
             tr("Log &x axis"),
             partial(_toggle_log_x, workspace),
-            is_enabled=lambda: len(workspace.document.model.x) == 1,
+            is_enabled=lambda: len(workspace.model.x) == 1,
             is_checked=lambda: workspace.document.figure.log_x,
         ),
         ActionSpec(
             tr("Log &y axis"),
             partial(_toggle_log_y, workspace),
-            is_enabled=lambda: len(workspace.document.model.x) == 1,
+            is_enabled=lambda: len(workspace.model.x) == 1,
             is_checked=lambda: workspace.document.figure.log_y,
         ),
         ActionSpec(
@@ -283,7 +283,7 @@ def create_view_menu(
         None,
         ActionSpec(
             tr("&Hide best-fit line"),
-            lambda: workspace.set_line_hidden(not workspace.is_line_hidden),
+            lambda: workspace.set_line_hidden(hidden=not workspace.is_line_hidden),
             ("Ctrl+R",),
             is_checked=lambda: workspace.is_line_hidden,
         ),

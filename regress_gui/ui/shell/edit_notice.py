@@ -24,7 +24,7 @@ class PlotEditNotice(QObject):
 
     def _check_for_edit(self) -> None:
         workspace, files = self._workspace, self._file_state
-        statistics = workspace.snapshot.statistics
+        statistics = workspace.analysis.statistics
         count = statistics.added_by_mouse + statistics.moved_by_mouse if statistics else 0
         if workspace.history is not self._history:
             self._history, self._initial_count = workspace.history, count
@@ -35,7 +35,7 @@ class PlotEditNotice(QObject):
                 tr("You changed the data of {file} on the plot.", file=files.name),
                 [
                     (tr("Undo"), lambda: self._undo_to_before(edited)),
-                    (tr("Lock data"), lambda: workspace.set_locked(True)),
+                    (tr("Lock data"), lambda: workspace.set_locked(locked=True)),
                 ],
             )
 

@@ -93,8 +93,8 @@ class MainWindow(QMainWindow):
         self._apply_theme()
         self._restore_layout()
         workspace.error_reported.connect(self.notice.show_warning)
-        workspace.selection_changed.connect(self.bars.refresh)
-        workspace.presenting_changed.connect(self.bars.refresh)
+        workspace.selection_changed.connect(self.bars.sync_with_workspace)
+        workspace.presenting_changed.connect(self.bars.sync_with_workspace)
         workspace.changed.connect(self._sync_with_workspace)
         self.file_state.changed.connect(self._sync_with_workspace)
         workspace.loaded.connect(self._focus_empty_canvas)
@@ -110,10 +110,20 @@ class MainWindow(QMainWindow):
         self.canvas.setFocus()
 
     def get_view_state(self) -> ViewState:
-        sorting, viewport = self.table.cells.sorting, self.canvas.plot_viewport
-        column = sorting.key if isinstance(sorting.key, int) and sorting.key >= 0 else None
+        sorting, viewport, workspace = (
+            self.table.cells.sorting,
+            self.canvas.plot_viewport,
+            self.workspace,
+        )
         x, y = (viewport.x, viewport.y) if self.canvas.projection is not None else (None, None)
-        return ViewState(x, y, column, sorting.descending, self.workspace.is_locked)
+        return ViewState(
+            x,
+            y,
+            sorting.column_id,
+            sorting.descending,
+            workspace.is_locked,
+            workspace.active_fit.id,
+        )
 
     def show_unused_rows(self) -> None:
         UnusedDialog(self, self.workspace).open()
@@ -165,7 +175,7 @@ class MainWindow(QMainWindow):
         if event.key() == Qt.Key.Key_Escape:
             self.notice.hide()
             self.status.cancel_jobs(include_writes=False)
-            self.workspace.set_presenting(False)
+            self.workspace.set_presenting(is_presenting=False)
         elif is_number_start(event) and self.table.isVisible() and not self._has_focus(self.table):
             self.table.start_new_row(event)
 
@@ -294,7 +304,7 @@ class MainWindow(QMainWindow):
                 restore(state)
 
     def _save_layout(self) -> None:
-        self.workspace.set_presenting(False)
+        self.workspace.set_presenting(is_presenting=False)
         self.panel.restore_width()
         settings = QSettings()
         settings.setValue("layout/geometry", self.saveGeometry())
@@ -323,7 +333,7 @@ class MainWindow(QMainWindow):
         ):  # each call redraws the title bar
             self.setWindowModified(self.file_state.is_modified)
         self.canvas.setAccessibleDescription(self.headline.accessible_text)
-        self.bars.refresh()
+        self.bars.sync_with_workspace()
 
     def _on_import_link_clicked(self) -> None:
         if not self.file_state.source_paths:

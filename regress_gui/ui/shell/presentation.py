@@ -43,7 +43,7 @@ class Presentation(QObject):
         self._sizes: list[int] = []
         self._shortcuts = []
         for key, handler in (
-            ("R", lambda: workspace.set_line_hidden(not workspace.is_line_hidden)),
+            ("R", lambda: workspace.set_line_hidden(hidden=not workspace.is_line_hidden)),
             ("C", self._clear_points),
             ("L", self._toggle_manual_fit),
             ("E", self._toggle_panel),

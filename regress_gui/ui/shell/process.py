@@ -74,7 +74,7 @@ def _resolve_lazy_imports() -> None:
 
     Modules with labels must not be first imported by an export, which may use another language.
     """
-    run_checks(analyze_document(read_table(_SAMPLE_CSV).document))
+    run_checks(analyze_document(read_table(_SAMPLE_CSV).document).get_analysis())
     for name in ("regress_gui.core", "regress_gui.files", "regress_gui.present"):
         for module in walk_packages(import_module(name).__path__, f"{name}."):
             import_module(module.name)

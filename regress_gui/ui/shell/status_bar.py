@@ -79,7 +79,7 @@ class StatusBar(QStatusBar):
         self.hint.set_tone("text" if self._message else "muted")
         source, counts = (
             workspace.document.source,
-            descriptions.describe_row_counts(workspace.snapshot),
+            descriptions.describe_row_counts(workspace.analysis),
         )
         if source is not None and source.skipped:
             counts.insert(

@@ -13,8 +13,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from regress_gui.core.analysis.fit_analysis import FitAnalysis
 from regress_gui.core.data.block import BY_MOUSE
-from regress_gui.core.document.document import Document
 from regress_gui.core.regression.observations import RowStatus
 from regress_gui.core.regression.unused_rows import UNUSABLE, iterate_unused_rows
 from regress_gui.i18n.messages import tr
@@ -37,7 +37,7 @@ class UnusedDialog(QDialog):
         source = workspace.document.source
         lines = [f"{source.name}: {source.description}."] if source and source.description else []
         lines.append(
-            "; ".join(descriptions.describe_row_counts(workspace.snapshot))
+            "; ".join(descriptions.describe_row_counts(workspace.analysis))
             or tr("Every row is in the fit")
         )
         self.list = QTreeWidget()
@@ -57,9 +57,9 @@ class UnusedDialog(QDialog):
             buttons,
         ):
             column.addWidget(widget)
-        document = workspace.document
+        analysis = workspace.scene.analysis
         self.finished.connect(lambda: workspace.jobs.cancel("listing"))
-        workspace.jobs.start("listing", lambda _: _collect_entries(document), self._show_entries)
+        workspace.jobs.start("listing", lambda _: _collect_entries(analysis), self._show_entries)
 
     def _show_entries(self, entries: list[_Entry]) -> None:
         self._rows = [row for row, _, _ in entries]
@@ -80,19 +80,19 @@ class UnusedDialog(QDialog):
             self.accept()
 
 
-def _collect_entries(document: Document) -> list[_Entry]:
-    skipped = document.source.skipped if document.source else ()
+def _collect_entries(analysis: FitAnalysis) -> list[_Entry]:
+    table, skipped = analysis.table, analysis.document.skipped_lines
     entries: list[_Entry] = [
         (None, line.line, f"{line.reason}: {line.text}" if line.text else line.reason)
         for line in skipped[: _MAX_ENTRIES + 1]
     ]
     statuses = (*UNUSABLE, RowStatus.EXCLUDED, RowStatus.INVALID_WEIGHT)
-    for row in islice(iterate_unused_rows(document, statuses), _MAX_ENTRIES + 1):
+    for row in islice(iterate_unused_rows(table, analysis.model, statuses), _MAX_ENTRIES + 1):
         excluded_text = tr("excluded") + f": {row.reason}" * bool(row.reason)
         entries.append(
             (row.row, row.line, excluded_text if row.status is RowStatus.EXCLUDED else row.reason)
         )
-    for block, start in zip(document.table.blocks, document.table.starts.tolist(), strict=False):
+    for block, start in zip(table.blocks, table.starts.tolist(), strict=False):
         for offset in np.flatnonzero(block.flags & BY_MOUSE)[:_MAX_ENTRIES].tolist():
             entries.append(
                 (start + offset, int(block.lines[offset]), tr("added or moved by mouse"))

@@ -5,17 +5,18 @@ from collections.abc import Callable
 from PySide6.QtCore import QEvent, QObject, QTimer
 from PySide6.QtWidgets import QWidget
 
-from regress_gui.core.analysis.snapshot import Snapshot
 from regress_gui.core.data.progress import Progress
 from regress_gui.ui.state.workspace import MAX_SYNCHRONOUS_ROWS, Workspace
 
 _GRACE_MS = 120
 
 
-class BackgroundQuery[T](QObject):
-    """Runs `compute` on a worker for each new snapshot, but only while `widget` is visible.
+class BackgroundQuery[S, T](QObject):
+    """Runs `compute` on a worker for each new input, but only while `widget` is visible.
 
-    `on_result` receives only current results; `on_stale` is called when the last one is outdated.
+    `get_input` gives the snapshot, or a part of it. `on_result` receives only current results;
+    `on_stale` is called when the last one is outdated.
+
     Small tables are recomputed even during a drag, and become stale only after a grace period, so
     nothing flickers. Large ones are stale at once, and are recomputed when the edits pause.
     """
@@ -24,20 +25,21 @@ class BackgroundQuery[T](QObject):
         self,
         widget: QWidget,
         workspace: Workspace,
-        compute: Callable[[Snapshot, Progress], T],
-        on_result: Callable[[Snapshot, T], None],
+        get_input: Callable[[], S],
+        compute: Callable[[S, Progress], T],
+        on_result: Callable[[S, T], None],
         on_stale: Callable[[], None],
         is_enabled: Callable[[], bool] = lambda: True,
     ) -> None:
         super().__init__(widget)
-        self._widget, self._workspace = widget, workspace
+        self._widget, self._workspace, self._get_input = widget, workspace, get_input
         self._compute, self._on_result, self._on_stale, self._is_enabled = (
             compute,
             on_result,
             on_stale,
             is_enabled,
         )
-        self._current_snapshot: Snapshot | None = None
+        self._current_input: S | None = None
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._start_query)
         self._grace_timer = QTimer(self, singleShot=True, interval=_GRACE_MS)
@@ -46,9 +48,9 @@ class BackgroundQuery[T](QObject):
         workspace.loaded.connect(lambda _view: self._schedule_query(allow_grace=False))
         widget.installEventFilter(self)
 
-    def refresh(self) -> None:
+    def recompute_result(self) -> None:
         """Recompute the result even if nothing has changed."""
-        self._current_snapshot = None
+        self._current_input = None
         self._schedule_query(allow_grace=False)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
@@ -56,12 +58,12 @@ class BackgroundQuery[T](QObject):
             self._schedule_query(allow_grace=False)
         return False
 
-    def _schedule_query(self, allow_grace: bool = True) -> None:
+    def _schedule_query(self, *, allow_grace: bool = True) -> None:
         workspace = self._workspace
-        if self._current_snapshot is workspace.snapshot and workspace.is_complete:
+        if self._current_input is self._get_input() and workspace.is_complete:
             return
         workspace.jobs.cancel(self)
-        self._current_snapshot = None
+        self._current_input = None
         if not (self._widget.isVisible() and self._is_enabled()):
             return
         is_large = len(workspace.document.table) > MAX_SYNCHRONOUS_ROWS // 10
@@ -75,16 +77,16 @@ class BackgroundQuery[T](QObject):
             self._timer.start(30)
 
     def _start_query(self) -> None:
-        snapshot, compute = self._workspace.snapshot, self._compute
+        query_input, compute = self._get_input(), self._compute
 
         def on_success(result: T) -> None:
-            self._current_snapshot = snapshot
+            self._current_input = query_input
             self._grace_timer.stop()
-            self._on_result(snapshot, result)
+            self._on_result(query_input, result)
 
         if self._workspace.jobs.is_rendering:  # the plots have priority
             self._timer.start(30)
         elif self._workspace.is_complete:
             self._workspace.jobs.start(
-                self, lambda progress: compute(snapshot, progress), on_success
+                self, lambda progress: compute(query_input, progress), on_success
             )

@@ -1,25 +1,43 @@
 """The state that all views share. Gestures become edits here; views only observe."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Set
 from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 
-from regress_gui.core.analysis.series import list_provisional_series, list_series
-from regress_gui.core.analysis.snapshot import Snapshot, analyze_document, analyze_if_cheap
+from regress_gui.core.analysis.fit_analysis import FitAnalysis
+from regress_gui.core.analysis.snapshot import (
+    Snapshot,
+    create_provisional_snapshot,
+)
 from regress_gui.core.data.arrays import NO_ROWS, RowIndices
 from regress_gui.core.data.diff import compute_diff
-from regress_gui.core.data.progress import Progress
-from regress_gui.core.document.column_edits import adapt_time_unit, set_model
-from regress_gui.core.document.document import Document, ViewState
+from regress_gui.core.document.document import (
+    Document,
+    FitId,
+    FitSpec,
+    Queries,
+    SeriesId,
+    ViewState,
+    create_document,
+)
 from regress_gui.core.document.figure import FigureSpec
-from regress_gui.core.document.fits import has_several_responses, propagate_change
+from regress_gui.core.document.fits import (
+    adapt_time_unit,
+    has_several_responses,
+    update_fits,
+    update_models,
+)
 from regress_gui.core.document.history import History
 from regress_gui.core.document.model import ModelSpec
+from regress_gui.core.document.options import MODEL_OPTIONS, apply_options
 from regress_gui.core.regression.result import FitResult
 from regress_gui.i18n.messages import tr
 from regress_gui.present.plot.scene import Scene
+from regress_gui.ui.state.analyzer import Analyzer
 from regress_gui.ui.state.jobs import JobRunner
 
 MAX_SYNCHRONOUS_ROWS = 50_000
@@ -30,18 +48,23 @@ EDIT_JOB = "editing"
 
 BUSY_MESSAGE = tr("The last change is still being made. Wait for it, or cancel it.")
 
-_FIT_JOB = "fitting"
-_MAX_UNDEFERRED_ROWS = 500_000
+
+class SeriesSelection(NamedTuple):
+    """The series that the views describe, and the fits that a change of settings applies to."""
+
+    active: SeriesId
+    fit_ids: frozenset[FitId]
 
 
 class Workspace(QObject):
-    """`snapshot` is the latest finished fit. While `is_updating`, it is of an earlier document.
+    """`snapshot` is the latest finished one, and `series` the active series in it.
 
-    While `is_line_hidden`, `scene` and `fit` are as if there were no fit, so no view reveals it.
+    While `is_updating`, both are of an earlier document, and `scene` is provisional. While
+    `is_line_hidden`, `scene` and `fit` are as if there were no fit, so no view reveals it.
     """
 
     changed = Signal()
-    """The document, its fit, the chosen group, the lock or the hiding of the line changed."""
+    """The document, its fit, the active series, the lock or the hiding of the line changed."""
     loaded = Signal(ViewState)
     """Another document was loaded. Emitted after `changed`."""
     selection_changed = Signal()
@@ -61,32 +84,27 @@ class Workspace(QObject):
         super().__init__(parent)
         self.jobs = JobRunner(self)
         self.jobs.failed.connect(self.error_reported)
-        self.document = Document()
+        self.document = create_document()
         self.history = History(self.document)
-        self.snapshot = analyze_document(self.document)
-        self._previous_snapshot: Snapshot | None = (
-            None  # from before the last slow fit, for its undo
-        )
-        self.scene = Scene.from_snapshot(self.snapshot)
+        self.analyzer = Analyzer(self, self.jobs, self.document)
+        self.analyzer.changed.connect(self._publish_scene)
         self.selection = NO_ROWS
-        self.is_locked = self.snaps_to_grid = False
-        self.is_line_hidden = False
-        self.is_presenting = False
         self.selection_column: int | None = None  # set if only its cells of the rows are meant
-        self._group = ""
-        self._selected_fits: frozenset[int] = frozenset()
-        # The pass over the residuals waits until the edit is painted, and any drag pauses.
-        self._completion_timer = QTimer(self, singleShot=True, interval=40)
-        self._completion_timer.timeout.connect(self._complete_snapshot)
+        self.is_locked = self.snaps_to_grid = self.is_line_hidden = self.is_presenting = False
+        self._select_fit(self.document.fits[0].id)
+        self._publish_scene()
+
+    @property
+    def snapshot(self) -> Snapshot:
+        return self.analyzer.snapshot
 
     @property
     def is_updating(self) -> bool:
-        return self.snapshot.requested is not self.document
+        return self.analyzer.is_updating
 
     @property
     def is_complete(self) -> bool:
-        """Whether `snapshot` is of the document, and has its standard errors."""
-        return not self.is_updating and not self.snapshot.is_pending
+        return self.analyzer.is_complete
 
     @property
     def is_busy(self) -> bool:
@@ -98,45 +116,33 @@ class Workspace(QObject):
         return self.document is not self.history.document
 
     @property
-    def active_group(self) -> str:
-        """The group that clicks add to and the headline describes; "" without groups."""
-        groups = () if self.scene.is_by_level else self.scene.groups
-        return self._group if self._group in groups else groups[0] if groups else ""
+    def active_fit(self) -> FitSpec:
+        return self.document.get_fit(self.series_selection.active.fit_id)
+
+    @property
+    def model(self) -> ModelSpec:
+        """The model of the active fit, as the document has it now."""
+        return self.active_fit.get_model(self.document.table)
+
+    @property
+    def analysis(self) -> FitAnalysis:
+        """The analysis of the active fit in `snapshot`."""
+        return self.series.analysis
 
     @property
     def fit(self) -> FitResult | None:
-        """The snapshot's fit; with groups, the chosen one's."""
-        fit = None if self.is_line_hidden else self.snapshot.fit
-        return fit.groups.get(self.active_group) if fit is not None and self.active_group else fit
+        """The result of the active series in `snapshot`."""
+        return None if self.is_line_hidden else self.series.fit
 
-    @property
-    def selected_fits(self) -> frozenset[int]:
-        """The indices of the fits that a change of settings applies to, the active one included."""
-        indices, document = self._selected_fits, self.history.document
-        is_valid = document.active_index in indices and max(indices) < len(document.fits)
-        return indices if is_valid else frozenset({document.active_index})
+    def select_series(self, series_id: SeriesId, fit_ids: Iterable[FitId] = ()) -> None:
+        """Make a series the active one, and select `fit_ids` with its fit. This is no undo step."""
+        if not self.is_busy and series_id.fit_id in self.document.fit_indices:
+            self.series_selection = SeriesSelection(
+                series_id, frozenset({series_id.fit_id, *fit_ids})
+            )
+            self._publish_scene()
 
-    def select_group(self, name: str) -> None:
-        self._group = name
-        self._publish_snapshot(self.snapshot)
-
-    def select_series(
-        self, fit_index: int, group: str = "", selected_fits: Iterable[int] = ()
-    ) -> None:
-        """Make a series the active one. This is no undo step."""
-        if self.is_previewing or self.is_busy:
-            return
-        self._group, self._selected_fits = group, frozenset({fit_index, *selected_fits})
-        if fit_index == self.document.active_index:
-            self._publish_snapshot(self.snapshot)
-        else:
-            self.history.amend_document(self.document.with_fits(self.document.fits, fit_index))
-            self._set_document(self.history.document)
-
-    def select_all_fits(self) -> None:
-        self.select_series(self.document.active_index, self._group, range(len(self.document.fits)))
-
-    def set_locked(self, locked: bool) -> None:
+    def set_locked(self, *, locked: bool) -> None:
         self.is_locked = locked
         self.changed.emit()
 
@@ -144,27 +150,26 @@ class Workspace(QObject):
         self.snaps_to_grid = not self.snaps_to_grid
         self.changed.emit()
 
-    def set_presenting(self, is_presenting: bool) -> None:
+    def set_presenting(self, *, is_presenting: bool) -> None:
         if is_presenting != self.is_presenting:
             self.is_presenting = is_presenting
             self.presenting_changed.emit()
 
     def toggle_presenting(self) -> None:
-        self.set_presenting(not self.is_presenting)
+        self.set_presenting(is_presenting=not self.is_presenting)
 
-    def set_line_hidden(self, hidden: bool) -> None:
+    def set_line_hidden(self, *, hidden: bool) -> None:
         self.is_line_hidden = hidden
-        self._publish_snapshot(self.snapshot)
+        self._publish_scene()
 
     def load_snapshot(self, snapshot: Snapshot, view: ViewState) -> None:
         """Replace the document, and clear the undo history."""
         self.jobs.cancel(EDIT_JOB)
-        self.jobs.cancel(_FIT_JOB)
-        self.history, self._previous_snapshot = History(snapshot.requested), None
-        self.document, self.selection, self.is_locked = snapshot.requested, NO_ROWS, view.locked
-        self._group, self._selected_fits = "", frozenset()
+        self.document, self.history = snapshot.document, History(snapshot.document)
+        self.selection, self.is_locked = NO_ROWS, view.locked
+        self._select_fit(self.document.get_fit(view.active_fit).id)
         self.status_message.emit("")
-        self._receive_snapshot(snapshot)
+        self.analyzer.load_snapshot(snapshot)
         self.selection_changed.emit()
         self.loaded.emit(view)
 
@@ -183,32 +188,54 @@ class Workspace(QObject):
         """
         if not self._check_not_busy():
             return
-        before, selected_fits = self.history.document, self.selected_fits
+        before = self.history.document
 
         def on_success(document: Document) -> None:
             if document is not before:
-                self.history.push_edit(label, document, merge)
+                self.history.push_edit(label, document, merge=merge)
             self._set_document(document)
             on_finished()
 
         is_synchronous = copied_rows <= 8 * MAX_SYNCHRONOUS_ROWS
         self.jobs.start(
             EDIT_JOB,
-            lambda _: propagate_change(before, change(before), selected_fits),
+            lambda _: change(before),
             on_success,
             label=label,
             is_synchronous=is_synchronous,
         )
 
-    def set_model(self, label: str, model: ModelSpec) -> None:
-        if model != self.history.document.model:
-            has_new_x = model.x != self.history.document.model.x
-            self.apply_edit(
-                label,
-                lambda d: (
-                    adapt_time_unit(set_model(d, model)) if has_new_x else set_model(d, model)
-                ),
-            )
+    def update_models(
+        self,
+        label: str,
+        change: Callable[[ModelSpec], ModelSpec],
+        fit_ids: Set[FitId] | None = None,
+    ) -> None:
+        """Apply `change` to the models of `fit_ids`, by default the selected fits."""
+        targets, table = fit_ids or self.series_selection.fit_ids, self.history.document.table
+
+        def change_model(model: ModelSpec) -> ModelSpec:
+            changed = change(model)
+            return changed if changed.x == model.x else adapt_time_unit(table, changed)
+
+        self.apply_edit(label, lambda document: update_models(document, targets, change_model))
+
+    def set_option(self, label: str, name: str, value: object) -> None:
+        """Set the model option `name` of the selected fits; None restores its default."""
+        reset = partial(MODEL_OPTIONS[name].apply_value, value=None)
+        self.update_models(
+            label, reset if value is None else partial(apply_options, options={name: value})
+        )
+
+    def update_queries(self, label: str, change: Callable[[Queries], Queries]) -> None:
+        """Apply `change` to the queries of the selected fits."""
+        targets = self.series_selection.fit_ids
+        self.apply_edit(
+            label,
+            lambda document: update_fits(
+                document, targets, lambda fit: replace(fit, queries=change(fit.queries))
+            ),
+        )
 
     def set_figure(self, label: str, figure: FigureSpec) -> None:
         if figure != self.history.document.figure:
@@ -217,9 +244,7 @@ class Workspace(QObject):
     def preview_document(self, document: Document) -> None:
         """Show `document` without adding an undo step, as during a drag."""
         if self._check_not_busy():
-            self._set_document(
-                propagate_change(self.history.document, document, self.selected_fits)
-            )
+            self._set_document(document)
 
     def commit_preview(self, label: str) -> None:
         if self.is_previewing:
@@ -257,85 +282,37 @@ class Workspace(QObject):
             self.error_reported.emit(BUSY_MESSAGE)
         return not self.is_busy
 
+    def _select_fit(self, fit_id: FitId) -> None:
+        self.series_selection = SeriesSelection(SeriesId(fit_id), frozenset({fit_id}))
+
     def _set_document(self, document: Document) -> None:
         if document is self.document:
             return
+        active, fit_ids = self.series_selection
+        if active.fit_id not in document.fit_indices:  # its neighbour takes its place
+            index = self.document.fit_indices[active.fit_id]
+            self._select_fit(document.fits[min(index, len(document.fits) - 1)].id)
+        elif document.fits is not self.document.fits:
+            self.series_selection = SeriesSelection(
+                active, fit_ids.intersection(document.fit_indices)
+            )
         selection = self._map_selection(document)
         selection_moved = selection is not self.selection
-        self.document, self.selection, previous = document, selection, self.snapshot
-        if (snapshot := analyze_if_cheap(document, previous)) is None:
-            snapshot, self._previous_snapshot = (
-                analyze_if_cheap(document, self._previous_snapshot),
-                previous,
-            )
-        if snapshot:
-            self.jobs.cancel(_FIT_JOB)
-            self._receive_snapshot(snapshot)
-        else:
-            self.jobs.cancel(_FIT_JOB)
-            if document.other_fits and self.is_previewing:  # the worker would slow the drag
-                self._completion_timer.start()
-            else:
-                self._complete_snapshot()
-            self._publish_snapshot(previous)
+        self.document, self.selection = document, selection
+        self.analyzer.set_document(document, is_preview=self.is_previewing)
         if selection_moved:
             self.selection_changed.emit()
 
-    def _complete_snapshot(self) -> None:
-        document, previous = self.document, self.snapshot
-        self._completion_timer.stop()
-        if self.is_complete:
-            return
-        if not self.is_updating and self.jobs.is_rendering:  # the plots come before the errors
-            self._completion_timer.start()
-            return
-        is_one_pass = self.is_updating and document.model.is_plain_line and not document.other_fits
-        self.jobs.start(
-            _FIT_JOB,
-            lambda progress: analyze_for_display(document, previous, progress),
-            self._receive_snapshot,
-            is_serialized=is_one_pass and len(document.table) > _MAX_UNDEFERRED_ROWS,
-        )
-
-    def _receive_snapshot(self, snapshot: Snapshot) -> None:
-        self._publish_snapshot(snapshot)
-        if snapshot.is_pending:
-            self._completion_timer.start()
-
-    def _publish_snapshot(self, snapshot: Snapshot) -> None:
-        self.snapshot = snapshot
-        scene = (
-            self._build_provisional_scene()
-            if self.is_updating
-            else Scene.for_display(snapshot, self._group)
-        )
-        if self.is_line_hidden:
-            scene = replace(
-                scene,
-                fit=None,
-                series=tuple(replace(s, fit=None, estimate=None) for s in scene.series),
+    def _publish_scene(self) -> None:
+        active, snapshot = self.series_selection.active, self.snapshot
+        self.series = snapshot.get_series(active)
+        if self.is_updating:
+            snapshot = create_provisional_snapshot(
+                self.document, snapshot, active.fit_id, self.analyzer.cache
             )
-        self.scene = scene
+        scene = Scene.for_display(snapshot, active, is_provisional=self.is_updating)
+        self.scene = scene.without_lines() if self.is_line_hidden else scene
         self.changed.emit()
-
-    def _build_provisional_scene(self) -> Scene:
-        """Show the new points; the old line is kept only if the model has the same terms."""
-        snapshot, document = self.snapshot, self.document
-        old, new = snapshot.requested.model, document.model
-        is_compatible = new == replace(
-            old, x_range=new.x_range, method=new.method, level=new.level, covariance=new.covariance
-        )
-        is_compatible &= snapshot.document.table is snapshot.requested.table
-        series = list_provisional_series(document) if document.other_fits else None
-        if series is None:
-            has_same_series = is_compatible and len(document.fits) == len(snapshot.fit_snapshots)
-            series = list_series(snapshot) if has_same_series else ()
-        fit, groups = (snapshot.fit, snapshot.group_names) if is_compatible else (None, ())
-        resolved, shown = snapshot.document.model, document
-        if resolved.blank_value:
-            model = replace(new, blank_value=resolved.blank_value, blanks=resolved.blanks)
-            shown = replace(document, model=model)
-        return Scene(shown, fit, groups, True, series, document, self._group)
 
     def _map_selection(self, document: Document) -> RowIndices:
         old, new = self.document.table, document.table
@@ -346,18 +323,3 @@ class Workspace(QObject):
             return NO_ROWS
         rows = diff.map_rows(self.selection)
         return rows[rows >= 0]
-
-
-def analyze_for_display(
-    document: Document, previous: Snapshot | None, progress: Progress
-) -> Snapshot:
-    """Analyze `document` on a worker, and precompute the extents that displaying it needs.
-
-    The line of a long table comes first, as a pending snapshot; a second call adds its errors.
-    """
-    for column in document.model.x:
-        document.table.get_extent(column)
-    is_new = previous is None or previous.requested is not document
-    return analyze_document(
-        document, previous, progress, is_new and len(document.table) > _MAX_UNDEFERRED_ROWS
-    )

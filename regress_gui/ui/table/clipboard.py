@@ -11,8 +11,8 @@ from regress_gui.core.data.column import Column
 from regress_gui.core.data.progress import Progress
 from regress_gui.core.data.refusal import Refusal
 from regress_gui.core.document import row_edits
-from regress_gui.core.document.column_edits import adapt_time_unit
-from regress_gui.core.document.document import Document, detach_sources
+from regress_gui.core.document.document import Document, create_document, detach_sources
+from regress_gui.core.document.fits import adapt_time_units
 from regress_gui.core.document.paste import paste_block
 from regress_gui.core.regression.observations import read_row_means
 from regress_gui.files.options import AUTOMATIC, AmbiguousInputError, ReadOptions
@@ -32,7 +32,7 @@ _Pasted = tuple[tuple[Column, ...], bool, Block]
 def copy_cells(model: TableModel, rows: RowIndices, sections: Sequence[int]) -> None:
     """Copy at full precision, with the column names if every row is copied."""
     scene = model.workspace.scene
-    table, keys = scene.document.table, [model.keys[s] for s in sections if model.keys[s] != USE]
+    table, keys = scene.table, [model.keys[s] for s in sections if model.keys[s] != USE]
 
     def format_cells(_progress: Progress) -> str:
         block = table.take_rows(rows)
@@ -100,7 +100,8 @@ def paste_text(
 
         def apply_change(document: Document) -> Document:
             is_new_document = (
-                not len(document.table) and document.table.columns == Document().table.columns
+                not len(document.table)
+                and document.table.columns == create_document().table.columns
             )
             if (
                 is_new_document
@@ -110,11 +111,11 @@ def paste_text(
             ):
                 # A whole table pasted into an empty window is imported like a file.
                 data = text.encode(errors="replace")
-                return adapt_time_unit(
+                return adapt_time_units(
                     detach_sources(read_file(data, options, name=tr("Pasted data")).document)
                 )
             result = paste_block(document, rows, first_column, columns, block, has_header)
-            return result if len(document.table) else adapt_time_unit(result)
+            return result if len(document.table) else adapt_time_units(result)
 
         row_count = max(count * len(columns), estimate_copied_rows(workspace, rows))
         workspace.apply_edit(

@@ -19,7 +19,7 @@ _MAX_LISTED_VALUES = 15
 
 
 def fill_filter_menu(menu: QMenu, workspace: Workspace, index: int) -> None:
-    table, where = workspace.document.table, workspace.document.model.where
+    table, where = workspace.document.table, workspace.model.where
     column = table.columns[index]
     name = format_column_reference(column)
 

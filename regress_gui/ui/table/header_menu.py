@@ -3,11 +3,12 @@
 from PySide6.QtWidgets import QMenu, QWidget
 
 from regress_gui.core.data.column import ColumnType
-from regress_gui.core.document.column_edits import select_x_column, select_y_column
 from regress_gui.core.document.fits import list_responses
 from regress_gui.i18n.messages import tr
 from regress_gui.ui.commands import column_commands
 from regress_gui.ui.commands.fit_commands import (
+    choose_x,
+    choose_y,
     extend_responses,
     toggle_categorical,
     toggle_response,
@@ -19,15 +20,15 @@ from regress_gui.ui.table.model import TableModel
 def fill_header_menu(menu: QMenu, parent: QWidget, cells: TableModel, section: int) -> None:
     workspace, sorting = cells.workspace, cells.sorting
     column, index, key = cells.get_column(section), section - 1, cells.keys[section]
-    model = workspace.document.model
+    model = workspace.model
     if column is not None and column.column_type is not ColumnType.TEXT:
         menu.addAction(
             tr("Use as &x"),
-            lambda: workspace.set_model(tr("Choose x"), select_x_column(model, index)),
+            lambda: choose_x(workspace, index),
         )
         menu.addAction(
             tr("Use as &y"),
-            lambda: workspace.set_model(tr("Choose y"), select_y_column(model, index)),
+            lambda: choose_y(workspace, index),
         )
         if index not in model.x:
             is_fitted = index in list_responses(workspace.document)

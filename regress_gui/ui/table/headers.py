@@ -134,7 +134,7 @@ class ColumnHeader(QHeaderView):
             self.find_section_at(int(event.position().x())) - 1,
             self._model.workspace,
         )
-        if left and event.modifiers() and index in list_possible_responses(workspace.document):
+        if left and event.modifiers() and index in list_possible_responses(workspace):
             is_span = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
             (extend_responses if is_span else toggle_response)(workspace, index)
             self._press_position = None

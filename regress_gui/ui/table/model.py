@@ -67,7 +67,7 @@ class TableModel(QAbstractTableModel):
             self._row_count = row_count
             self.endRemoveRows()
         if (
-            headers := (document.table.columns, document.model.x, list_responses(document))
+            headers := (document.table.columns, self.workspace.model.x, list_responses(document))
         ) != self._headers:
             self._headers, self._responses = headers, frozenset(headers[2])
             self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, len(keys) - 1)
@@ -92,7 +92,7 @@ class TableModel(QAbstractTableModel):
         """Return "x", "y" or ""."""
         return (
             "x"
-            if section - 1 in self.workspace.document.model.x
+            if section - 1 in self.workspace.model.x
             else "y"
             if section - 1 in self._responses
             else ""
@@ -177,7 +177,7 @@ class TableModel(QAbstractTableModel):
                 (k for k in column_types if not isinstance(parse_local_cell(text, k), str)),
                 column_type,
             )
-        is_label = section - 1 == workspace.document.model.group_column
+        is_label = section - 1 == workspace.model.group_column
         cells = (
             Cells.from_values([parse_local_label(text, column_type)])
             if is_label
@@ -209,7 +209,7 @@ class TableModel(QAbstractTableModel):
         status = RowStatus(page.observations.status[0])
         if status is RowStatus.USED:
             return tr("Added or moved by mouse") if page.block.flags[0] & BY_MOUSE else ""
-        reason = describe_unused_row(page.scene.document, page.block, 0, status)
+        reason = describe_unused_row(page.scene.table, page.scene.model, page.block, 0, status)
         if status is RowStatus.EXCLUDED:
             return tr("Excluded: {reason}", reason=reason) if reason else tr("Excluded")
         return tr("Not used: {reason}", reason=reason)

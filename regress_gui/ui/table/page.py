@@ -32,13 +32,13 @@ class TablePage:
 
     @staticmethod
     def from_rows(scene: Scene, rows: RowIndices) -> TablePage:
-        table = scene.document.table
+        table = scene.table
         block = table.take_rows(rows)
         return TablePage(scene, block, read_row_means(block, table.columns, scene.model, rows))
 
     def build_data_key(self, indices: list[int]) -> object:
         """Return a value that is equal for pages on which the columns `indices` look the same."""
-        table = self.scene.document.table
+        table = self.scene.table
         columns = [
             (
                 table.columns[index],
@@ -52,7 +52,7 @@ class TablePage:
         return columns, marks, self.scene.model.y, len(table) > MAX_SPELLED_ROWS
 
     def format_data(self, index: int) -> list[str]:
-        table = self.scene.document.table
+        table = self.scene.table
         return _format_cells(
             self.block.cells[index], table.columns[index], len(table) > MAX_SPELLED_ROWS
         )

@@ -70,7 +70,7 @@ def paint_cells(
     content = page.build_data_key([s - 1 for s in spans if 0 < s < pinned_section])
     roles = (
         [model.get_axis_role(section) for section in spans],
-        bool(model.workspace.document.other_fits),
+        len(model.workspace.document.fits) > 1,
     )
     key = content, roles, spans, area, row_height, tints, is_overlapping, theme
     cache.draw_pixmap(painter, key, QColor(theme.background), paint_data)
@@ -117,7 +117,7 @@ def _paint_column(
     pen = None
     statuses = page.observations.status.tolist()
     is_struck = (page.block.cells[section - 1].get_excluded() if column else values > 0).tolist()
-    if model.workspace.document.other_fits and column and section - 1 != page.scene.model.y:
+    if len(model.workspace.document.fits) > 1 and column and section - 1 != page.scene.model.y:
         statuses = (page.block.flags & EXCLUDED).tolist()
     for i, text in enumerate(model.get_texts(page, section)):
         if not text:

@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject, Signal
 
 from regress_gui.core.data.arrays import FloatArray
 from regress_gui.core.data.block import EXCLUDED
+from regress_gui.core.data.column import ColumnId
 from regress_gui.core.data.diff import compute_diff
 from regress_gui.core.data.progress import Progress
 from regress_gui.core.data.sort_order import UNSORTED, SortOrder, compute_sort_keys
@@ -33,6 +34,7 @@ class SortController(QObject):
         super().__init__(parent)
         self.order = UNSORTED
         self.key: ColumnKey | None = None
+        self.column_id: ColumnId | None = None  # that `key` stands for, if it is a data column
         self.descending = False
         self._workspace = workspace
         self._table = workspace.document.table
@@ -42,6 +44,7 @@ class SortController(QObject):
         self.key, self.descending, self._order_cache = key, descending, []
         scene, jobs = self._workspace.scene, self._workspace.jobs
         table = scene.document.table
+        self.column_id = table.get_column_id(key) if isinstance(key, int) else None
         if key is None or not len(table):
             jobs.cancel(self)
             self._apply_order(table, UNSORTED)
@@ -64,7 +67,9 @@ class SortController(QObject):
         self._table = new
         if self.key is None or old is new:
             return
-        if len(new.columns) < len(old.columns):
+        if self.column_id is not None:
+            self.key = new.get_column_index(self.column_id)
+        if self.key is None:
             self.sort_by(None)
         elif len(new) != len(old):
             cached_order = next((order for table, order in self._order_cache if table is new), None)
@@ -84,7 +89,7 @@ class SortController(QObject):
 
 
 def _create_key_getter(scene: Scene, key: ColumnKey) -> Callable[[Progress], FloatArray]:
-    table = scene.document.table
+    table = scene.table
     if isinstance(key, ComputedColumn):
         return lambda progress: np.concatenate(
             [

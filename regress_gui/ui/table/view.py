@@ -316,9 +316,8 @@ class TableView(QTableView):
 
     def _restore_view(self, view: ViewState) -> None:
         self.reset()  # which drops any editor that is open on the old document
-        columns = range(len(self.workspace.document.table.columns))
         self.cells.sorting.sort_by(
-            view.sort_column if view.sort_column in columns else None, view.sort_descending
+            self.workspace.document.table.get_column_index(view.sort_column), view.sort_descending
         )
         self.scrollToTop()
         self._tab_start_column = None

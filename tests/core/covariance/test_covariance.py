@@ -11,11 +11,13 @@ import regress_gui
 from regress_gui.cli import main
 from regress_gui.core.analysis.snapshot import analyze_document, analyze_if_cheap
 from regress_gui.core.document.row_edits import add_row
+from regress_gui.core.regression.cache import AnalysisCache
 from regress_gui.report.export import export_snapshot
 from regress_gui.report.settings import ExportSettings
 from regress_gui.report.writers.clipboard import format_sentence
 from tests.benchmarks import coverage
 from tests.benchmarks.coverage import draw_ar1
+from tests.documents import analyze_first_fit
 
 REFERENCE_CASES = {
     "hc3_simple": "--covariance hc3",
@@ -111,25 +113,25 @@ def test_unsorted_dates_are_taken_in_time_order(random):
     ordered, shuffled = regress_gui.fit(dates, y), regress_gui.fit(dates[order], y[order])
     assert (shuffled.covariance_type, get_kinds(shuffled)) == ("hac", ["autocorrelation"])
     assert shuffled.coefficients[1].std_error == pytest.approx(ordered.coefficients[1].std_error)
-    assert "autocorrelation" in format_sentence(shuffled.snapshot)
+    assert "autocorrelation" in format_sentence(shuffled.analysis)
 
 
 def test_label_that_explains_the_residuals_keeps_classical_errors(random):
     labels = np.arange(3).repeat(40)
     errors = random.normal(size=120) + 3 * (labels == 1)
     document = coverage.build_document(np.tile(np.linspace(0, 1, 40), 3), errors, labels=labels)
-    assert analyze_document(document).fit.covariance_type == "classical"
+    assert analyze_first_fit(document).fit.covariance_type == "classical"
 
 
 def test_large_edit_is_pending_and_then_equals_a_fresh_fit(random):
     document = coverage.build_document(np.linspace(0, 1, 40_000), draw_ar1(random, 40_000, 0.9))
     edited = add_row(document, {0: 1.0, 1: 3.0})
-    pending = analyze_if_cheap(edited, analyze_document(document))
-    assert (pending.is_pending, pending.fit.slopes[0].std_error) == (True, None)
-    fit = analyze_document(edited, pending).fit
+    pending = analyze_if_cheap(edited, analyze_document(document), AnalysisCache())
+    assert (pending.is_pending, pending.get_analysis().fit.slopes[0].std_error) == (True, None)
+    fit = analyze_document(edited, pending).get_analysis().fit
     assert (fit.covariance_type, fit.coefficients) == (
         "hac",
-        analyze_document(edited).fit.coefficients,
+        analyze_first_fit(edited).fit.coefficients,
     )
 
 
@@ -242,7 +244,9 @@ def test_script_gives_the_same_errors(options, random, tmp_path, monkeypatch):
     monkeypatch.setattr("matplotlib.pyplot.show", lambda: None)
     x = np.linspace(1, 2, 100)
     result = regress_gui.fit(x, 20 + x + draw_ar1(random, 100, 0.8), **options)
-    export_snapshot(result.snapshot, tmp_path / "fit.py", ExportSettings())
+    export_snapshot(
+        analyze_document(result.analysis.document), tmp_path / "fit.py", ExportSettings()
+    )
     _, errors, _ = runpy.run_path(str(tmp_path / "fit.py"))["results"]["all rows"]
     assert result.covariance_type != "classical"
     assert errors == pytest.approx([c.std_error for c in result.coefficients])

@@ -8,8 +8,8 @@ import statsmodels.api as sm
 from scipy.signal import lfilter
 
 import regress_gui
-from regress_gui.core.analysis.snapshot import analyze_document
 from regress_gui.core.document.row_edits import delete_rows
+from tests.documents import analyze_first_fit
 
 N = 50_001
 
@@ -63,7 +63,7 @@ def test_sorted_rows_give_the_errors_of_the_series(order_by):
 def test_errors_are_independent_of_block_boundaries():
     x, y, _ = generate_series(0.9)
     rows = np.arange(5, N, 1_000)
-    edited = analyze_document(delete_rows(regress_gui.fit(x, y).snapshot.document, rows)).fit
+    edited = analyze_first_fit(delete_rows(regress_gui.fit(x, y).analysis.document, rows)).fit
     expected = regress_gui.fit(np.delete(x, rows), np.delete(y, rows)).fit
     assert (edited.covariance_type, edited.covariance) == ("hac", expected.covariance)
 
@@ -86,6 +86,6 @@ def test_many_groups_over_several_blocks_match_separate_fits():
 
 def test_bulk_deletion_subtracts_exactly_its_rows():
     x, y = np.random.default_rng(0).normal(size=(2, 150_000))
-    before, rows = regress_gui.fit(x, y).snapshot, np.flatnonzero(x > 1)
-    edited = analyze_document(delete_rows(before.document, rows), before).fit
+    before, rows = regress_gui.fit(x, y).analysis, np.flatnonzero(x > 1)
+    edited = analyze_first_fit(delete_rows(before.document, rows), before).fit
     assert edited.coefficients == regress_gui.fit(x[x <= 1], y[x <= 1]).fit.coefficients

@@ -1,18 +1,16 @@
 import math
-from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from regress_gui.core.analysis.snapshot import analyze_document
 from regress_gui.core.data.block import Cells
 from regress_gui.core.data.formula import FUNCTIONS
 from regress_gui.core.data.refusal import Refusal
 from regress_gui.core.document import column_edits, row_edits
 from regress_gui.core.document.formula_columns import compute_uncertainty
-from regress_gui.core.document.model import ModelSpec, Sigma, Weighting
+from regress_gui.core.document.model import Sigma, Weighting
 from regress_gui.core.regression.unused_rows import UNUSABLE, iterate_unused_rows
-from tests.documents import make_document
+from tests.documents import analyze_first_fit, make_document, set_fit
 
 BASE = make_document(
     {"T (s)": [2.0, 0.5], "Spring length": [3.0, 4.0], "Sepal.Width": [1, 2], "2020": [7, 8]}
@@ -79,7 +77,7 @@ def test_formula_column_follows_its_inputs_and_their_names():
     document = row_edits.add_row(document, {0: 5})
     assert document.table.get_values(4).tolist() == [4, 9, 25]
     with pytest.raises(Refusal, match="uses"):
-        column_edits.delete_column(replace(document, model=ModelSpec(x=(1,), y=2)), 0)
+        column_edits.delete_column(set_fit(document, x=(1,), y=2), 0)
 
 
 def test_generated_column_name_updates_and_custom_name_is_kept():
@@ -91,19 +89,19 @@ def test_generated_column_name_updates_and_custom_name_is_kept():
 
 
 def test_missing_sigma_error_names_input_column():
-    model = ModelSpec(x=(1,), y=4, weighting=Weighting.SIGMA_Y)
-    assert (
-        "uncertainty of “T (s)”"
-        in analyze_document(replace(evaluate_formula("T^2"), model=model)).error_message
-    )
+    document = set_fit(evaluate_formula("T^2"), x=(1,), y=4, weighting=Weighting.SIGMA_Y)
+    assert "uncertainty of “T (s)”" in analyze_first_fit(document).error_message
 
 
 def test_rows_outside_domain_are_unused_with_reason():
     document = evaluate_formula("ln(k)", make_document({"t": [1, 2, 3, 4], "k": [1, 0, "", 3]}))
-    document = replace(document, model=ModelSpec(y=2))
-    reasons = [row.reason for row in iterate_unused_rows(document, UNUSABLE)]
+    document = set_fit(document, y=2)
+    reasons = [
+        row.reason
+        for row in iterate_unused_rows(document.table, analyze_first_fit(document).model, UNUSABLE)
+    ]
     assert reasons == ["ln(k) is undefined for this row", "k is blank"]
-    assert analyze_document(document).fit.n == 2
+    assert analyze_first_fit(document).fit.n == 2
 
 
 def compute_sigma(document, *sigmas):

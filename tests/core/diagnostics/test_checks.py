@@ -1,16 +1,21 @@
 """The checks, on simulated data."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
 
 from regress_gui import fit
-from regress_gui.core.analysis.snapshot import analyze_document
 from regress_gui.core.diagnostics.checks import run_checks
+from regress_gui.core.document.fits import update_models
 from regress_gui.core.document.model import Weighting
 from tests.benchmarks import check_rates
-from tests.documents import make_document
+from tests.documents import analyze_first_fit, make_document
+
+
+def apply_remedy(document, check):
+    return update_models(document, document.fit_indices, partial(replace, **check.remedy.changes))
 
 
 def get_check_kinds(result):
@@ -92,21 +97,21 @@ def test_remedy_clears_check(case, label):
     result = fit(**simulate_document(case, 300))
     (check,) = result.findings
     assert check.remedy.label == label
-    assert (
-        run_checks(analyze_document(replace(result.snapshot.document, model=check.remedy.model)))
-        == ()
-    )
+    assert run_checks(analyze_first_fit(apply_remedy(result.analysis.document, check))) == ()
 
 
 def test_variance_proportional_to_x_suggests_inverse_x_weights():
     data = simulate_document(check_rates.simulate_weighted, 1_000) | {"weights": None}
-    assert fit(**data).findings[0].remedy.model.weighting is Weighting.INVERSE_X
+    assert fit(**data).findings[0].remedy.changes == {"weighting": Weighting.INVERSE_X}
 
 
 def test_wrong_fixed_point_suggests_free_intercept():
     data = simulate_document(check_rates.simulate_even_x, 50)
     (check,) = fit(data["x"], data["y"] + 50, through_origin=True).findings
-    assert (check.remedy.label, check.remedy.model.fixed_point) == ("Free the intercept", None)
+    assert (check.remedy.label, check.remedy.changes) == (
+        "Free the intercept",
+        {"constraint": None},
+    )
 
 
 def test_no_remedy_is_offered_that_method_would_refuse():
@@ -134,7 +139,7 @@ def test_offset_batches_suggest_grouping(n):
     x = rng.uniform(0, 10, n)
     columns = {"x": x, "y": x + 4 * batch + rng.normal(size=n), "by": ["Ann", "Bo"] * (n // 2)}
     document = make_document(columns | {"lot": ["ABC"[k] for k in batch]})
-    (check,) = run_checks(analyze_document(document))
+    (check,) = run_checks(analyze_first_fit(document))
     assert (check.kind, check.remedy.label) == ("groups", "Fit a line per “lot”")
-    assert run_checks(analyze_document(replace(document, model=check.remedy.model))) == ()
-    assert run_checks(analyze_document(make_document(columns)))[0].remedy is None
+    assert run_checks(analyze_first_fit(apply_remedy(document, check))) == ()
+    assert run_checks(analyze_first_fit(make_document(columns)))[0].remedy is None

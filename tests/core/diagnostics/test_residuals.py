@@ -21,9 +21,9 @@ def test_influence_of_row_subset_uses_weighted_group_fit():
     x, y = generate_levels(60)
     weights = x[:, 0]
     result = fit(x, y, weights=weights, group=["a", "b"] * 30)
-    document, roots = result.snapshot.document, np.sqrt(weights[1::2])
+    analysis, roots = result.analysis, np.sqrt(weights[1::2])
     actual = compute_influence(
-        read_row_observations(document.table, document.model, np.array([7, 0, 3])), result.fit
+        read_row_observations(analysis.table, analysis.model, np.array([7, 0, 3])), result.fit
     )
     design = sm.add_constant(x[1::2]) * roots[:, None]
     expected = sm.OLS(y[1::2] * roots, design).fit().get_influence()

@@ -4,7 +4,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from regress_gui.core.analysis.snapshot import analyze_document
 from regress_gui.core.data.block import BLOCK_ROWS, Block, Cells
 from regress_gui.core.data.column import Column, ColumnType
 from regress_gui.core.data.diff import compute_diff
@@ -15,7 +14,7 @@ from regress_gui.core.document.history import History
 from regress_gui.core.document.model import Sigma, Weighting
 from regress_gui.core.document.paste import paste_block
 from regress_gui.core.document.sources import Source
-from tests.documents import fit_rational_line, make_document
+from tests.documents import analyze_first_fit, fit_rational_line, make_document
 
 
 def get_rows(table):
@@ -67,7 +66,7 @@ def test_random_edits_and_undos_keep_exact_fit(seed):
     x, y = [1.7e9 + rng.random() for _ in range(60)], [rng.random() for _ in range(60)]
     history = History(split_into_small_blocks(make_document({"x": x, "y": y}), 7))
     expected = {history.document: [[a, b, True] for a, b in zip(x, y, strict=True)]}
-    snapshot = analyze_document(history.document)
+    analysis = analyze_first_fit(history.document)
     for _ in range(120):
         step = rng.random()
         if step < 0.25:
@@ -78,11 +77,11 @@ def test_random_edits_and_undos_keep_exact_fit(seed):
             document, rows = apply_random_edit(rng, history.document, expected[history.document])
             expected[document] = rows
             history.push_edit("Edit", document)
-        snapshot, rows = analyze_document(history.document, snapshot), expected[history.document]
+        analysis, rows = analyze_first_fit(history.document, analysis), expected[history.document]
         assert get_rows(history.document.table) == [(a, b) for a, b, _ in rows]
         used = [(a, b) for a, b, used in rows if used and str not in (type(a), type(b))]
-        assert (snapshot.fit.slope, snapshot.fit.intercept) == fit_rational_line(used)
-        assert snapshot.fit.n == len(used)
+        assert (analysis.fit.slope, analysis.fit.intercept) == fit_rational_line(used)
+        assert analysis.fit.n == len(used)
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -130,7 +129,7 @@ def test_mouse_edits_are_counted_only_in_loaded_data():
         document = row_edits.set_cells(
             document, np.array([0, 2]), {1: Cells.from_values([9])}, True
         )
-        statistics = analyze_document(document).statistics
+        statistics = analyze_first_fit(document).statistics
         counts.append((statistics.added_by_mouse, statistics.moved_by_mouse))
     assert counts == [(0, 0), (1, 1)]
 
@@ -165,7 +164,7 @@ def test_deleting_column_keeps_model_on_same_data():
         columns, x=(1,), y=2, weighting=Weighting.SIGMA_Y, sigmas=(Sigma(2, 3),)
     )
     after = column_edits.delete_column(document, 0)
-    assert analyze_document(after).fit.slope == analyze_document(document).fit.slope == 2.5
+    assert analyze_first_fit(after).fit.slope == analyze_first_fit(document).fit.slope == 2.5
     with pytest.raises(Refusal, match="being fitted"):
         column_edits.delete_column(after, 0)
 
@@ -178,8 +177,8 @@ def test_rows_excluded_of_many_blocks_give_rational_line(fraction):
     out = rng.random(300) < fraction
     edited = row_edits.set_excluded(document, np.flatnonzero(out), True)
     assert compute_diff(document.table, edited.table) is None
-    snapshot = analyze_document(edited, analyze_document(document))
-    for fit, included in ((snapshot.fit, ~out), (snapshot.fit_with_excluded, slice(None))):
+    analysis = analyze_first_fit(edited, analyze_first_fit(document))
+    for fit, included in ((analysis.fit, ~out), (analysis.fit_with_excluded, slice(None))):
         assert (fit.slope, fit.intercept) == fit_rational_line(
             [*zip(x[included], y[included], strict=True)]
         )

@@ -6,14 +6,14 @@ import statsmodels.api as sm
 from scipy import optimize, stats
 
 from regress_gui import Refusal, fit
-from regress_gui.core.analysis.snapshot import analyze_document
 from regress_gui.core.data.column import Column
 from regress_gui.core.data.progress import Cancelled
 from regress_gui.core.data.table import Table
-from regress_gui.core.document.document import Document
-from regress_gui.core.document.model import ModelSpec, Sigma, Weighting
+from regress_gui.core.document.document import create_document
+from regress_gui.core.document.model import Sigma, Weighting
 from regress_gui.core.estimators import huber, median_slope
 from regress_gui.core.estimators.pair_slopes import PairSlopes
+from tests.documents import analyze_first_fit, make_model
 
 METHODS = {
     "huber": {"method": "huber"},
@@ -86,9 +86,9 @@ def test_exact_points_give_their_line(name):
 def test_estimator_can_be_cancelled(name):
     sigmas = (Sigma(0, value=1), Sigma(1, value=1))
     model = (
-        ModelSpec(weighting=Weighting.SIGMA_XY, sigmas=sigmas)
+        make_model(weighting=Weighting.SIGMA_XY, sigmas=sigmas)
         if name == "york"
-        else ModelSpec(method=name)
+        else make_model(method=name)
     )
     calls = []
 
@@ -98,8 +98,8 @@ def test_estimator_can_be_cancelled(name):
             raise Cancelled
 
     with pytest.raises(Cancelled):
-        analyze_document(
-            Document(Table.from_columns([Column("x"), Column("y")], generate_line()), model),
+        analyze_first_fit(
+            create_document(Table.from_columns([Column("x"), Column("y")], generate_line()), model),
             None,
             report_progress,
         )

@@ -73,7 +73,7 @@ def test_column_weights_require_weight_of_new_reading():
     result = fit(X, Y, weights=1 / X, predict=5, inverse=13)
     assert result.predictions[0].prediction is result.inverse[0].interval is None
     assert "weight of a new reading is not known" in result.inverse[0].message
-    assert compute_band(result.fit, result.snapshot.document.model, [X], True) is None
+    assert compute_band(result.fit, result.analysis.model, [X], True) is None
     by_rule = fit(X, Y, weights="1/x", inverse=13).inverse[0]
     given = fit(X, Y, weights=1 / X, inverse=13, inverse_spread=1 / by_rule.x).inverse[0]
     assert given.interval == pytest.approx(by_rule.interval)
@@ -81,9 +81,7 @@ def test_column_weights_require_weight_of_new_reading():
 
 def test_band_has_gap_where_rule_gives_no_weight():
     result = fit(X, Y, weights="1/x")
-    low, high = compute_band(
-        result.fit, result.snapshot.document.model, [np.array([-1.0, 5])], True
-    )
+    low, high = compute_band(result.fit, result.analysis.model, [np.array([-1.0, 5])], True)
     expected = sm.WLS(Y, sm.add_constant(X), 1 / X).fit().get_prediction([1, 5], weights=1 / 5)
     assert np.isnan([low[0], high[0]]).all()
     assert [low[1], high[1]] == pytest.approx(expected.conf_int(obs=True)[0])

@@ -5,10 +5,9 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from regress_gui.core.analysis.snapshot import analyze_document
 from regress_gui.core.data.block import BLOCK_ROWS
 from regress_gui.core.regression.sums import compute_exact_sums
-from tests.documents import fit_rational_line, make_document
+from tests.documents import analyze_first_fit, fit_rational_line, make_document
 
 ANY_FLOAT = st.floats(allow_nan=False, allow_infinity=False)
 WIDE = st.builds(
@@ -59,5 +58,5 @@ def test_line_has_bits_of_rational_arithmetic_in_any_order(xs, ys, data):
     assume(max(x) - min(x) > 1e-13 * max(map(abs, x)))
     for order in (points, data.draw(st.permutations(points))):
         x, y = np.array(order).T
-        fit = analyze_document(make_document({"x": x, "y": y})).fit
+        fit = analyze_first_fit(make_document({"x": x, "y": y})).fit
         assert (fit.slope, fit.intercept) == fit_rational_line(points)

@@ -183,7 +183,7 @@ def test_one_name_over_two_whole_numbers_raises_ambiguity_error():
 
 
 def test_quantity_with_counters_name_is_x():
-    assert read_text("Run,Rise,Angle\n3,1,18\n7,2,16\n12,4,18\n").model.x == (0,)
+    assert read_text("Run,Rise,Angle\n3,1,18\n7,2,16\n12,4,18\n").models[0].x == (0,)
 
 
 def test_header_alone_is_empty_table():
@@ -251,5 +251,5 @@ def test_preview_reads_first_rows_without_raising():
 def test_column_skipped_as_y_is_named(cell, cause):
     rows = "".join(f"{x},{cell and 'wet'},{x * x}\n" for x in range(2, 20))
     document = read_text(f"x,y,z\n1,{cell},1\n{rows}")
-    assert (document.model.x, document.model.y) == ((0,), 2)
+    assert (document.models[0].x, document.models[0].y) == ((0,), 2)
     assert f"“y” skipped as it {cause}" in document.source.description

@@ -11,10 +11,10 @@ import pytest
 from regress_gui.core.data.block import Block, Cells
 from regress_gui.core.data.refusal import Refusal
 from regress_gui.core.data.table import Table
-from regress_gui.core.document.document import Document, ViewState
-from regress_gui.core.document.model import ModelSpec
+from regress_gui.core.document.document import ViewState, create_document
 from regress_gui.files.loader import open_document
 from regress_gui.files.project.project_file import open_project, save_project
+from tests.documents import set_fit
 from tests.files.documents import VIEW, make_full_document, make_large_document
 from tests.files.tables import dump_document
 
@@ -30,12 +30,20 @@ def execute_sql(path, statement):
         return db.execute(statement).fetchall()
 
 
-@pytest.mark.parametrize("make", [Document, make_full_document, make_large_document])
+@pytest.mark.parametrize("make", [create_document, make_full_document, make_large_document])
 def test_project_round_trips(tmp_path, make):
-    save_project(path := tmp_path / "any name", make(), VIEW)
+    original = make()
+    save_project(
+        path := tmp_path / "any name",
+        original,
+        replace(VIEW, sort_column=original.table.columns[1].id),
+    )
     for source in (path, path.read_bytes()):
         document, view, read_result = open_document(source)
-        assert (dump_document(document), view, read_result) == (dump_document(make()), VIEW, None)
+        assert (dump_document(document), read_result) == (dump_document(original), None)
+        assert view == replace(
+            VIEW, sort_column=document.table.columns[1].id, active_fit=document.fits[0].id
+        )
     assert list(tmp_path.iterdir()) == [path]
 
 
@@ -89,16 +97,14 @@ def test_changed_bytes_never_change_data(path):
 
 
 def replace_cells(*cells):
-    return Document(Table(Document().table.columns, (Block.from_cells(cells),)))
+    return create_document(Table(create_document().table.columns, (Block.from_cells(cells),)))
 
 
 @pytest.mark.parametrize(
     "document",
     [
-        replace(Document(), model=ModelSpec(y=2)),
-        replace(Document(), model=ModelSpec(x=(-1,))),
-        replace(Document(), model=ModelSpec(degree=10**6)),
-        replace(Document(), model=ModelSpec(fixed_point=(np.nan, 0.0))),
+        set_fit(create_document(), degree=10**6),
+        set_fit(create_document(), fixed_point=(np.nan, 0.0)),
         replace_cells(Cells(np.ones(3))),
         replace_cells(Cells(np.ones(3)), Cells(np.ones(2))),
         replace_cells(Cells(np.ones(1)), Cells(np.array([np.inf]))),
@@ -111,6 +117,26 @@ def test_invalid_content_with_valid_checksums_is_rejected(path, document):
         open_project(path)
 
 
+def edit_outline(path, change):
+    outline = json.loads(execute_sql(path, "SELECT data FROM piece WHERE id = 0")[0][0])
+    change(outline)
+    data = json.dumps(outline).encode()
+    execute_sql(
+        path, f"UPDATE piece SET data = x'{data.hex()}', checksum = {zlib.crc32(data)} WHERE id = 0"
+    )
+
+
+@pytest.mark.parametrize(
+    "values", [{"y": 4}, {"x": [-1]}, {"x": "a"}, {"level": []}, {"transform": "a"}]
+)
+def test_invalid_model_with_a_valid_checksum_is_rejected(path, values):
+    edit_outline(path, lambda outline: outline["fits"][0]["model"].update(values))
+    with pytest.raises(Refusal, match="damaged"):
+        open_project(path)
+
+
 def test_invalid_view_is_reset_without_losing_data(path):
-    save_project(path, Document(), ViewState(x_range=(0.0, np.inf), sort_column=9, locked=True))
-    assert open_project(path)[1] == ViewState(locked=True)
+    save_project(path, create_document(), ViewState(x_range=(0.0, np.inf), locked=True))
+    edit_outline(path, lambda outline: outline["view"].update(sort_column=9))
+    document, view = open_project(path)
+    assert view == ViewState(locked=True, active_fit=document.fits[0].id)

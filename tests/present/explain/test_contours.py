@@ -8,7 +8,7 @@ import pytest
 from regress_gui.core.document.model import Weighting
 from regress_gui.present.explain.contours import ContourMap
 from regress_gui.present.explain.sse_surface import Line, SseSurface
-from tests.present.explain.test_derivation import make_snapshot, parse_literal
+from tests.present.explain.test_derivation import make_series, parse_literal
 
 X, Y, W = [1, 2, 4, 7], [2.5, 3, 6.1, 8], [1, 2, 0.5, 4]
 UNIX = [1_700_000_000 + 60 * x for x in X]
@@ -21,8 +21,8 @@ def compute_residuals(x, m, b):
 
 
 def test_sse_and_its_derivatives_are_those_of_weighted_rows():
-    surface = SseSurface.from_snapshot(
-        make_snapshot(X, Y, W, weighting=Weighting.WEIGHTS, weight_column=2), ""
+    surface = SseSurface.from_series(
+        make_series(X, Y, W, weighting=Weighting.WEIGHTS, weight_column=2)
     )
     r, w = compute_residuals(X, "0.3", "1.1"), np.array([Fraction(weight) for weight in W])
     assert surface.compute_sse(Line(0.3, 1.1)) == sum(w * r * r)
@@ -31,7 +31,7 @@ def test_sse_and_its_derivatives_are_those_of_weighted_rows():
 
 @pytest.mark.parametrize(("x", "opened"), [(X, False), (X, True), (UNIX, True)])
 def test_every_line_on_contour_has_sse_of_its_label(x, opened):
-    surface = SseSurface.from_snapshot(make_snapshot(x, Y), "")
+    surface = SseSurface.from_series(make_series(x, Y))
     contour_map = ContourMap.from_surface(surface, opened)
     labelled = [
         c
@@ -52,9 +52,9 @@ def test_every_line_on_contour_has_sse_of_its_label(x, opened):
 
 
 def test_centring_widens_contours_for_unix_times():
-    surface = SseSurface.from_snapshot(make_snapshot(UNIX, Y), "")
+    surface = SseSurface.from_series(make_series(UNIX, Y))
     assert ContourMap.is_elongated(surface)
-    assert not ContourMap.is_elongated(SseSurface.from_snapshot(make_snapshot(X, Y), ""))
+    assert not ContourMap.is_elongated(SseSurface.from_series(make_series(X, Y)))
     contour_map = ContourMap.from_surface(surface, True)
     pixel_x, (low, high) = contour_map.compute_ranges(surface.initial_line, surface.best_line)
     inner = contour_map.compute_contours(pixel_x)[0]
@@ -62,7 +62,7 @@ def test_centring_widens_contours_for_unix_times():
 
 
 def test_step_along_arrow_lowers_sse_more_than_one_to_either_side():
-    surface = SseSurface.from_snapshot(make_snapshot(X, Y), "")
+    surface = SseSurface.from_series(make_series(X, Y))
     pixel_x, up = ContourMap.from_surface(surface, False).compute_descent_direction(
         Line(0.2, 7), (0.001, 0.005)
     )
@@ -78,6 +78,4 @@ def test_step_along_arrow_lowers_sse_more_than_one_to_either_side():
 
 @pytest.mark.parametrize("model", [{"degree": 2}, {"fixed_point": (0, 0)}, {"method": "huber"}])
 def test_other_models_say_what_manual_line_needs(model):
-    assert "straight least-squares line" in SseSurface.from_snapshot(
-        make_snapshot(X, Y, **model), ""
-    )
+    assert "straight least-squares line" in SseSurface.from_series(make_series(X, Y, **model))

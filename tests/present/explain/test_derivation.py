@@ -13,10 +13,11 @@ from regress_gui.core.data.block import Cells
 from regress_gui.core.data.column import Column, ColumnType
 from regress_gui.core.data.table import Table
 from regress_gui.core.document import row_edits
-from regress_gui.core.document.document import Document, Queries
-from regress_gui.core.document.model import ModelSpec, Sigma, Transform, Weighting
+from regress_gui.core.document.document import Queries, create_document
+from regress_gui.core.document.model import Sigma, Transform, Weighting
 from regress_gui.present.explain.derivation import build_derivation, build_matrix_derivation
 from regress_gui.present.explain.notation import to_plain_text
+from tests.documents import set_fit
 
 RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
 NUMBER = r"\d+(?:\.\d+)?(?:×10[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+)?"
@@ -25,13 +26,13 @@ NOISE = RANDOM.normal(size=(9, 40))
 STEPS = np.arange(40.0)
 
 
-def make_snapshot(*columns, kind=ColumnType.NUMBER, predict=(), **model):
+def make_series(*columns, kind=ColumnType.NUMBER, predict=(), **model):
     names = [Column("x", kind), Column("y"), *(Column(f"c{k}") for k in range(2, len(columns)))]
     values = [c if isinstance(c, Cells) else np.array(c, float) for c in columns]
     table = Table.from_columns(names, values)
     return analyze_document(
-        Document(table, ModelSpec(**model), queries=Queries(predict_at=predict))
-    )
+        set_fit(create_document(table), Queries(predict_at=predict), **model)
+    ).series[0]
 
 
 def get_lines(steps):
@@ -112,7 +113,7 @@ def compute_textbook_fit(x, y):
 
 
 def test_two_points_give_textbook_derivation():
-    text = get_lines(build_derivation(make_snapshot([1, 2], [2, 3], predict=((3.0,),))))
+    text = get_lines(build_derivation(make_series([1, 2], [2, 3], predict=((3.0,),))))
     for expected in (
         "SSE = Σ(yᵢ − mxᵢ − b)²",
         "∂SSE/∂m = −2Σxᵢ(yᵢ − mxᵢ − b)",
@@ -130,7 +131,7 @@ def test_two_points_give_textbook_derivation():
 
 
 def test_three_points_give_expected_matrix_form():
-    text = get_lines(build_matrix_derivation(make_snapshot([1, 2, 3], [1, 2, 2])))
+    text = get_lines(build_matrix_derivation(make_series([1, 2, 3], [1, 2, 2])))
     assert "X = [1, 1; 1, 2; 1, 3]  Y = [1; 2; 2]  A = [b; m]" in text
     assert "XᵀX = [3, 6; 6, 14]" in text
     assert "XᵀY = [5; 11]" in text
@@ -150,7 +151,7 @@ def test_three_points_give_expected_matrix_form():
     ],
 )
 def test_sums_are_those_of_decimals_as_typed(x, y):
-    steps = build_derivation(make_snapshot(x, y))
+    steps = build_derivation(make_series(x, y))
     heading, *rows, totals = get_table(steps)
     typed = [(Fraction(str(a)), Fraction(str(b))) for a, b in zip(x, y, strict=True)]
     by_hand = [[a, b, a * b, a * a, b * b] for a, b in typed]
@@ -173,10 +174,10 @@ DECIMALS = st.decimals(-1000, 1000, places=2).map(float)
 )
 def test_displayed_inputs_reproduce_displayed_results(points, shift, factor):
     x, y = [round(a + shift, 2) for a, _ in points], [b * factor for _, b in points]
-    snapshot = make_snapshot(x, y)
-    steps = build_derivation(snapshot)
+    analysis = make_series(x, y)
+    steps = build_derivation(analysis)
     assert verify_steps(steps) >= 5
-    verify_matrix_steps(build_matrix_derivation(snapshot))
+    verify_matrix_steps(build_matrix_derivation(analysis))
     m = parse_literal(get_last_side(steps, "m "))
     assert abs(m[0] - compute_textbook_fit(x, y)[0]) <= max(m[1], abs(m[0]) / 10**5)
 
@@ -209,14 +210,14 @@ MODELS = {
 @pytest.mark.parametrize("name", MODELS)
 def test_derivation_reproduces_fit_for_each_model(name):
     columns, model = MODELS[name]
-    snapshot = make_snapshot(*columns, **model)
-    steps, matrices = build_derivation(snapshot), build_matrix_derivation(snapshot)
-    assert verify_steps(steps) or not snapshot.document.model.is_line
+    analysis = make_series(*columns, **model)
+    steps, matrices = build_derivation(analysis), build_matrix_derivation(analysis)
+    assert verify_steps(steps) or not analysis.model.is_line
     verify_matrix_steps(matrices, "W" * ("weighting" in model))
-    fit = snapshot.fit
+    fit = analysis.fit
     terms = fit.slopes if "fixed_point" in model else fit.coefficients
     assert_rounds_to([Fraction(term.estimate) for term in terms], get_last_side(matrices, "["))
-    if snapshot.document.model.is_line and fit.r_squared is not None:
+    if analysis.model.is_line and fit.r_squared is not None:
         assert_rounds_to(Fraction(fit.r_squared), get_last_side(steps, "R²"))
         assert_rounds_to(Fraction(fit.sse), get_last_side(steps, "SSE"))
         assert float(parse_literal(get_last_side(steps, "m "))[0]) == pytest.approx(
@@ -234,34 +235,34 @@ def get_inverse(matrix):
 
 
 def test_long_tables_and_wide_matrices_are_shortened():
-    rows = get_table(build_derivation(make_snapshot(np.arange(5_000), np.arange(5_000) % 7)))
+    rows = get_table(build_derivation(make_series(np.arange(5_000), np.arange(5_000) % 7)))
     assert [row[0] for row in rows] == ["i", "1", "2", "3", "4", "5", "⋮", "5000", "Σ"]
     assert rows[-1][1] == str(4_999 * 5_000 // 2)
-    steps = build_matrix_derivation(make_snapshot(*NOISE, x=(0, *range(2, 9))))
+    steps = build_matrix_derivation(make_series(*NOISE, x=(0, *range(2, 9))))
     expected = np.linalg.lstsq(np.column_stack([np.ones(40), NOISE[0], *NOISE[2:]]), NOISE[1])[0]
     assert "⋱" in get_last_side(steps, "XᵀX ")
     assert_rounds_to([Fraction(value) for value in expected[[0, 1, -1]]], get_last_side(steps, "["))
 
 
 def test_ill_conditioned_matrices_are_marked_not_reproducible():
-    steps = build_matrix_derivation(make_snapshot(1.7e9 + STEPS, NOISE[0], degree=4))
+    steps = build_matrix_derivation(make_series(1.7e9 + STEPS, NOISE[0], degree=4))
     assert "too large to compute by hand" in get_lines(steps)[-1]
 
 
 @pytest.mark.parametrize("y", [np.full(40, 1e13), 3e12 * NOISE[0]])
 def test_derivation_with_zero_among_large_numbers_is_reproducible(y):
-    snapshot = make_snapshot(1e12 * NOISE[0], y)
-    assert verify_steps(build_derivation(snapshot))
-    verify_matrix_steps(build_matrix_derivation(snapshot))
+    analysis = make_series(1e12 * NOISE[0], y)
+    assert verify_steps(build_derivation(analysis))
+    verify_matrix_steps(build_matrix_derivation(analysis))
 
 
 def test_only_rows_in_chosen_groups_fit_are_listed():
     groups = Cells.from_values(["a", "b", "a", "b", "b", "b"])
-    document = make_snapshot(
+    document = make_series(
         [1, 2, 3, 4, 5, 6], [1, 2, 3, 5, 9, 7], groups, group_column=2
-    ).document
+    ).analysis.document
     steps = build_derivation(
-        analyze_document(row_edits.set_excluded(document, np.array([4]), True)), "b"
+        analyze_document(row_edits.set_excluded(document, np.array([4]), True)).series[1]
     )
     assert [row[:3] for row in get_table(steps)[1:]] == [
         ["2", "2", "2"],
@@ -273,7 +274,7 @@ def test_only_rows_in_chosen_groups_fit_are_listed():
 
 def test_singular_matrix_reports_reason_and_what_was_done():
     x = np.array([1.0, 2, 3, 5])
-    steps = build_matrix_derivation(make_snapshot(x, [2, 3, 5, 6], 2 * x + 1, x=(0, 2)))
+    steps = build_matrix_derivation(make_series(x, [2, 3, 5, 6], 2 * x + 1, x=(0, 2)))
     text = " ".join(get_lines(steps))
     assert "det(XᵀX) = 0" in text
     assert "“c2” was dropped: it adds nothing, since c2 = 2 x + 1." in text
@@ -290,7 +291,7 @@ def test_singular_matrix_reports_reason_and_what_was_done():
 )
 def test_derivation_without_fit_reports_reason(x, y, missing):
     for lesson in (build_derivation, build_matrix_derivation):
-        steps = lesson(make_snapshot(x, y))
+        steps = lesson(make_series(x, y))
         assert missing in get_lines(steps)[0]
         assert any(text.endswith(" = 0") for text in get_formulas(steps)) == bool(x)
         verify_steps(steps)
@@ -298,16 +299,16 @@ def test_derivation_without_fit_reports_reason(x, y, missing):
 
 @pytest.mark.parametrize("method", ["huber", "theil-sen", "deming"])
 def test_another_method_says_what_it_minimises_instead(method):
-    (step,) = build_derivation(make_snapshot(STEPS, NOISE[0], method=method))
+    (step,) = build_derivation(make_series(STEPS, NOISE[0], method=method))
     assert step.title.lower() == f"the {method} method"
     assert "minimises" in step.parts[0]
     assert len(get_formulas([step])) == 1
 
 
 def test_derivation_omits_result_of_hidden_line():
-    snapshot = make_snapshot([0, 1, 2], [4.25, 11, 17.75])
+    analysis = make_series([0, 1, 2], [4.25, 11, 17.75])
     for lesson in (build_derivation, build_matrix_derivation):
-        assert "6.75" in re.findall(NUMBER, " ".join(get_lines(lesson(snapshot))))
+        assert "6.75" in re.findall(NUMBER, " ".join(get_lines(lesson(analysis))))
         assert "6.75" not in re.findall(
-            NUMBER, " ".join(get_lines(lesson(snapshot, hide_result=True)))
+            NUMBER, " ".join(get_lines(lesson(analysis, hide_result=True)))
         )

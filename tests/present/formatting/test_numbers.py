@@ -3,19 +3,18 @@ import math
 import numpy as np
 import pytest
 
-from regress_gui.core.analysis.snapshot import analyze_document
 from regress_gui.core.data.column import Column, ColumnType
 from regress_gui.core.document.model import Transform
 from regress_gui.present.formatting import numbers
 from regress_gui.present.plot.axes import Axis, pad_range
 from regress_gui.present.results import descriptions, summary
 from regress_gui.present.results.equation import format_equation
-from tests.documents import make_document
+from tests.documents import analyze_first_fit, make_document
 
 
 def format_fit_equation(x, y, **model):
-    snapshot = analyze_document(make_document({"x": x, "y": y}, **model))
-    return format_equation(snapshot.fit, snapshot.design, snapshot.document.table)
+    analysis = analyze_first_fit(make_document({"x": x, "y": y}, **model))
+    return format_equation(analysis.fit, analysis.design, analysis.table)
 
 
 @pytest.mark.parametrize(
@@ -95,8 +94,8 @@ def test_units_come_from_name(name, unit):
 
 
 def test_slope_has_ratio_of_units():
-    snapshot = analyze_document(make_document({"t (s)": [1, 2], "v (m/s)": [2, 4]}))
-    assert [figure.value for figure in summary.build_headline(snapshot)][:2] == [
+    analysis = analyze_first_fit(make_document({"t (s)": [1, 2], "v (m/s)": [2, 4]}))
+    assert [figure.value for figure in summary.build_headline(analysis)][:2] == [
         "2.000 (m/s)/s",
         "0 m/s",
     ]
@@ -105,8 +104,8 @@ def test_slope_has_ratio_of_units():
 def test_dependence_is_described():
     a, b = [0.1, 0.2, 0.7, 0.4, 0.9], [0.2, 0.5, 0.1, 0.8, 0.3]
     columns = {"a": a, "b": b, "total": [0.3, 0.7, 0.8, 1.2, 1.2], "y": [1, 2, 3, 5, 4]}
-    snapshot = analyze_document(make_document(columns, x=(0, 1, 2), y=3))
-    assert "total = a + b." in descriptions.list_remarks(snapshot.design, snapshot.fit)[0]
+    analysis = analyze_first_fit(make_document(columns, x=(0, 1, 2), y=3))
+    assert "total = a + b." in descriptions.list_remarks(analysis.design, analysis.fit)[0]
 
 
 @pytest.mark.parametrize("kind", [ColumnType.NUMBER, ColumnType.DATE, ColumnType.TIME])

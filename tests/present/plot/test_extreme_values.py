@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from regress_gui.core.analysis.snapshot import analyze_document
 from regress_gui.core.data.column import Column, ColumnType
 from regress_gui.core.data.table import Table
-from regress_gui.core.document.document import Document
+from regress_gui.core.document.document import create_document
 from regress_gui.present.plot.axes import Axis, pad_range
 from regress_gui.report.export import export_snapshot
 from regress_gui.report.settings import ExportSettings
@@ -43,9 +43,12 @@ def test_ticks_are_few_finite_and_ascending(a, b, column_type, is_log, is_horizo
 @given(st.lists(st.tuples(FLOATS, FLOATS), min_size=3, max_size=6))
 def test_report_has_only_finite_coordinates(tmp_path_factory, points):
     table = Table.from_columns([Column("x"), Column("y")], list(np.array(points, float).T.copy()))
-    snapshot, path = analyze_document(Document(table)), tmp_path_factory.mktemp("r") / "a.html"
-    if snapshot.fit is None:
-        assert snapshot.error_message
+    snapshot, path = (
+        analyze_document(create_document(table)),
+        tmp_path_factory.mktemp("r") / "a.html",
+    )
+    if snapshot.get_analysis().fit is None:
+        assert snapshot.get_analysis().error_message
     else:
         export_snapshot(snapshot, path, ExportSettings())
         assert not re.search(r'="[^"]*\b(?:nan|inf)\b', path.read_text("utf-8"))

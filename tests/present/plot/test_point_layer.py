@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 
-from regress_gui.core.analysis.snapshot import analyze_document
 from regress_gui.core.data.block import Cells
 from regress_gui.core.data.diff import compute_diff
 from regress_gui.core.document import row_edits
@@ -14,7 +13,7 @@ from regress_gui.present.plot.projection import (
 from regress_gui.present.plot.scene import Scene
 from regress_gui.present.plot.theme import LIGHT
 from regress_gui.present.plot.viewport import Viewport
-from tests.documents import make_document
+from tests.documents import analyze_first_fit, make_document
 
 FRAME = Viewport((-10, 10), (-10, 10), 200, 200)
 
@@ -28,7 +27,7 @@ def dense_document():
 
 def build_layer(document, frame=FRAME):
     return PointLayer(
-        build_main_projection(Scene.from_snapshot(analyze_document(document))), frame, LIGHT
+        build_main_projection(Scene.from_analysis(analyze_first_fit(document))), frame, LIGHT
     )
 
 
@@ -79,7 +78,8 @@ def test_displacement_bound_covers_residual_changes(model):
     before = make_document({"x": x, "y": y, "z": z}, **model)
     after = row_edits.set_cells(before, np.array([0]), {1: Cells.from_values([9.0])})
     old, new = (
-        build_residual_projection(Scene.from_snapshot(analyze_document(d))) for d in (before, after)
+        build_residual_projection(Scene.from_analysis(analyze_first_fit(d)))
+        for d in (before, after)
     )
     rows = np.arange(1, 50)
     moved = abs(old.project_rows(rows).y - new.project_rows(rows).y).max()

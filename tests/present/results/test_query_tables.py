@@ -9,7 +9,9 @@ def build_tables(tmp_path, data, options):
     snapshot, _ = open_case(tmp_path, data, options)
     return {
         reply.title: reply
-        for reply in build_query_tables(snapshot.design, evaluate_queries(snapshot))
+        for reply in build_query_tables(
+            snapshot.get_analysis().design, evaluate_queries(snapshot.get_analysis())
+        )
     }
 
 

@@ -3,23 +3,25 @@
 import json
 import shlex
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
 
 from regress_gui.api import Result
 from regress_gui.cli import main
-from regress_gui.core.analysis.snapshot import analyze_document
 from regress_gui.core.data.block import Cells
 from regress_gui.core.document.column_edits import add_column, delete_column, rename_column
 from regress_gui.core.document.document import ViewState
-from regress_gui.core.document.model import ModelSpec, Sigma, Weighting
+from regress_gui.core.document.fits import update_models
+from regress_gui.core.document.model import LINE, Sigma, Weighting
 from regress_gui.core.document.row_edits import add_row, delete_rows, set_cells, set_excluded
 from regress_gui.files.loader import open_document
 from regress_gui.files.options import ReadOptions
 from regress_gui.files.project.project_file import save_project
 from regress_gui.report.content.command import build_reproducing_command, quote_argument
 from regress_gui.report.settings import DocumentOrigin
+from tests.documents import analyze_first_fit, set_fit
 from tests.report.cases import LAB, MODELS, SPRING, open_case
 
 ROW = np.array([2])
@@ -44,7 +46,10 @@ def get_estimates(result):
 @pytest.mark.parametrize("options", MODELS)
 def test_command_reproduces_every_number(tmp_path, rerun_command, options):
     snapshot, origin = open_case(tmp_path, LAB, options)
-    expected, again = Result(snapshot).to_dict(), rerun_command(snapshot.document, origin)
+    expected, again = (
+        Result(snapshot.get_analysis()).to_dict(),
+        rerun_command(snapshot.document, origin),
+    )
     assert {key: again[key] for key in expected} == expected
 
 
@@ -62,9 +67,10 @@ def test_command_names_file_without_its_directory(tmp_path):
         lambda d: add_row(d, {0: 1.0, 1: 2.0}),
         lambda d: delete_rows(d, ROW),
         lambda d: add_row(delete_rows(d, ROW), {0: 1.0, 1: 2.0}),
-        lambda d: replace(
+        lambda d: set_fit(
             set_cells(add_column(d, "w"), np.arange(10), {3: Cells.from_values([2.0])}),
-            model=ModelSpec(weighting=Weighting.WEIGHTS, weight_column=3),
+            weighting=Weighting.WEIGHTS,
+            weight_column=3,
         ),
     ],
 )
@@ -84,16 +90,18 @@ def test_edits_that_leave_numbers_alone_keep_command(tmp_path, rerun_command):
     document = set_cells(origin.document, ROW, {3: Cells.from_values([0.0])})
     document = rename_column(rename_column(delete_column(document, 2), 0, "t"), 3, "x")
     document = add_column(document, formula="t^2 + x")
-    document = replace(document, model=ModelSpec(x=(8,), y=1))
+    document = set_fit(document, x=(8,), y=1)
     assert get_estimates(rerun_command(document, origin)) == get_estimates(
-        Result(analyze_document(document)).to_dict()
+        Result(analyze_first_fit(document)).to_dict()
     )
 
 
 def test_uncertainty_that_is_switched_off_is_not_repeated(tmp_path, rerun_command):
     _, origin = open_case(tmp_path, LAB)
-    model = ModelSpec(weighting=Weighting.SIGMA_Y, sigmas=(Sigma(0, 4), Sigma(1, value=2.0)))
-    again = rerun_command(replace(origin.document, model=model), origin)
+    sigmas = Sigma(0, 4), Sigma(1, value=2.0)
+    again = rerun_command(
+        set_fit(origin.document, weighting=Weighting.SIGMA_Y, sigmas=sigmas), origin
+    )
     assert again["model"]["weighting"] == "sigma-y"
 
 
@@ -112,10 +120,14 @@ def test_project_is_repeated_as_saved_or_as_changed(tmp_path, rerun_command):
     saved = open_document(path)[0]
     origin = DocumentOrigin(path, saved, is_project=True)
     assert build_reproducing_command(saved, origin) == ["regress-fit", "a.regress"]
-    assert get_estimates(rerun_command(saved, origin)) == get_estimates(Result(snapshot).to_dict())
-    changed = set_excluded(replace(saved, model=replace(saved.model, degree=1)), ROW, False)
+    assert get_estimates(rerun_command(saved, origin)) == get_estimates(
+        Result(snapshot.get_analysis()).to_dict()
+    )
+    changed = set_excluded(
+        update_models(saved, saved.fit_indices, partial(replace, shape=LINE)), ROW, False
+    )
     assert get_estimates(rerun_command(changed, origin)) == get_estimates(
-        Result(analyze_document(changed)).to_dict()
+        Result(analyze_first_fit(changed)).to_dict()
     )
 
 

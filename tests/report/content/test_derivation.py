@@ -14,14 +14,14 @@ from regress_gui.report.content.sections import build_report
 from regress_gui.report.export import export_snapshot
 from regress_gui.report.settings import ExportSettings, ReportSection
 from regress_gui.report.writers.text import render_text
-from tests.present.explain.test_derivation import make_snapshot
+from tests.present.explain.test_derivation import make_series
 
 WORKED = ExportSettings(sections=frozenset({ReportSection.WORKING}))
 MARKUP = "<b>$x$ #emph[1]"
 
 
 def marked_up():
-    document = make_snapshot([1.1, 2.3, 3.7], [2, 3.5, 7]).document
+    document = make_series([1.1, 2.3, 3.7], [2, 3.5, 7]).analysis.document
     table = replace(document.table, columns=(Column(MARKUP), Column("y")))
     return analyze_document(replace(document, table=table))
 
@@ -48,7 +48,8 @@ def test_explain_with_json_and_no_report_is_rejected():
 
 def test_report_has_derivation_per_group_only_on_request():
     groups = Cells.from_values(["a", "a", "b", "b"])
-    snapshot = make_snapshot([1, 2, 1, 3], [2, 3, 1, 7], groups, group_column=2)
+    series = make_series([1, 2, 1, 3], [2, 3, 1, 7], groups, group_column=2)
+    snapshot = analyze_document(series.analysis.document)
     assert "Worked" not in render_text(build_report(snapshot, ExportSettings()))
     first, second = render_text(build_report(snapshot, WORKED)).split("Worked solution: b\n")
     assert "m = 1/1 = 1" in first

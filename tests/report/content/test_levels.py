@@ -9,11 +9,11 @@ from openpyxl import load_workbook
 
 from regress_gui.core.analysis.snapshot import analyze_document
 from regress_gui.core.document.document import FitSpec
-from regress_gui.core.document.model import Sigma, Weighting
+from regress_gui.core.document.model import Sigma, Weighting, map_columns
 from regress_gui.report.export import export_snapshot
 from regress_gui.report.settings import ExportSettings
 from regress_gui.report.writers.clipboard import format_results_table
-from tests.documents import make_document
+from tests.documents import make_document, make_model
 
 X = np.arange(1.0, 9)
 Y = np.array([3.1, 4.8, 7.2, 9.1, 10.8, 13.2, 14.9, 17.1])
@@ -21,11 +21,12 @@ Y = np.array([3.1, 4.8, 7.2, 9.1, 10.8, 13.2, 14.9, 17.1])
 
 def analyze_two_fits(**changes):
     document = make_document({"x": X, "y": Y})
+    changed = map_columns(make_model(**changes), document.table.column_ids)
     fits = [
-        FitSpec(document.model, name="first"),
-        FitSpec(replace(document.model, **changes), name="second"),
+        FitSpec(document.fits[0].model, name="first"),
+        FitSpec(changed, name="second"),
     ]
-    return analyze_document(document.with_fits(fits, 1))
+    return analyze_document(replace(document, fits=tuple(fits)))
 
 
 def list_slope_rows(header, *rows):

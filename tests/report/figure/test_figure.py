@@ -3,6 +3,7 @@
 import io
 import re
 from base64 import b64decode
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import numpy as np
@@ -14,7 +15,7 @@ from regress_gui.core.analysis.snapshot import analyze_document
 from regress_gui.core.data.column import Column
 from regress_gui.core.data.refusal import Refusal
 from regress_gui.core.data.table import Table
-from regress_gui.core.document.document import Document
+from regress_gui.core.document.document import create_document
 from regress_gui.core.document.figure import FigureSpec
 from regress_gui.report.export import export_snapshot
 from regress_gui.report.settings import ExportSettings, FigureSettings
@@ -25,7 +26,7 @@ SVG = "{http://www.w3.org/2000/svg}"
 
 def render_svg(tmp_path, x, y, look=None, **figure):
     table = Table.from_columns([Column("x"), Column("y")], [np.array(x, float), np.array(y, float)])
-    snapshot = analyze_document(Document(table, figure=look or FigureSpec()))
+    snapshot = analyze_document(replace(create_document(table), figure=look or FigureSpec()))
     export_snapshot(snapshot, tmp_path / "a.svg", ExportSettings(figure=FigureSettings(**figure)))
     return ElementTree.parse(tmp_path / "a.svg").getroot()
 

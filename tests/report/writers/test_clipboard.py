@@ -15,15 +15,15 @@ THREE = "Load (N),Stretch (mm)\n1,1\n2,2\n3,4\n"
 
 def test_equations_keep_every_digit(tmp_path):
     snapshot, _ = open_case(tmp_path, THREE)
-    assert clipboard.format_equation_text(snapshot) == f"y = 1.5*x - {2 / 3}"
-    assert clipboard.format_equation_latex(snapshot) == rf"y = 1.5\,x - {2 / 3}"
-    assert clipboard.format_equation_formula(snapshot) == f"=1.5*A2-{2 / 3}"
+    assert clipboard.format_equation_text(snapshot.get_analysis()) == f"y = 1.5*x - {2 / 3}"
+    assert clipboard.format_equation_latex(snapshot.get_analysis()) == rf"y = 1.5\,x - {2 / 3}"
+    assert clipboard.format_equation_formula(snapshot.get_analysis()) == f"=1.5*A2-{2 / 3}"
 
 
 def test_latex_escapes_names_and_raises_powers_of_ten(tmp_path):
     data = "a_1,b%,c#\n1,0,2e-20\n0,1,3e-20\n2,0,4e-20\n"
     snapshot, _ = open_case(tmp_path, data, "--x 1 --x 2 --y 3 --through-origin")
-    assert clipboard.format_equation_latex(snapshot) == (
+    assert clipboard.format_equation_latex(snapshot.get_analysis()) == (
         r"\text{c\#} = 2 \times 10^{-20}\,\text{a\_1} + 3 \times 10^{-20}\,\text{b\%}"
     )
 
@@ -43,7 +43,7 @@ def test_latex_escapes_names_and_raises_powers_of_ten(tmp_path):
 )
 def test_spreadsheet_formula_gives_fitted_value(tmp_path, options):
     snapshot, _ = open_case(tmp_path, LAB, options)
-    table, model = snapshot.document.table, snapshot.document.model
+    table, model = snapshot.document.table, snapshot.get_analysis().model
 
     def evaluate_in_sheet(value, index):
         days = (datetime(1970, 1, 1) - datetime(1899, 12, 30)).days
@@ -51,9 +51,9 @@ def test_spreadsheet_formula_gives_fitted_value(tmp_path, options):
 
     x = [table.get_cell(5, index) for index in model.x]
     cells = {f"{'ABC'[k]}2": evaluate_in_sheet(x[k], index) for k, index in enumerate(model.x)}
-    formula = clipboard.format_equation_formula(snapshot)[1:].replace("^", "**")
+    formula = clipboard.format_equation_formula(snapshot.get_analysis())[1:].replace("^", "**")
     actual = eval(formula, {"LN": math.log, "EXP": math.exp} | cells)
-    expected = snapshot.fit.curve.evaluate_at([np.array([value]) for value in x])[0]
+    expected = snapshot.get_analysis().fit.curve.evaluate_at([np.array([value]) for value in x])[0]
     assert actual == pytest.approx(evaluate_in_sheet(expected, model.y), rel=1e-9)
 
 
@@ -71,13 +71,13 @@ def test_names_in_table_stay_text(tmp_path):
     snapshot, _ = open_case(tmp_path, data, "--group g")
     html, text = clipboard.format_results_table(snapshot)
     assert "<b>" not in html
-    for copied in (text, clipboard.format_equation_formula(snapshot)):
+    for copied in (text, clipboard.format_equation_formula(snapshot.get_analysis())):
         assert not any(line.startswith("=") for line in copied.splitlines())
 
 
 def test_sentence_names_method_and_kind_of_error(tmp_path):
     snapshot, _ = open_case(tmp_path, THREE + "4,0\n", "--leave-out 4")
-    assert clipboard.format_sentence(snapshot) == (
+    assert clipboard.format_sentence(snapshot.get_analysis()) == (
         "Regression of Stretch (mm) on Load (N) (least squares) gave y = 1.500 x − 0.6667 "
         "(m = 1.50 ± 0.29 mm/N, 95% CI −2.17 to 5.17; b = −0.67 ± 0.62 mm; R² = 0.9643; n = 3). "
         "Uncertainties are standard errors. (1 row excluded.)"

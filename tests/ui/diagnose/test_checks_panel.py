@@ -65,10 +65,10 @@ def test_curve_offers_quadratic_from_keyboard_as_one_undo_step(user):
     checks.items[0].remedy_link.setFocus()
     user.press_key(Key.Key_Space)
     user.wait_until_idle()
-    assert user.workspace.document.model.degree == 2
+    assert user.workspace.model.degree == 2
     assert not checks.items
     user.press_key(Key.Key_Z, CTRL)
-    assert user.workspace.document.model.degree == 1
+    assert user.workspace.model.degree == 1
 
 
 def test_large_checks_highlight_only_on_focus(user):
@@ -81,14 +81,14 @@ def test_large_checks_highlight_only_on_focus(user):
     assert get_highlighted_rows(checks) == user.workspace.selection.tolist()
     assert min(get_highlighted_rows(checks)) >= 199
     user.click_button(check_item.remedy_link)
-    assert user.workspace.document.model.weighting is Weighting.INVERSE_X
+    assert user.workspace.model.weighting is Weighting.INVERSE_X
 
 
 def test_remedy_for_earlier_data_does_nothing(user):
     checks = get_checks_panel(user, X, X**2 + NOISE)
     user.click_plot(user.to_pixel(3, 100))
     user.click_button(checks.items[0].remedy_link)
-    assert user.workspace.document.model.degree == 1
+    assert user.workspace.model.degree == 1
 
 
 def test_highlights_follow_drag_and_clear_on_renumbering(user):

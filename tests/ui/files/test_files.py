@@ -219,7 +219,7 @@ def test_recognized_uncertainties_become_error_bars_in_one_click(user, tmp_path)
 def test_slope_of_a_short_run_is_per_minute(user, tmp_path):
     (tmp_path / "a.csv").write_text("Time,y\n10:00:00,1\n10:03:00,7\n10:06:00,13\n")
     user.drop_file(tmp_path / "a.csv")
-    assert (user.fit.slope, user.workspace.document.model.time_unit) == (2, "minute")
+    assert (user.fit.slope, user.workspace.model.time_unit) == (2, "minute")
 
 
 def test_another_table_can_be_chosen(user, tmp_path):

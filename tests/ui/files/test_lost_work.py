@@ -84,11 +84,11 @@ def test_reimport_keeps_the_settings(user, data):
     user.click_button(form.options.more_link)
     user.fill_field(form.options.range[0], "10:01:00")
     user.click_cell(2, 0)
-    model = user.workspace.document.model
+    model = user.workspace.model
     user.expect_dialogs(lambda dialog: QTest.mouseClick(dialog.buttons.buttons()[0], LEFT))
     user.choose_menu_entry("File", "Import options")
     user.wait_until_idle()
-    assert (user.workspace.history.undo_label, user.workspace.document.model) == ("", model)
+    assert (user.workspace.history.undo_label, user.workspace.model) == ("", model)
     assert (user.fit.n, user.fit.slope) == (2, 120)
 
 

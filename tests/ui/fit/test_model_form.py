@@ -36,7 +36,7 @@ def test_every_example_opens_with_fit_and_nothing_to_save(user, example):
     assert (
         user.fit.n
         == len(user.get_rows()) * len(example.model.responses)
-        - user.workspace.snapshot.statistics.statuses[RowStatus.BLANK]
+        - user.workspace.analysis.statistics.statuses[RowStatus.BLANK]
         > 1
     )
     assert not user.window.isWindowModified()
@@ -106,7 +106,7 @@ def test_fit_range_is_dragged_or_typed(user, form):
     user.fill_field(form.options.range[0], "")
     assert user.fit.n == 8
     user.fill_field(form.options.range[1], "")
-    assert user.workspace.document.model.x_range is None
+    assert user.workspace.model.x_range is None
 
 
 def test_formula_is_chosen_as_y_and_follows_its_input(user, form):
@@ -164,7 +164,7 @@ def test_undo_reaches_document_from_field_with_nothing_typed_in_it(user, form):
     user.choose_option(form.weighting.choice, "Uncertainty in y")
     user.fill_field(form.findChild(SigmaField), "2%")
     user.press_key(Key.Key_Z, CTRL)
-    assert user.workspace.document.model.sigmas == ()
+    assert user.workspace.model.sigmas == ()
 
 
 def test_long_equation_shrinks_and_then_loses_only_whole_numbers(qtbot):

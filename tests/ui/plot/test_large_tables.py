@@ -6,8 +6,7 @@ from PySide6.QtTest import QTest
 from regress_gui.core.analysis.snapshot import analyze_document
 from regress_gui.core.data.progress import ignore_progress
 from regress_gui.core.document.document import ViewState
-from regress_gui.ui.state.workspace import analyze_for_display
-from tests.documents import make_document
+from tests.documents import analyze_first_fit, make_document
 from tests.user import CTRL, LEFT, PLAIN, SHIFT, Key
 
 N, OUTLIER = 450_000, 200_000
@@ -91,7 +90,7 @@ def test_cancelled_open_leaves_document_as_it_was(dense_user):
         while True:
             progress(0.5)
 
-    dense_user.window.file_controller.load_document(load_forever)
+    dense_user.window.file_state.load_document(load_forever)
     dense_user.wait_until(dense_user.window.status.cancel_link.isVisible)
     assert dense_user.window.status.progress.value() > 0
     dense_user.click_button(dense_user.window.status.cancel_link)
@@ -114,8 +113,10 @@ def test_errors_of_a_long_series_follow_its_line(user):
     x = np.arange(600_000.0)
     y = np.random.default_rng(0).normal(size=len(x)).cumsum()
     document = make_document({"x": x, "y": y})
-    user.workspace.load_snapshot(analyze_for_display(document, None, ignore_progress), ViewState())
+    user.workspace.load_snapshot(
+        user.workspace.analyzer.analyze_for_display(document, None, ignore_progress), ViewState()
+    )
     assert user.workspace.snapshot.is_pending
     assert user.fit.slope == pytest.approx(np.polyfit(x, y, 1)[0])
     user.wait_until_idle()
-    assert user.fit.covariance == analyze_document(document).fit.covariance
+    assert user.fit.covariance == analyze_first_fit(document).fit.covariance

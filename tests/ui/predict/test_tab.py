@@ -141,7 +141,7 @@ def test_cursor_slides_by_mouse_and_keys_and_changes_nothing_until_kept(user):
     assert cursor.reading.extrapolated
     assert not user.workspace.history.undo_label
     user.click_button(cursor.keep_link)
-    assert user.workspace.document.queries.predict_at == (cursor.reading.x,)
+    assert user.workspace.active_fit.queries.predict_at == (cursor.reading.x,)
     position = user.to_pixel(cursor.position, 5) - QPoint(2, 0)
     user.open_tab("Fit")
     user.click_plot(position)
@@ -160,7 +160,7 @@ def test_name_that_is_given_again_is_corrected_in_place(user):
     tab = open_predict_tab(user)
     tab.unknowns.name.setFocus()
     user.type_text("River\t5 5,2\nTap\t9\nRiver\t6 6,2\n")
-    assert user.workspace.document.queries.unknowns == (
+    assert user.workspace.active_fit.queries.unknowns == (
         UnknownSample((6.0, 6.2), "River"),
         UnknownSample((9.0,), "Tap"),
     )
@@ -188,10 +188,10 @@ def test_cells_paste_by_any_method_and_are_undoable(user):
     assert field.text() == "5"
     click_row(tab.views[query_types.PREDICTIONS], 0)
     user.paste_text("3\n4\n")
-    assert user.workspace.document.queries.predict_at == ((15,), (2,), (3,), (4,))
+    assert user.workspace.active_fit.queries.predict_at == ((15,), (2,), (3,), (4,))
     user.press_key(Key.Key_Delete)
     user.press_key(Key.Key_Z, CTRL)
-    assert user.workspace.document.queries.predict_at == ((15,), (2,))
+    assert user.workspace.active_fit.queries.predict_at == ((15,), (2,))
 
 
 def test_ambiguous_comma_prompts_for_decimal_mark(user):
@@ -203,8 +203,8 @@ def test_ambiguous_comma_prompts_for_decimal_mark(user):
     tab.unknowns.field.setFocus()
     user.expect_dialogs(choose_comma)
     user.paste_text("A\t5,125\nB\t7,250\n")
-    user.wait_until(lambda: user.workspace.document.queries.unknowns)
-    assert user.workspace.document.queries.unknowns[0] == UnknownSample((5.125,), "A")
+    user.wait_until(lambda: user.workspace.active_fit.queries.unknowns)
+    assert user.workspace.active_fit.queries.unknowns[0] == UnknownSample((5.125,), "A")
 
 
 def test_slope_that_may_be_zero_is_not_inverted(user):

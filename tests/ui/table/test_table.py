@@ -105,7 +105,7 @@ def test_table_pasted_into_empty_window_is_read_like_file(user):
     )
     assert user.get_rows() == [("A", 50, 32.5), ("B", 100, 52.5)]
     assert user.statistics.startswith("m = 0.4000 mm/g")
-    assert user.window.file_controller.is_modified
+    assert user.window.file_state.is_modified
 
 
 def test_columns_are_added_renamed_and_hold_text(typed):

@@ -1,10 +1,13 @@
 """Least squares for the intercept alone, from exact sums."""
 
 import math
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
 
+from regress_gui.core.document.model import FixedSlope
+from regress_gui.core.estimators.estimator import LEAST_SQUARES_ESTIMATOR
 from regress_gui.core.regression.basis import compute_reported_sums
 from regress_gui.core.regression.curve import Curve
 from regress_gui.core.regression.design import INTERCEPT, Design
@@ -16,8 +19,10 @@ from regress_gui.core.regression.sums import Sums
 from regress_gui.i18n.messages import tr
 
 
-def fit_fixed_slope(sums: Sums, design: Design, slope: float) -> FitResult:
-    """Minimize Σ w (y − `slope` x − b)² over b."""
+def fit_fixed_slope(sums: Sums, design: Design) -> FitResult:
+    """Minimize Σ w (y − m x − b)² over b."""
+    assert isinstance(design.model.constraint, FixedSlope)
+    slope = design.model.constraint.slope
     (weight, sum_x, sum_y), (_, sum_xx, sum_xy), (_, _, sum_yy) = compute_reported_sums(
         sums, design
     )
@@ -46,7 +51,8 @@ def fit_fixed_slope(sums: Sums, design: Design, slope: float) -> FitResult:
         undefined["std_error"] = tr(
             "Uncertainties are undefined: one point leaves no scatter to measure."
         )
-    return FitResult(
+    rounding_error = 2**-52 * (compute_sqrt(sum_yy) + abs(slope) * compute_sqrt(sum_xx))
+    fit = FitResult(
         LEAST_SQUARES,
         sums.n,
         df,
@@ -59,12 +65,28 @@ def fit_fixed_slope(sums: Sums, design: Design, slope: float) -> FitResult:
         covariance=None if error is None else ((error * error, 0.0), (0.0, 0.0)),
         sse=to_float(sse),
         residual_sd=sd,
-        chi_square=to_float(sse) if is_absolute else None,
-        reduced_chi_square=to_float(sse / df) if is_absolute and df else None,
-        chi_square_p_value=compute_chi_square_p_value(to_float(sse), df)
-        if is_absolute and df
-        else None,
-        is_exact=compute_sqrt(sse)
-        <= 2**-52 * (compute_sqrt(sum_yy) + abs(slope) * compute_sqrt(sum_xx)),
+        is_exact=compute_sqrt(sse) <= rounding_error,
         undefined=undefined,
     )
+    return _add_chi_square(fit, sse) if is_absolute else fit
+
+
+def _add_chi_square(fit: FitResult, sse: Fraction) -> FitResult:
+    df = fit.df_residual
+    return replace(
+        fit,
+        chi_square=fit.sse,
+        reduced_chi_square=to_float(sse / df) if df else None,
+        chi_square_p_value=compute_chi_square_p_value(to_float(sse), df) if df else None,
+    )
+
+
+FIXED_SLOPE_ESTIMATOR = replace(
+    LEAST_SQUARES_ESTIMATOR,
+    fit_sums=fit_fixed_slope,
+    title=tr("A fixed slope"),
+    formula="b = {Σ(yᵢ − mxᵢ)}/{n}",
+    explanation=tr(
+        "With m given, the least-squares intercept is the mean of y − mx, weighted if the fit is."
+    ),
+)
