@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 import statsmodels.api as sm
 from openpyxl import load_workbook
+from PySide6.QtCore import QPoint
+from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
@@ -82,6 +84,27 @@ def test_other_tabs_export_their_own_table(two_fits, tmp_path):
     )
     open_result_tab(two_fits, "Overview")
     assert not two_fits.window.tables.cornerWidget().isEnabled()
+
+
+def test_overview_draws_each_series_and_highlights_the_clicked_one(two_fits):
+    open_result_tab(two_fits, "Overview")
+    overview = two_fits.window.tables.currentWidget()
+
+    def grab_halves():
+        image = overview.grab().toImage().convertToFormat(QImage.Format.Format_RGBX8888)
+        pixels = np.array(image.constBits()).reshape(image.height(), image.width(), 4)
+        return np.array_split(pixels[..., :3].astype(int), 2, axis=1)
+
+    for index, name in enumerate("AB"):
+        position = QPoint(overview.width() * (1 + 2 * index) // 4, overview.height() // 2)
+        QTest.mouseClick(overview, LEFT, PLAIN, position)
+        two_fits.wait_until_idle()
+        assert two_fits.window.headline.remark.text().startswith(f"{name}.")
+        assert np.argmin([np.median(half) for half in grab_halves()]) == index
+    # The lines are the only red pixels. They share their axes, and a pixel's row grows downward.
+    lines = (np.nonzero(half[..., 0] - half[..., 2] > 100) for half in grab_halves())
+    first, second = (np.polyfit(columns, -rows, 1)[0] for rows, columns in lines)
+    assert first / second == pytest.approx(fit_line(A).params[1] / fit_line(B).params[1], rel=0.05)
 
 
 def test_text_only_x_shows_every_result_tab(two_fits):

@@ -55,9 +55,9 @@ class WindowUser:
         """Wait for three passes of the event loop without a worker or a pending update."""
 
         def is_idle():
-            timers = (t for t in self.window.findChildren(QTimer) if t.isSingleShot())
             return not any(thread.daemon for thread in threading.enumerate()) and not any(
-                timer.isActive() and timer.interval() <= _MAX_DEBOUNCE_MS for timer in timers
+                timer.isActive() and timer.isSingleShot() and timer.interval() <= _MAX_DEBOUNCE_MS
+                for timer in self.window.findChildren(QTimer)
             )
 
         deadline, idle_count = time.monotonic() + _TIMEOUT_SECONDS, 0
