@@ -37,7 +37,7 @@ class EquationPlacement(StrEnum):
 
 @dataclass(frozen=True)
 class SeriesStyle:
-    """The look of one line and its points; `group` is "" for an ungrouped fit.
+    """The style of one line and its points; `group` is "" for an ungrouped fit.
 
     A field that is empty or None follows the figure's style.
     """

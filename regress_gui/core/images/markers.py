@@ -45,24 +45,28 @@ class FoundMarker:
 def find_marker(image: Rgb, click: Pixel) -> FoundMarker | None:
     """Return the marker at `click`, or None if there is nothing compact there."""
     height, width = image.shape[:2]
-    reach, column, row = max(40, max(height, width) // 25), int(click[0]), int(click[1])
+    search_radius, column, row = max(40, max(height, width) // 25), int(click[0]), int(click[1])
     if not (0 <= column < width and 0 <= row < height):
         return None
-    left, top = max(column - reach, 0), max(row - reach, 0)
-    patch = image[top : row + reach + 1, left : column + reach + 1].astype(np.float32)
+    left, top = max(column - search_radius, 0), max(row - search_radius, 0)
+    patch = image[top : row + search_radius + 1, left : column + search_radius + 1].astype(
+        np.float32
+    )
     background = np.median(patch.reshape(-1, 3), axis=0)
     distances = np.hypot(
         *(np.indices(patch.shape[:2]) - np.array([row - top, column - left])[:, None, None])
     )
     contrast = np.linalg.norm(patch - background, axis=2)
     is_on_ink = np.median(contrast[distances < 1.5]) > _MIN_CONTRAST
-    for search_radius in (2.3, reach / 4)[not is_on_ink :]:  # the second is for a hollow marker
+    for search_radius in (2.3, search_radius / 4)[
+        not is_on_ink :
+    ]:  # the second is for a hollow marker
         near = distances < search_radius
         if contrast[near].max() < _MIN_CONTRAST:
             return None
         colour = np.median(patch[near & (contrast >= 0.85 * contrast[near].max())], axis=0)
         coverage, _ = _compute_coverage(patch, colour, background)
-        if found := _isolate_shape(coverage > 0.5, distances, reach):
+        if found := _isolate_shape(coverage > 0.5, distances, search_radius):
             shape, opening = found
             rows, columns = np.nonzero(shape)
             x, y = _find_centre(coverage * ndimage.binary_dilation(shape, _CONNECTED))
@@ -149,11 +153,13 @@ def _compute_coverage(pixels: _Map, colour: _Map, background: _Map) -> tuple[_Ma
     return along.clip(0, 1) * (1 - occlusion), occlusion
 
 
-def _isolate_shape(is_ink: Mask, distances: FloatArray, reach: int) -> tuple[Mask, int] | None:
+def _isolate_shape(
+    is_ink: Mask, distances: FloatArray, search_radius: int
+) -> tuple[Mask, int] | None:
     """Return the compact shape nearest the click, without touching lines, and its opening."""
     holes, _ = ndimage.label(ndimage.binary_fill_holes(is_ink) & ~is_ink)
     is_near_hole = np.isin(holes, holes[distances < 4]) & (holes > 0)
-    is_solid = is_ink | (is_near_hole if is_near_hole.sum() < reach**2 / 3 else False)
+    is_solid = is_ink | (is_near_hole if is_near_hole.sum() < search_radius**2 / 3 else False)
     depths = ndimage.distance_transform_edt(is_solid)
     seed = np.unravel_index(
         np.where(distances < 5, depths - 0.1 * distances, -1).argmax(), depths.shape
@@ -166,7 +172,7 @@ def _isolate_shape(is_ink: Mask, distances: FloatArray, reach: int) -> tuple[Mas
     if not labels[seed]:
         return None
     core = labels == labels[seed]
-    if (distances[core] >= 0.9 * reach).any():
+    if (distances[core] >= 0.9 * search_radius).any():
         return None
     if (is_ink & core).sum() > 0.9 * core.sum():
         return ndimage.binary_dilation(core, _CONNECTED, max(side // 2, 1), is_solid), side
@@ -211,14 +217,19 @@ def _find_peaks(values: _Map, template: FloatArray, radius: float) -> FloatArray
     )
     rows, columns = np.nonzero((scores > 0.45) & (scores == ndimage.maximum_filter(scores, 3)))
     order = np.argsort(-scores[rows, columns])
-    is_taken, reach, kept = np.zeros(scores.shape, np.bool_), max(round(0.7 * radius), 1), []
+    is_taken, search_radius, peaks = (
+        np.zeros(scores.shape, np.bool_),
+        max(round(0.7 * radius), 1),
+        [],
+    )
     for row, column in zip(rows[order].tolist(), columns[order].tolist(), strict=True):
         if not is_taken[row, column]:
-            kept.append((row, column))
+            peaks.append((row, column))
             is_taken[
-                max(row - reach, 0) : row + reach + 1, max(column - reach, 0) : column + reach + 1
+                max(row - search_radius, 0) : row + search_radius + 1,
+                max(column - search_radius, 0) : column + search_radius + 1,
             ] = True
-    rows, columns = np.array(kept, np.intp).reshape(-1, 2).T
+    rows, columns = np.array(peaks, np.intp).reshape(-1, 2).T
 
     def interpolate_peak(before: _Map, after: _Map) -> FloatArray:
         curvature = np.minimum(before + after - 2 * scores[rows, columns], -1e-6)

@@ -63,16 +63,16 @@ class _Equations:
             upper -= origins[rows] * self._offset_totals[columns] + totals[rows] * origins[columns]
         self._gram = mirror_upper_triangle(upper, len(totals))
         self._factorization = _factorize_sums(upper, len(totals))
-        self._kept, self._root = self._factorization.kept, self._factorization.root
+        self._included, self._root = self._factorization.included, self._factorization.root
 
     def solve_all(self) -> Elimination:
         basis, y_index = self._basis, self._basis.y_index
         root = self._expand_root()
         tolerances = 8 * EPSILON * np.abs(root) @ basis.magnitudes[:-1]
         if tolerances.max() * compute_sqrt(basis.weight_sum) > 0.5:
-            raise _PrecisionError  # a kept term may differ from the others only by rounding
+            raise _PrecisionError  # a included term may differ from the others only by rounding
         dropped = {}
-        for column in sorted(set(range(y_index - 1)).difference(self._kept)):
+        for column in sorted(set(range(y_index - 1)).difference(self._included)):
             dropped[column + 1], sse = self._regress_column(column)
             if not basis.is_rounding(column + 1, dropped[column + 1], sse):
                 raise _PrecisionError
@@ -83,9 +83,9 @@ class _Equations:
                 to_reported[i, j] = to_float(factor)
         reported_root = to_reported @ root.T
         if self._has_intercept:  # that product cancels where the means follow a common factor
-            means = self._factorization.apply_root(self._offset_totals[self._kept])
+            means = self._factorization.apply_root(self._offset_totals[self._included])
             divisor = float(basis.sums.integers[0, 0] * gmpy2.sqrt(self._unit))
-            reported_root[0, np.array(self._kept) + 1] = -means / divisor
+            reported_root[0, np.array(self._included) + 1] = -means / divisor
         return Elimination(
             coefficients,
             root,
@@ -105,19 +105,24 @@ class _Equations:
 
     def _expand_root(self) -> FloatArray:
         """Return the root in the centred basis, with zeros for the terms that are not fitted."""
-        root, terms = np.zeros((self._basis.y_index,) * 2), np.array(self._kept) + 1
+        root, terms = np.zeros((self._basis.y_index,) * 2), np.array(self._included) + 1
         unit = gmpy2.sqrt(self._unit)
-        root[np.ix_(terms, terms)] = self._root / [float(unit * self._units[j]) for j in self._kept]
+        root[np.ix_(terms, terms)] = self._root / [
+            float(unit * self._units[j]) for j in self._included
+        ]
         if self._has_intercept:
-            root[:, 0] = -root[:, terms] @ [to_float(self._compute_mean(j)) for j in self._kept]
+            root[:, 0] = -root[:, terms] @ [to_float(self._compute_mean(j)) for j in self._included]
             root[0, 0] = 1 / compute_sqrt(self._basis.weight_sum)
         return root
 
     def _regress_column(self, column: int) -> tuple[Coefficients, Number]:
-        """Regress `column` on the kept ones before it; return the coefficients and the SSE."""
-        kept = [j for j in self._kept if j < column]
-        gram, root = self._gram[np.ix_(kept, kept)], self._root[: len(kept), : len(kept)]
-        moments = self._gram[column, kept] * gmpy2.mpfr(1)
+        """Regress `column` on the included ones before it; return the coefficients and the SSE."""
+        included = [j for j in self._included if j < column]
+        gram, root = (
+            self._gram[np.ix_(included, included)],
+            self._root[: len(included), : len(included)],
+        )
+        moments = self._gram[column, included] * gmpy2.mpfr(1)
         total = gmpy2.mpfr(self._gram[column, column])
         values, residuals, sse = moments * 0, moments, total
         for _ in range(_MAX_STEPS):
@@ -134,7 +139,9 @@ class _Equations:
         else:
             raise _PrecisionError
         own_unit = self._units[column]
-        slopes = {j + 1: v * own_unit / self._units[j] for j, v in zip(kept, values, strict=True)}
+        slopes = {
+            j + 1: v * own_unit / self._units[j] for j, v in zip(included, values, strict=True)
+        }
         if self._has_intercept:
             means = (slope * self._compute_mean(k - 1) for k, slope in slopes.items())
             slopes = {0: self._compute_mean(column) - sum(means)} | slopes
@@ -143,22 +150,22 @@ class _Equations:
     def _compute_explained(self, coefficients: Coefficients) -> dict[int, Number]:
         """Return the sequential sums of squares, given the `coefficients` of y."""
         if (factor := self._factorization.factor) is None:
-            effects = self._factorization.apply_root(self._gram[-1, self._kept]).tolist()
+            effects = self._factorization.apply_root(self._gram[-1, self._included]).tolist()
         else:
-            values = np.array([float(coefficients[j + 1] * self._units[j]) for j in self._kept])
+            values = np.array([float(coefficients[j + 1] * self._units[j]) for j in self._included])
             effects = (values @ factor).tolist()
-        return {j + 1: self._unit * e * e for j, e in zip(self._kept, effects, strict=True)}
+        return {j + 1: self._unit * e * e for j, e in zip(self._included, effects, strict=True)}
 
 
 @dataclass(frozen=True, eq=False)
 class _Factorization:
-    """`root` is the inverse Cholesky factor of the sums of the `kept`, independent x columns.
+    """`root` is the inverse Cholesky factor of the sums of the `included`, independent x columns.
 
     `apply_root` multiplies it by a vector of integers. If that is only a float product, `factor`
     is the Cholesky factor.
     """
 
-    kept: list[int]
+    included: list[int]
     root: FloatArray
     apply_root: Callable[[ObjectArray], FloatArray]
     factor: FloatArray | None = None
@@ -169,22 +176,22 @@ def _factorize_sums(upper: ObjectArray, size: int) -> _Factorization:
     gram = mirror_upper_triangle(upper.astype(np.float64), size)[:-1, :-1]
     scales = np.ldexp(1.0, -(np.frexp(gram.diagonal())[1] // 2))
     gram = gram * scales * scales[:, None]
-    kept, factor = _factorize_independent(gram)
-    if not kept:
+    included, factor = _factorize_independent(gram)
+    if not included:
         raise _PrecisionError
-    entries, scales, root = np.ix_(kept, kept), scales[kept], _invert_lower(factor)
+    entries, scales, root = np.ix_(included, included), scales[included], _invert_lower(factor)
     gram = gram[entries]
     if np.linalg.norm(gram, 1) * np.linalg.norm(root.T @ root, 1) <= _MAX_PLAIN_CONDITION:
         root *= scales
         return _Factorization(
-            kept, root, lambda v: root @ v.astype(np.float64), factor / scales[:, None]
+            included, root, lambda v: root @ v.astype(np.float64), factor / scales[:, None]
         )
     # The terms that this root makes nearly orthonormal can be factorized accurately.
     errors = mirror_upper_triangle(_split_integers(upper)[1], size)[entries]
     slices, _ = split_rows(root, 2)
     product = multiply_by_transpose(slices, (gram, errors * scales * scales[:, None]))
     orthonormal = np.add(*multiply_by_transpose(slices, product))
-    if not np.linalg.norm(orthonormal - np.eye(len(kept)), 1) < 0.5:
+    if not np.linalg.norm(orthonormal - np.eye(len(included)), 1) < 0.5:
         raise _PrecisionError
     correction = _invert_lower(np.linalg.cholesky(orthonormal))
 
@@ -192,7 +199,7 @@ def _factorize_sums(upper: ObjectArray, size: int) -> _Factorization:
         high, low = (part[None] * scales for part in _split_integers(vector))
         return np.asarray(correction @ np.add(*multiply_by_transpose(slices, (high, low)))[:, 0])
 
-    return _Factorization(kept, correction @ np.add(*slices) * scales, apply_root)
+    return _Factorization(included, correction @ np.add(*slices) * scales, apply_root)
 
 
 def _split_integers(integers: ObjectArray) -> Pair:
@@ -203,14 +210,14 @@ def _split_integers(integers: ObjectArray) -> Pair:
 
 def _factorize_independent(gram: FloatArray) -> tuple[list[int], FloatArray]:
     """Return the columns that earlier ones do not explain, and their Cholesky factor."""
-    factor, kept = np.zeros_like(gram), list[int]()
+    factor, included = np.zeros_like(gram), list[int]()
     for k in range(len(gram)):
-        rank = len(kept)
+        rank = len(included)
         column = gram[k, k:] - factor[k:, :rank] @ factor[k, :rank]
         if column[0] > _MIN_PIVOT:
             factor[k:, rank] = column / math.sqrt(column[0])
-            kept.append(k)
-    return kept, factor[kept, : len(kept)]
+            included.append(k)
+    return included, factor[included, : len(included)]
 
 
 def _invert_lower(factor: FloatArray) -> FloatArray:

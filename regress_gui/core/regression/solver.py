@@ -21,7 +21,7 @@ class Solution:
     """Arrays have an entry for every term, the constant first; dropped terms hold zeros.
 
     `centred` and `centred_root` are in the basis of Curve; `estimates` and `inverse` are for the
-    terms as reported. `explained` is the sequential sum of squares of each kept term.
+    terms as reported. `explained` is the sequential sum of squares of each included term.
     """
 
     centres: tuple[float, ...]

@@ -35,9 +35,9 @@ from regress_gui.present.plot.display import (
     TextMetrics,
 )
 from regress_gui.present.plot.layers import PlotLayers, get_marker
-from regress_gui.present.plot.looks import MAX_DISTINCT_SERIES
 from regress_gui.present.plot.projection import FILLED, HOLLOW, MOUSE
 from regress_gui.present.plot.scene import Scene
+from regress_gui.present.plot.series_styles import MAX_DISTINCT_SERIES
 from regress_gui.present.plot.theme import Theme
 from regress_gui.present.plot.viewport import Viewport
 from regress_gui.present.results.series_table import format_series_equation
@@ -83,7 +83,11 @@ def list_legend_rows(
 
     With `is_complete`, bands and hollow points are explained too.
     """
-    rows, look, figure = [], scene.get_look(scene.active_index, theme), scene.document.figure
+    rows, series_style, figure = (
+        [],
+        scene.get_series_style(scene.active_index, theme),
+        scene.document.figure,
+    )
     own = scene.own_indices
     visible = sorted(
         [
@@ -96,8 +100,10 @@ def list_legend_rows(
         k for k in visible if not is_many or k == scene.active_index or scene.series[k].style.colour
     ][:MAX_DISTINCT_SERIES]
     for index in listed * (len(scene.series) > 1):
-        item, item_look = scene.series[index], scene.get_look(index, theme)
-        marker = get_marker(replace(item_look, shape=()) if is_dense else item_look, FILLED, theme)
+        item, item_style = scene.series[index], scene.get_series_style(index, theme)
+        marker = get_marker(
+            replace(item_style, shape=()) if is_dense else item_style, FILLED, theme
+        )
         equation = (
             has_equations
             and len(listed) <= _MAX_EQUATIONS
@@ -107,7 +113,7 @@ def list_legend_rows(
             BoxRow(
                 f"{item.name}: {equation}" if equation else item.name,
                 marker,
-                (item_look.line_colour, item_look.line_width * 0.8, item_look.dashes),
+                (item_style.line_colour, item_style.line_width * 0.8, item_style.dashes),
             )
         )
     if len(visible) > len(listed):
@@ -119,21 +125,21 @@ def list_legend_rows(
         )
     statistics = scene.analysis.statistics
     if statistics is not None and statistics.added_by_mouse + statistics.moved_by_mouse:
-        rows.append(BoxRow(tr("added or moved by mouse"), get_marker(look, MOUSE, theme)))
+        rows.append(BoxRow(tr("added or moved by mouse"), get_marker(series_style, MOUSE, theme)))
     if figure.shows_means and scene.model.replicates:
-        rows.append(BoxRow(tr("mean ± SD"), get_marker(look, FILLED, theme)))
+        rows.append(BoxRow(tr("mean ± SD"), get_marker(series_style, FILLED, theme)))
     if (agreement := scene.agreement) is not None:
         limits = format_interval(agreement.limits, agreement.sd)
         rows.append(
             BoxRow(
                 tr("bias {bias}", bias=format_significant(agreement.bias, 3)),
-                line=(look.line_colour, look.line_width, ()),
+                line=(series_style.line_colour, series_style.line_width, ()),
             )
         )
         rows.append(
             BoxRow(
                 tr("limits of agreement {limits}", limits=limits),
-                line=(look.line_colour, 1.2, DASHED),
+                line=(series_style.line_colour, 1.2, DASHED),
             )
         )
     if scene.fit is None or scene.shows_differences:
@@ -141,13 +147,13 @@ def list_legend_rows(
     if scene.analysis.queries.agreement and scene.is_direct:
         rows.append(BoxRow(tr("identity"), line=(theme.muted, 1.2, DOTTED)))
     if scene.fit.least_squares is not None and scene.is_direct:
-        rows.append(BoxRow(tr("least squares"), line=(look.line_colour, 1, DASHED)))
+        rows.append(BoxRow(tr("least squares"), line=(series_style.line_colour, 1, DASHED)))
     if scene.analysis.queries.extreme_lines and has_error_bars(
         figure, scene.table.columns, scene.model
     ):
         rows.append(BoxRow(tr("max/min slope"), line=(theme.text, 1, DASH_DOT)))
     if is_complete:
-        colour = theme.muted if len(listed) > 1 else look.line_colour
+        colour = theme.muted if len(listed) > 1 else series_style.line_colour
         levels = _describe_levels(scene, listed)
         has_bands = scene.predictor_index is not None and (
             scene.fit.curve.error_scale is not None or scene.fit.rank_band is not None
@@ -169,7 +175,7 @@ def list_legend_rows(
                 for level, names in levels
             )
         if statistics and statistics.statuses.total() > statistics.n + statistics.unusable_count:
-            rows.append(BoxRow(tr("not in the fit"), get_marker(look, HOLLOW, theme)))
+            rows.append(BoxRow(tr("not in the fit"), get_marker(series_style, HOLLOW, theme)))
     return rows
 
 

@@ -30,7 +30,6 @@ from regress_gui.present.plot.display import (
     TextItem,
     TextMetrics,
 )
-from regress_gui.present.plot.looks import MAX_DISTINCT_SERIES, SeriesLook
 from regress_gui.present.plot.point_layer import PointLayer
 from regress_gui.present.plot.projection import (
     FILLED,
@@ -42,6 +41,7 @@ from regress_gui.present.plot.projection import (
     vary_predictor,
 )
 from regress_gui.present.plot.scene import Scene
+from regress_gui.present.plot.series_styles import MAX_DISTINCT_SERIES, ResolvedSeriesStyle
 from regress_gui.present.plot.theme import MOUSE_SHAPE, Theme
 from regress_gui.present.plot.traces import (
     Trace,
@@ -84,7 +84,7 @@ def build_point_layers(
         groups_by_marker: dict[Marker, list[int]] = {}
         for group in np.flatnonzero(np.bincount(points.group[styled])).tolist():
             marker = get_marker(
-                projection.get_look(group, theme),
+                projection.get_series_style(group, theme),
                 style,
                 theme,
                 scale,
@@ -105,28 +105,38 @@ def build_point_layers(
 
 
 def get_marker(
-    look: SeriesLook, style: int, theme: Theme, scale: float = 1.0, is_one_of_several: bool = False
+    series_style: ResolvedSeriesStyle,
+    style: int,
+    theme: Theme,
+    scale: float = 1.0,
+    is_one_of_several: bool = False,
 ) -> Marker:
-    radius = look.radius * scale
+    radius = series_style.radius * scale
     if style == HOLLOW:
         return Marker(
             radius * 0.84,
             theme.background,
-            theme.receded if look.is_receded else theme.muted,
+            theme.receded if series_style.is_receded else theme.muted,
             1.2,
-            look.shape,
+            series_style.shape,
         )
     if style == MOUSE:
         return Marker(
-            radius, look.colour if is_one_of_several else theme.mouse, theme.text, 1.0, MOUSE_SHAPE
+            radius,
+            series_style.colour if is_one_of_several else theme.mouse,
+            theme.text,
+            1.0,
+            MOUSE_SHAPE,
         )
-    return Marker(radius, look.colour, theme.background, min(0.18 * radius, 0.9), look.shape)
+    return Marker(
+        radius, series_style.colour, theme.background, min(0.18 * radius, 0.9), series_style.shape
+    )
 
 
 def build_fit_layers(
     projection: Projection,
     layer: PointLayer | None,
-    backdrop: PointLayer | None,
+    inactive: PointLayer | None,
     bounds: Range,
     theme: Theme,
     extreme_curves: Sequence[Curve] = (),
@@ -137,7 +147,7 @@ def build_fit_layers(
     if scene.shows_differences:
         return replace(own, curves=_build_agreement_lines(scene, bounds, theme))
     others = (
-        build_point_layers(backdrop.projection, backdrop, theme, 1.0) if backdrop else PlotLayers()
+        build_point_layers(inactive.projection, inactive, theme, 1.0) if inactive else PlotLayers()
     )
     is_dense = layer is not None and FILLED in layer.rasters
     points = layer.markers if layer else None
@@ -160,15 +170,15 @@ def build_fit_layers(
             and not is_dense
             and len(scene.groups) <= MAX_DISTINCT_SERIES
         ):
-            colour = theme.muted if scene.groups else projection.get_look(0, theme).colour
+            colour = theme.muted if scene.groups else projection.get_series_style(0, theme).colour
             curves.append(SegmentsItem(build_stems(projection, points), colour, 0.45))
     fits = {k: fit for k in scene.other_indices if (fit := scene.series[k].fit)}
     fits |= {scene.first_index + group: fit for group, fit in scene.get_fits().items()}
     for index, fit in fits.items():
-        look = scene.get_look(index, theme)
-        if not (look.is_receded or scene.series[index].style.is_hidden):
+        series_style = scene.get_series_style(index, theme)
+        if not (series_style.is_receded or scene.series[index].style.is_hidden):
             curves += _build_series_items(
-                projection, index, fit, look, bounds, None if is_dense else points, theme
+                projection, index, fit, series_style, bounds, None if is_dense else points, theme
             )
     if scene.fit is not None:
         traces = (
@@ -189,7 +199,7 @@ def build_fit_layers(
 def build_residual_layers(
     projection: Projection, layer: PointLayer | None, bounds: Range, theme: Theme
 ) -> PlotLayers:
-    scene, look = projection.scene, projection.get_look(0, theme)
+    scene, series_style = projection.scene, projection.get_series_style(0, theme)
     curves: list[Item] = []
     if layer is not None and FILLED not in layer.rasters:
         used = layer.markers.style != HOLLOW
@@ -197,12 +207,14 @@ def build_residual_layers(
         if (bars := build_residual_bars(projection, layer.markers)) is None:
             curves.append(
                 SegmentsItem(
-                    (x, y, x, np.zeros(len(y))), theme.muted if scene.groups else look.colour, 0.6
+                    (x, y, x, np.zeros(len(y))),
+                    theme.muted if scene.groups else series_style.colour,
+                    0.6,
                 )
             )
         else:  # a stem would be indistinguishable from its error bar
             curves.append(SegmentsItem(bars, theme.muted, cap=3))
-    colour = theme.muted if scene.groups else look.line_colour
+    colour = theme.muted if scene.groups else series_style.line_colour
     curves.append(LineItem(np.array(bounds), np.zeros(2), colour, 1.3, is_straight=True))
     return replace(build_point_layers(projection, layer, theme), curves=curves)
 
@@ -219,7 +231,7 @@ def build_point_labels(
         document.table.take_rows(points.observations.rows).cells[column],
         document.table.columns[column].column_type,
     )
-    items, gap = [], (projection.get_look(0, theme).radius + 3) * metrics.zoom
+    items, gap = [], (projection.get_series_style(0, theme).radius + 3) * metrics.zoom
     for index, (x, y) in enumerate(np.transpose(viewport.to_pixels(points.x, points.y)).tolist()):
         text = truncate_text(
             cells.get_text(index) or format_local_cell(cells.values[index], column_type), 24
@@ -231,16 +243,20 @@ def build_point_labels(
 
 
 def _build_agreement_lines(scene: Scene, bounds: Range, theme: Theme) -> list[Item]:
-    x, look = np.array(bounds), scene.get_look(scene.active_index, theme)
+    x, series_style = np.array(bounds), scene.get_series_style(scene.active_index, theme)
     items: list[Item] = [LineItem(x, np.zeros(2), theme.muted, 1, DOTTED)]
     if (agreement := scene.agreement) is not None:
         low, high = (np.full(2, bound) for bound in agreement.bias_interval)
         items += [
-            AreaItem(x, (low, high), look.line_colour, 0.12)
+            AreaItem(x, (low, high), series_style.line_colour, 0.12)
         ] * scene.document.figure.confidence_band
-        items.append(LineItem(x, np.full(2, agreement.bias), look.line_colour, look.line_width))
+        items.append(
+            LineItem(
+                x, np.full(2, agreement.bias), series_style.line_colour, series_style.line_width
+            )
+        )
         items += [
-            LineItem(x, np.full(2, limit), look.line_colour, 1.2, DASHED)
+            LineItem(x, np.full(2, limit), series_style.line_colour, 1.2, DASHED)
             for limit in agreement.limits
         ]
     return items
@@ -250,14 +266,14 @@ def _build_series_items(
     projection: Projection,
     index: int,
     fit: FitResult,
-    look: SeriesLook,
+    series_style: ResolvedSeriesStyle,
     bounds: Range,
     points: Points | None,
     theme: Theme,
 ) -> list[Item]:
     scene = projection.scene
     model = scene.series[index].model if index in scene.other_indices else scene.model
-    is_many, colour = len(scene.series) > MAX_DISTINCT_SERIES, look.line_colour
+    is_many, colour = len(scene.series) > MAX_DISTINCT_SERIES, series_style.line_colour
     is_one_of_ranges = model.x_range is not None and bool(scene.other_indices)
     extent = bounds
     if not scene.document.figure.style.spans_axis or is_one_of_ranges:
@@ -281,15 +297,15 @@ def _build_series_items(
                 0.5,
             )
         )
-    if not look.line_width:
+    if not series_style.line_width:
         return items
     if is_one_of_ranges and not is_many:
         items.append(
             _to_line(build_trace(projection, fit, bounds, model=model), colour, 1, DASHED, 0.8)
         )
     if points is None:
-        items.append(_to_line(trace, theme.background, 1.8 * look.line_width, opacity=0.5))
-    return [*items, _to_line(trace, colour, look.line_width, look.dashes)]
+        items.append(_to_line(trace, theme.background, 1.8 * series_style.line_width, opacity=0.5))
+    return [*items, _to_line(trace, colour, series_style.line_width, series_style.dashes)]
 
 
 def _get_data_extent(

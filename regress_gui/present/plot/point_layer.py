@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from regress_gui.core.data.arrays import NO_ROWS, FloatArray, Mask, RowIndices
 from regress_gui.core.data.diff import TableDiff
 from regress_gui.core.data.progress import Progress, ignore_progress
-from regress_gui.present.plot.looks import MAX_DISTINCT_SERIES
 from regress_gui.present.plot.projection import FILLED, HOLLOW, MOUSE, Points, Projection
+from regress_gui.present.plot.series_styles import MAX_DISTINCT_SERIES
 from regress_gui.present.plot.shading import Pixels, Shader
 from regress_gui.present.plot.theme import Theme
 from regress_gui.present.plot.viewport import Viewport

@@ -16,8 +16,8 @@ from regress_gui.core.regression.error_bars import read_drawn_observations
 from regress_gui.core.regression.observations import Observations
 from regress_gui.i18n.messages import tr
 from regress_gui.present.plot.axes import Axis, Range
-from regress_gui.present.plot.looks import MAX_DISTINCT_SERIES, SeriesLook
 from regress_gui.present.plot.scene import Scene
+from regress_gui.present.plot.series_styles import MAX_DISTINCT_SERIES, ResolvedSeriesStyle
 from regress_gui.present.plot.theme import Theme
 from regress_gui.present.results.names import describe_responses
 
@@ -100,14 +100,15 @@ class Projection:
     def point_count(self) -> int:
         return len(self.scene.table) * len(self.scene.model.responses)
 
-    def get_look(self, group: int, theme: Theme) -> SeriesLook:
-        """Return the look of the points whose `group` this is."""
-        return self.scene.get_look(self.scene.first_index + group, theme)
+    def get_series_style(self, group: int, theme: Theme) -> ResolvedSeriesStyle:
+        """Return the style of the points whose `group` this is."""
+        return self.scene.get_series_style(self.scene.first_index + group, theme)
 
     def list_colours(self, theme: Theme) -> list[str]:
         """Return the colour of each value of `Points.group`."""
         return [
-            self.get_look(group, theme).colour for group in range(max(len(self.scene.groups), 1))
+            self.get_series_style(group, theme).colour
+            for group in range(max(len(self.scene.groups), 1))
         ]
 
     def project_block(self, block: Block, rows: RowIndices | int) -> Points:

@@ -8,7 +8,7 @@ from regress_gui.core.data.arrays import FloatArray, Mask
 from regress_gui.core.data.progress import Progress, scale_progress
 from regress_gui.core.document.figure import AxisSpec
 from regress_gui.present.plot.axes import Axis, Range, pad_range
-from regress_gui.present.plot.backdrop import BackdropProjection
+from regress_gui.present.plot.inactive_series import InactiveSeriesProjection
 from regress_gui.present.plot.point_layer import MAX_MARKERS
 from regress_gui.present.plot.projection import Projection, extend_range
 from regress_gui.present.plot.traces import build_error_bars, compute_residual_bar_extent
@@ -68,11 +68,11 @@ def compute_main_ranges(
     if scene.agreement is not None:  # with room for the legend
         low, high = scene.agreement.limits
         y_range = extend_range(y_range, np.array([low, high + 0.2 * (high - low), 0.0]))
-    if backdrop := BackdropProjection.from_main(projection):
+    if inactive := InactiveSeriesProjection.from_main(projection):
         x_range, y_range = (
             (min(a[0], b[0]), max(a[1], b[1]))
             for a, b in zip(
-                (x_range, y_range), backdrop.compute_extents(False, progress), strict=True
+                (x_range, y_range), inactive.compute_extents(False, progress), strict=True
             )
         )
     figure = scene.document.figure

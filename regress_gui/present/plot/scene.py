@@ -19,7 +19,7 @@ from regress_gui.core.regression.curve import Curve
 from regress_gui.core.regression.observations import Observations
 from regress_gui.core.regression.resolved_model import ResolvedModel
 from regress_gui.core.regression.result import FitResult
-from regress_gui.present.plot.looks import SeriesLook, get_look
+from regress_gui.present.plot.series_styles import ResolvedSeriesStyle, resolve_style
 from regress_gui.present.plot.theme import Theme
 
 
@@ -138,9 +138,9 @@ class Scene:
             and not self.shows_differences
         ]
 
-    def get_look(self, index: int, theme: Theme) -> SeriesLook:
-        """Return the look of the series at `index`."""
-        return get_look(
+    def get_series_style(self, index: int, theme: Theme) -> ResolvedSeriesStyle:
+        """Return the style of the series at `index`."""
+        return resolve_style(
             self.document.figure.style,
             self.series,
             index,

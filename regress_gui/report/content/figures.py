@@ -9,8 +9,8 @@ from regress_gui.core.data.refusal import Refusal
 from regress_gui.core.document.figure import STYLES, FigureSpec
 from regress_gui.core.inference.queries import QueryResults
 from regress_gui.i18n.messages import tr
-from regress_gui.present.plot.looks import MAX_DISTINCT_SERIES
 from regress_gui.present.plot.scene import Scene
+from regress_gui.present.plot.series_styles import MAX_DISTINCT_SERIES
 from regress_gui.report.content.parts import FigurePart, Paragraph, Part, Section
 from regress_gui.report.figure.diagnostics import render_diagnostics_svg
 from regress_gui.report.figure.figure import (

@@ -21,8 +21,8 @@ from regress_gui.present.plot.annotations import (
     list_legend_rows,
 )
 from regress_gui.present.plot.axes import Axis, Range
-from regress_gui.present.plot.backdrop import BackdropProjection
 from regress_gui.present.plot.display import FONT_UNITS, Item
+from regress_gui.present.plot.inactive_series import InactiveSeriesProjection
 from regress_gui.present.plot.layers import (
     build_fit_layers,
     build_point_labels,
@@ -116,11 +116,14 @@ def render_figure_svg(
             scale_progress(progress, 0.3 + 0.35 * index, 0.65 + 0.35 * index),
         )
 
-    layer, backdrop = build_layer(projections[0], 0), BackdropProjection.from_main(projections[0])
+    layer, inactive = (
+        build_layer(projections[0], 0),
+        InactiveSeriesProjection.from_main(projections[0]),
+    )
     layers = build_fit_layers(
         projections[0],
         layer,
-        build_layer(backdrop, 0) if backdrop else None,
+        build_layer(inactive, 0) if inactive else None,
         x_range,
         theme,
         _list_extreme_curves(query_results),
@@ -136,7 +139,7 @@ def render_figure_svg(
     legend += [
         BoxRow(
             tr("not in the fit, some off the scale"),
-            get_marker(projections[0].get_look(0, theme), HOLLOW, theme),
+            get_marker(projections[0].get_series_style(0, theme), HOLLOW, theme),
         )
     ] * is_clipped
     boxes = build_boxes(

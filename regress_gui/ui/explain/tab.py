@@ -62,7 +62,7 @@ class ExplainTab(QWidget):
         self.present_link.clicked.connect(workspace.toggle_presenting)
         self.buttons.idToggled.connect(self._switch_page)
         workspace.presenting_changed.connect(self._sync_with_presentation)
-        workspace.changed.connect(self._refresh)
+        workspace.changed.connect(self._sync_with_workspace)
         self._sync_with_presentation()
 
     def toggle_manual_fit(self) -> None:
@@ -75,7 +75,7 @@ class ExplainTab(QWidget):
             0 if self._step_index is None else min(max(self._step_index + offset, 0), last)
         )
         self.buttons.button(0).click()
-        self._refresh()
+        self._sync_with_workspace()
 
     def showEvent(self, event: QShowEvent) -> None:
         self._update_overlays()
@@ -126,9 +126,9 @@ class ExplainTab(QWidget):
         in_use = self.isVisible() or (self._workspace.is_presenting and self._is_panel_hidden())
         self.manual_line.set_active(in_use and self.pages.currentIndex() == _MANUAL_FIT_PAGE)
         self.term_highlight.set_term("")
-        self._refresh()
+        self._sync_with_workspace()
 
-    def _refresh(self) -> None:
+    def _sync_with_workspace(self) -> None:
         if not self.isVisible():
             return
         workspace = self._workspace

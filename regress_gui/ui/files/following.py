@@ -152,7 +152,7 @@ class FollowController(QObject):
             if appended is not None:
                 self._state.amend_history(partial(append_rows, index, appended))
                 row_count = len(workspace.document.table)
-                workspace.rows_arrived.emit(np.arange(row_count - len(appended.rows), row_count))
+                workspace.rows_appended.emit(np.arange(row_count - len(appended.rows), row_count))
             has_advanced = position is None or new_position.offset != position.offset
             self._read_signatures[index] = None if has_advanced else signature
             self._positions[index] = workspace.history.document.file_sources[index], new_position

@@ -162,7 +162,7 @@ class SeriesModel(QAbstractTableModel):
                 None
                 if key[1]
                 else QColor(
-                    self._workspace.scene.get_look(
+                    self._workspace.scene.get_series_style(
                         self._indices[item.id], get_current_theme()
                     ).colour
                 )
@@ -208,7 +208,7 @@ class SeriesView(QTableView):
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         header.setSortIndicatorClearable(True)
         self.setSortingEnabled(True)
-        header.sortIndicatorChanged.connect(self._refresh)
+        header.sortIndicatorChanged.connect(self._sync_with_workspace)
         self.series.modelReset.connect(lambda: self._fit_columns(may_shrink=True))
         BackgroundQuery(
             self,
@@ -218,7 +218,7 @@ class SeriesView(QTableView):
             lambda _, details: self._show_details(details),
             lambda: self._show_details(None),
         )
-        workspace.changed.connect(self._refresh)
+        workspace.changed.connect(self._sync_with_workspace)
 
     @property
     def selected_series(self) -> list[Series]:
@@ -238,7 +238,7 @@ class SeriesView(QTableView):
         QApplication.clipboard().setText(format_tsv(table.columns, table.blocks[0], header=True))
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._refresh()
+        self._sync_with_workspace()
 
     def selectionChanged(self, selected: QItemSelection, deselected: QItemSelection) -> None:
         super().selectionChanged(selected, deselected)
@@ -295,9 +295,9 @@ class SeriesView(QTableView):
     def _show_details(self, details: DetailsByKey | None) -> None:
         self._is_syncing = True
         self.series.set_details(details)
-        self._refresh()
+        self._sync_with_workspace()
 
-    def _refresh(self) -> None:
+    def _sync_with_workspace(self) -> None:
         self._is_syncing, scene, fits = (
             True,
             self._workspace.scene,

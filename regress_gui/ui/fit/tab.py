@@ -39,13 +39,13 @@ class FitTab(QWidget):
         column.addWidget(self.form)
         column.addWidget(self.results)
         column.addStretch()
-        workspace.changed.connect(self._refresh)
-        self._refresh()
+        workspace.changed.connect(self._sync_with_workspace)
+        self._sync_with_workspace()
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._refresh()
+        self._sync_with_workspace()
 
-    def _refresh(self) -> None:
+    def _sync_with_workspace(self) -> None:
         if not self.isVisible():
             return
         workspace = self._workspace

@@ -202,7 +202,7 @@ class _MarkDrag(Drag):
         self._position = to
         self._overlay.set_mouse(to)
 
-    def finish(self) -> None:
+    def commit_drag(self) -> None:
         self._on_released(self._position)
 
     def draw(self, plot_painter: PlotPainter) -> None:

@@ -30,7 +30,7 @@ class BoxMove(Drag):
         )
         self._plot.workspace.preview_document(replace(self._document, figure=figure))
 
-    def finish(self) -> None:
+    def commit_drag(self) -> None:
         self._plot.workspace.commit_preview(tr("Move {box}", box=self._box.name))
 
     def cancel(self) -> None:

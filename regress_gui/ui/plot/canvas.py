@@ -22,7 +22,7 @@ from regress_gui.present.plot.annotations import (
     list_legend_rows,
 )
 from regress_gui.present.plot.axes import Range
-from regress_gui.present.plot.backdrop import BackdropProjection
+from regress_gui.present.plot.inactive_series import InactiveSeriesProjection
 from regress_gui.present.plot.layers import (
     PlotLayers,
     build_fit_layers,
@@ -64,7 +64,7 @@ class Canvas(PointPlot):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, marker_scale=1.0)
-        self._backdrop = LayerUpdater(self, workspace.jobs, self.redraw)
+        self._inactive_points = LayerUpdater(self, workspace.jobs, self.redraw)
         self.boxes: list[Box] = []  # as last drawn
         self._pressed_box: Box | None = None
         self.snap_to_marker: Callable[[QPointF], tuple[float, float] | None] = lambda _: None
@@ -81,12 +81,12 @@ class Canvas(PointPlot):
         self._layer_cache: tuple[object, PlotLayers] = None, PlotLayers()
         self._limits: object = None
         self._added_by_last_click: Document | None = None
-        self.viewport_changed.connect(self._refresh_backdrop)
-        self.projection_changed.connect(self._refresh_backdrop)
+        self.viewport_changed.connect(self._update_inactive_layer)
+        self.projection_changed.connect(self._update_inactive_layer)
         workspace.changed.connect(self._sync_with_workspace)
         workspace.loaded.connect(self._restore_view)
         workspace.rows_entered.connect(self._reveal_rows)
-        workspace.rows_arrived.connect(self._keep_up_with_rows)
+        workspace.rows_appended.connect(self._keep_up_with_rows)
         self._sync_with_workspace()
 
     def zoom_to_fit(self) -> None:
@@ -120,11 +120,11 @@ class Canvas(PointPlot):
 
     @property
     def is_updating(self) -> bool:
-        return super().is_updating or self._backdrop.is_updating or self.projection is None
+        return super().is_updating or self._inactive_points.is_updating or self.projection is None
 
     def build_layers(self, projection: Projection, layer: PointLayer | None) -> PlotLayers:
-        backdrop, curves, viewport, theme = (
-            self._backdrop.layer,
+        inactive, curves, viewport, theme = (
+            self._inactive_points.layer,
             self.get_extreme_curves(),
             self.plot_viewport,
             self.theme,
@@ -133,8 +133,8 @@ class Canvas(PointPlot):
             projection,
             layer,
             layer and layer.markers,
-            backdrop,
-            backdrop and backdrop.markers,
+            inactive,
+            inactive and inactive.markers,
             curves,
             viewport,
             theme,
@@ -142,7 +142,7 @@ class Canvas(PointPlot):
         )
         if self._layer_cache[0] != key:
             scene, figure = projection.scene, projection.scene.document.figure
-            layers = build_fit_layers(projection, layer, backdrop, viewport.x, theme, curves)
+            layers = build_fit_layers(projection, layer, inactive, viewport.x, theme, curves)
             metrics, is_inside = (
                 create_text_metrics(self.font(), self.zoom),
                 figure.style.equation is EquationPlacement.INSIDE,
@@ -328,7 +328,7 @@ class Canvas(PointPlot):
         ):  # where a click is for a marker
             return None
         own = range(scene.first_index, scene.first_index + len(scene.groups))
-        point = self.find_point_at(position, self._backdrop)
+        point = self.find_point_at(position, self._inactive_points)
         index = (
             self._find_line_at(position, [*scene.other_indices, *own])
             if point is None
@@ -364,13 +364,13 @@ class Canvas(PointPlot):
             else None
         )
 
-    def _refresh_backdrop(self) -> None:
-        if backdrop := self.projection and BackdropProjection.from_main(self.projection):
-            self._backdrop.request_layer(
-                backdrop, self.plot_viewport, self.theme, self.devicePixelRatioF()
+    def _update_inactive_layer(self) -> None:
+        if inactive := self.projection and InactiveSeriesProjection.from_main(self.projection):
+            self._inactive_points.request_layer(
+                inactive, self.plot_viewport, self.theme, self.devicePixelRatioF()
             )
         else:
-            self._backdrop.clear()
+            self._inactive_points.clear()
 
     def _sync_with_workspace(self) -> None:
         self.hover_preview, figure = None, self.workspace.document.figure

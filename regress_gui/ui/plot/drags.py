@@ -16,7 +16,7 @@ class Drag:
     def move_to(self, to: QPointF) -> None:
         """Handle a mouse move."""
 
-    def finish(self) -> None:
+    def commit_drag(self) -> None:
         """Handle the button release."""
 
     def cancel(self) -> None:
@@ -65,7 +65,7 @@ class BoxDrag(Drag):
     def move_to(self, to: QPointF) -> None:
         self._rectangle.setBottomRight(to)
 
-    def finish(self) -> None:
+    def commit_drag(self) -> None:
         self._on_selected(self._rectangle.normalized())
 
     def draw(self, plot_painter: PlotPainter) -> None:

@@ -88,7 +88,7 @@ class RangeDrag(Drag):
         if workspace.series_selection.active != active:
             workspace.select_series(active, fit_ids)
 
-    def finish(self) -> None:
+    def commit_drag(self) -> None:
         self._plot.workspace.commit_preview(tr("Set fit range"))
 
     def cancel(self) -> None:

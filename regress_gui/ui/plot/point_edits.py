@@ -171,7 +171,7 @@ class PointDrag(Drag):
             shift_points(self._plot, self._document, self._rows, offset)
         )
 
-    def finish(self) -> None:
+    def commit_drag(self) -> None:
         self._plot.workspace.commit_preview(tr("Move {rows}", rows=describe_rows(self._rows)))
 
     def cancel(self) -> None:

@@ -161,7 +161,7 @@ class PointPlot(Chart):
                 readings = read_row_observations(selected.table, model, rows)
                 points = points.take_rows(readings.y == points.observations.y)
             ring = Marker(
-                projection.get_look(0, self.theme).radius * self._marker_scale + 3.5,
+                projection.get_series_style(0, self.theme).radius * self._marker_scale + 3.5,
                 None,
                 self.theme.point,
                 1.6,
@@ -230,7 +230,7 @@ class PointPlot(Chart):
         self._press, selection = None, self.workspace.selection
         is_extending = press.modifiers & (_Modifier.ShiftModifier | _Modifier.ControlModifier)
         if press.drag is not None:
-            press.drag.finish()
+            press.drag.commit_drag()
             self._all_points.skip_debounce()
         elif press.row is not None:
             row = np.array([press.row])

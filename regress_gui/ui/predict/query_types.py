@@ -29,12 +29,12 @@ class QueryType:
 
 
 def _drop_rows[T](
-    items: Sequence[T], shown: Sequence[T], rows: Collection[int], first: int = 0
+    items: Sequence[T], visible: Sequence[T], rows: Collection[int], first: int = 0
 ) -> tuple[T, ...]:
-    """Return `items` without those that `shown` has in `rows`, which count from `first`."""
-    if items == shown:
+    """Return `items` without those that `visible` has in `rows`, which count from `first`."""
+    if items == visible:
         return tuple(item for row, item in enumerate(items, first) if row not in rows)
-    removed = {item for row, item in enumerate(shown, first) if row in rows}
+    removed = {item for row, item in enumerate(visible, first) if row in rows}
     return tuple(item for item in items if item not in removed)
 
 
@@ -48,8 +48,8 @@ PREDICTIONS = QueryType(
         tr("{level} prediction", level="").strip(): query_tables.PREDICTION_DESCRIPTION,
         "": tr("The x to predict at."),
     },
-    lambda shown, rows, queries: replace(
-        queries, predict_at=_drop_rows(queries.predict_at, shown.predict_at, rows)
+    lambda visible, rows, queries: replace(
+        queries, predict_at=_drop_rows(queries.predict_at, visible.predict_at, rows)
     ),
     tr("Extrapolated: the data do not reach this x."),
 )
@@ -66,8 +66,8 @@ UNKNOWNS = QueryType(
         tr("{level} interval", level="").strip(): tr("Where the sample's true x is likely to lie."),
         "": tr("The sample's reading, or the mean of its readings."),
     },
-    lambda shown, rows, queries: replace(
-        queries, unknowns=_drop_rows(queries.unknowns, shown.unknowns, rows)
+    lambda visible, rows, queries: replace(
+        queries, unknowns=_drop_rows(queries.unknowns, visible.unknowns, rows)
     ),
     tr("Out of range, below a limit, or with readings that disagree."),
 )
@@ -83,10 +83,10 @@ DERIVED = QueryType(
         tr("{level} interval", level="").strip(): tr("Where the true value is likely to lie."),
         "": tr("A formula of the coefficients."),
     },
-    lambda shown, rows, queries: replace(
+    lambda visible, rows, queries: replace(
         queries,
-        x_intercept=queries.x_intercept and not (shown.x_intercept and 0 in rows),
-        formulas=_drop_rows(queries.formulas, shown.formulas, rows, shown.x_intercept),
+        x_intercept=queries.x_intercept and not (visible.x_intercept and 0 in rows),
+        formulas=_drop_rows(queries.formulas, visible.formulas, rows, visible.x_intercept),
     ),
     tr("Extrapolated: the data do not reach this x."),
 )

@@ -49,20 +49,20 @@ class StatusBar(QStatusBar):
         self.cancel_link.clicked.connect(lambda: self.cancel_jobs(include_writes=True))
         workspace.jobs.changed.connect(self._on_jobs_changed)
         workspace.status_message.connect(self.show_message)
-        workspace.changed.connect(self._refresh)
-        self._refresh()
+        workspace.changed.connect(self._sync_with_workspace)
+        self._sync_with_workspace()
 
     def show_message(self, text: str) -> None:
         """Show `text` in place of the hint until a timeout."""
         self._message = text
         if text:
             self._message_timer.start()
-        self._refresh()
+        self._sync_with_workspace()
 
     def set_hint(self, text: str) -> None:
         """Replace the default hint by `text`; "" restores it."""
         self._hint = text
-        self._refresh()
+        self._sync_with_workspace()
 
     def cancel_jobs(self, include_writes: bool) -> None:
         for job in self._workspace.jobs.labelled_jobs:
@@ -70,7 +70,7 @@ class StatusBar(QStatusBar):
                 self._workspace.jobs.cancel(job.key)
                 self.show_message(tr("Cancelled. Nothing was changed."))
 
-    def _refresh(self) -> None:
+    def _sync_with_workspace(self) -> None:
         workspace = self._workspace
         can_add = workspace.is_busy or not get_add_restriction(workspace)
         default_hint = _LOCKED if workspace.is_locked else _HINT if can_add else _SELECTING

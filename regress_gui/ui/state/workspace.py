@@ -71,7 +71,7 @@ class Workspace(QObject):
     presenting_changed = Signal()
     rows_entered = Signal(object)
     """Values were typed or pasted into these rows, perhaps out of view."""
-    rows_arrived = Signal(object)
+    rows_appended = Signal(object)
     """These rows were appended from a file that is followed."""
     status_message = Signal(str)
     """A temporary message for the status bar."""

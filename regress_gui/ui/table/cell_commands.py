@@ -57,7 +57,7 @@ class CellCommands:
         """Prompt for a series, and put it from the current cell down, adding rows as needed."""
         model, current = self._table.cells, self._table.currentIndex()
         section = current.column() if model.is_editable(current.column()) else 1
-        dialog = SeriesDialog(self._table)
+        dialog = FillSeriesDialog(self._table)
         is_accepted, texts, count = (
             dialog.exec(),
             (dialog.start.text(), dialog.step.text()),
@@ -137,7 +137,7 @@ class CellCommands:
         )
 
 
-class SeriesDialog(QDialog):
+class FillSeriesDialog(QDialog):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle(tr("Fill series"))

@@ -21,7 +21,7 @@ _DASHES: dict[LineStyle, tuple[float, ...]] = {
 
 
 @dataclass(frozen=True)
-class SeriesLook:
+class ResolvedSeriesStyle:
     """Sizes are in the units of the display list; a size of 0 hides the markers or the line."""
 
     colour: str
@@ -33,9 +33,9 @@ class SeriesLook:
     is_receded: bool = False
 
 
-def get_look(
+def resolve_style(
     figure_style: FigureStyle, series: Sequence[Series], index: int, active_index: int, theme: Theme
-) -> SeriesLook:
+) -> ResolvedSeriesStyle:
     style = series[index].style if series else SeriesStyle()
     unit = FONT_UNITS / figure_style.font_size
     radius = (
@@ -44,7 +44,7 @@ def get_look(
     width = (figure_style.line_width if style.line_width is None else style.line_width) * unit
     if len(series) > MAX_DISTINCT_SERIES:
         if index != active_index and not style.colour:
-            return SeriesLook(
+            return ResolvedSeriesStyle(
                 theme.receded, theme.muted, (), radius * 0.6, min(width, 1.0), is_receded=True
             )
         index = 0
@@ -55,7 +55,7 @@ def get_look(
         colour, line_colour = (theme.text, theme.grey)[index % 2], theme.text
         line_style = list(_DASHES)[index % len(_DASHES)]
     line_style = style.line_style or line_style
-    return SeriesLook(
+    return ResolvedSeriesStyle(
         style.colour or colour,
         style.colour or line_colour,
         _SHAPES[style.marker] if style.marker else get_marker_shape(index),

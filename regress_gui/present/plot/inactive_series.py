@@ -10,12 +10,16 @@ from regress_gui.core.data.arrays import NO_ROWS, RowIndices
 from regress_gui.core.data.block import Block
 from regress_gui.core.inference.fit_comparisons import get_row_key
 from regress_gui.core.regression.observations import Observations, read_observations
-from regress_gui.present.plot.looks import MAX_DISTINCT_SERIES, SeriesLook, get_look
 from regress_gui.present.plot.projection import HOLLOW, Points, Projection
+from regress_gui.present.plot.series_styles import (
+    MAX_DISTINCT_SERIES,
+    ResolvedSeriesStyle,
+    resolve_style,
+)
 from regress_gui.present.plot.theme import Theme
 
 
-class BackdropProjection(Projection):
+class InactiveSeriesProjection(Projection):
     """`Points.group` is the index of a series in the scene.
 
     A column with one ungrouped fit shows all its readings. Where several fits share a column, each
@@ -23,17 +27,17 @@ class BackdropProjection(Projection):
     """
 
     @staticmethod
-    def from_main(main: Projection) -> BackdropProjection | None:
-        """Return the backdrop of the main plot; None if no other fit is visible on it."""
+    def from_main(main: Projection) -> InactiveSeriesProjection | None:
+        """Return the inactive series of the main plot; None if no other fit is visible on it."""
         if not main.scene.other_indices:
             return None
-        return BackdropProjection(
+        return InactiveSeriesProjection(
             main.scene,
             main.x_axis,
             main.y_axis,
             main.map_x,
             main.map_y,
-            ("backdrop", main.identity),
+            ("inactive", main.identity),
         )
 
     @cached_property
@@ -50,8 +54,8 @@ class BackdropProjection(Projection):
     def point_count(self) -> int:
         return len(self.scene.table) * (len(self._whole_columns) + len(self._shared_indices))
 
-    def get_look(self, group: int, theme: Theme) -> SeriesLook:
-        return get_look(
+    def get_series_style(self, group: int, theme: Theme) -> ResolvedSeriesStyle:
+        return resolve_style(
             self.scene.document.figure.style,
             self.scene.series,
             min(group, len(self.scene.series) - 1),
@@ -60,7 +64,9 @@ class BackdropProjection(Projection):
         )
 
     def list_colours(self, theme: Theme) -> list[str]:
-        return [self.get_look(index, theme).colour for index in range(len(self.scene.series))]
+        return [
+            self.get_series_style(index, theme).colour for index in range(len(self.scene.series))
+        ]
 
     def project_block(self, block: Block, rows: RowIndices | int) -> Points:
         rows = np.arange(rows, rows + len(block)) if isinstance(rows, int) else rows
