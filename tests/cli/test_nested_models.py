@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 import statsmodels.api as sm
 
-from regress_gui.core.document.document import FitSpec, ViewState
+from regress_gui.core.document.document import ViewState
 from regress_gui.core.document.model import CovarianceType
 from regress_gui.files.project.project_file import save_project
-from tests.documents import make_document
+from tests.documents import make_document, set_fit
 
 X = np.linspace(1, 10, 40)
 Y = 1 + 2 * X + 0.05 * X**2 + np.random.default_rng(1).normal(0, 0.2 * X)
@@ -47,6 +47,6 @@ def test_constraint_is_tested_with_the_robust_covariance(
     run_cli, directory, constraint, restrictions
 ):
     document = make_document({"x": X, "y": Y}, covariance=CovarianceType.HC3)
-    fits = [FitSpec(replace(document.model, **constraint)), FitSpec(document.model)]
-    save_project(directory / "a.regress", document.with_fits(fits), ViewState())
+    fits = set_fit(document, covariance=CovarianceType.HC3, **constraint).fits + document.fits
+    save_project(directory / "a.regress", replace(document, fits=fits), ViewState())
     assert_wald_test(run_cli("a.regress --json"), 1, restrictions)

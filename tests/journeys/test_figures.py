@@ -97,10 +97,10 @@ def test_double_click_on_the_line_formats_it_and_adds_no_point(user):
     rows, x = user.get_rows(), 225
     fields = double_click(user, user.to_pixel(x, user.fit.intercept + user.fit.slope * x))
     user.choose_option(fields["Colour"], "Green")
-    assert (user.get_rows(), user.workspace.document.styles[0].colour) == (rows, "#009e73")
+    assert (user.get_rows(), user.workspace.active_fit.styles[0].colour) == (rows, "#009e73")
     close_format(user)
     user.press_key(Key.Key_Z, CTRL)
-    assert not user.workspace.document.styles
+    assert not user.workspace.active_fit.styles
 
 
 def test_pupils_graph_is_printed_from_the_origin(user, tmp_path):

@@ -60,6 +60,6 @@ def test_header_menu_writes_a_filter_that_follows_edits(user):
     user.type_text("Mineral\n")
     assert user.window.status.counts_link.text() == "13 rows filtered out"
     assert (
-        rename_column(user.workspace.document, 2, "Feed type").model.where
+        rename_column(user.workspace.document, 2, "Feed type").fits[0].model.where
         == '[Feed type] != "Mineral"'
     )

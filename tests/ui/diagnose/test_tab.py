@@ -10,7 +10,7 @@ from statsmodels.stats.stattools import durbin_watson
 from regress_gui.core.analysis.snapshot import analyze_document
 from regress_gui.core.document.document import ViewState
 from regress_gui.present.plot.diagnostic_plots import build_diagnostic_plots
-from tests.documents import make_document
+from tests.documents import analyze_first_fit, make_document
 from tests.user import SHIFT, Key
 
 X = np.repeat(np.arange(1.0, 11), 3)
@@ -54,7 +54,7 @@ def test_each_plot_puts_every_row_where_it_belongs(user):
 
 def test_dashed_curves_are_at_cooks_distances_of_half_and_one():
     limits = build_diagnostic_plots(
-        analyze_document(make_document({"x": X, "y": Y})), lambda _: None
+        analyze_first_fit(make_document({"x": X, "y": Y})), lambda _: None
     ).leverage.limits
     for curve, distance in zip(limits, (0.5, 0.5, 1, 1), strict=True):
         h, t = curve.x[-1], curve.y[-1]
