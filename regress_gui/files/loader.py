@@ -30,6 +30,7 @@ def open_document(
     """Return the document, its view state, and the ReadResult if `source` is a data file."""
     source = buffer_if_pipe(source)
     path = source.absolute() if isinstance(source, Path) else None
+    signature = read_signature(path)
     with open_source(source) as (file, name):
         is_project = is_database(file) or name.lower().endswith(PROJECT_SUFFIX)
 
@@ -48,6 +49,7 @@ def open_document(
         read_result.document.file_sources[0],
         read_options=frozendict((k, v) for k, v in asdict(options).items() if v not in (None, ())),
         path=path,
+        signature=signature,
     )
     return read_result.document.with_source(0, file_source), ViewState(), read_result
 

@@ -23,14 +23,14 @@ def have_same_cells(a: Table, b: Table) -> bool:
 
 
 def have_same_values(original: Table, table: Table) -> bool:
-    """Return whether no cell or row was edited in the columns that `table` has of `original`."""
+    """Return whether each cell of `table` is a formula's, or that of `original` in its column."""
     pairs = [
-        (index, table.column_indices[column.id])
-        for index, column in enumerate(original.columns)
-        if column.id in table.column_indices and not column.formula
+        (original.get_column_index(c.id), k) for k, c in enumerate(table.columns) if not c.formula
     ]
     return len(original.blocks) == len(table.blocks) and all(
-        a.cells[i].values is b.cells[k].values and a.cells[i].codes is b.cells[k].codes
+        i is not None
+        and a.cells[i].values is b.cells[k].values
+        and a.cells[i].codes is b.cells[k].codes
         for a, b in zip(original.blocks, table.blocks, strict=True)
         for i, k in pairs
     )

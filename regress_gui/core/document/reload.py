@@ -24,12 +24,12 @@ from regress_gui.i18n.messages import tr, tr_plural
 
 
 def reload_source(
-    document: Document, source_index: int, incoming: Document, *, is_same_file: bool
+    document: Document, source_index: int, incoming: Document
 ) -> tuple[Document, list[str]]:
     """Return `document` with the rows of `incoming`, and a sentence on each thing that was lost.
 
-    Exclusions, and the cells of columns that the user added, follow the values of their rows. With
-    `is_same_file`, only the import options differ, and they follow the line.
+    Exclusions, and the cells of columns that the user added, follow the values of their rows. If the
+    file is unchanged, so that only the import options can differ, they follow the line.
     """
     old, previous = document.file_sources[source_index], document
     source = replace(
@@ -53,6 +53,7 @@ def reload_source(
         if c.id in removed_ids
     ]
     document, rename_notes = _rename_columns(document, source_index, old)
+    is_same_file = old.signature is not None and old.signature == source.signature
     new_rows = position + np.arange(len(incoming.table))
     document, row_notes = _carry_over_cells(
         previous.table, old_rows, document, new_rows, source_index, is_same_file=is_same_file

@@ -48,13 +48,14 @@ class FileSource(Source):
 
     `columns` maps the name of each field, in the file's order, to the column that it fills, which
     may have been renamed or deleted. `last_rows` has the line and checksum of the last rows read.
-    `path` is not stored in a project.
+    `path`, and the `signature` that the file had when it was read, are not stored in a project.
     """
 
     columns: frozendict[str, ColumnId] = frozendict()
     read_options: frozendict[str, Any] = frozendict()
     last_rows: tuple[tuple[int, int], ...] = ()
     path: Path | None = None
+    signature: tuple[int, int, int] | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

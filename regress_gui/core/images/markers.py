@@ -45,28 +45,25 @@ class FoundMarker:
 def find_marker(image: Rgb, click: Pixel) -> FoundMarker | None:
     """Return the marker at `click`, or None if there is nothing compact there."""
     height, width = image.shape[:2]
-    search_radius, column, row = max(40, max(height, width) // 25), int(click[0]), int(click[1])
+    max_radius, column, row = max(40, max(height, width) // 25), int(click[0]), int(click[1])
     if not (0 <= column < width and 0 <= row < height):
         return None
-    left, top = max(column - search_radius, 0), max(row - search_radius, 0)
-    patch = image[top : row + search_radius + 1, left : column + search_radius + 1].astype(
-        np.float32
-    )
+    left, top = max(column - max_radius, 0), max(row - max_radius, 0)
+    patch = image[top : row + max_radius + 1, left : column + max_radius + 1].astype(np.float32)
     background = np.median(patch.reshape(-1, 3), axis=0)
     distances = np.hypot(
         *(np.indices(patch.shape[:2]) - np.array([row - top, column - left])[:, None, None])
     )
     contrast = np.linalg.norm(patch - background, axis=2)
     is_on_ink = np.median(contrast[distances < 1.5]) > _MIN_CONTRAST
-    for search_radius in (2.3, search_radius / 4)[
-        not is_on_ink :
-    ]:  # the second is for a hollow marker
-        near = distances < search_radius
+    hollow_radius = max_radius / 4  # includes the outline of a hollow marker
+    for ink_radius in (2.3, hollow_radius) if is_on_ink else (hollow_radius,):
+        near = distances < ink_radius
         if contrast[near].max() < _MIN_CONTRAST:
             return None
         colour = np.median(patch[near & (contrast >= 0.85 * contrast[near].max())], axis=0)
         coverage, _ = _compute_coverage(patch, colour, background)
-        if found := _isolate_shape(coverage > 0.5, distances, search_radius):
+        if found := _isolate_shape(coverage > 0.5, distances, max_radius):
             shape, opening = found
             rows, columns = np.nonzero(shape)
             x, y = _find_centre(coverage * ndimage.binary_dilation(shape, _CONNECTED))
@@ -153,13 +150,11 @@ def _compute_coverage(pixels: _Map, colour: _Map, background: _Map) -> tuple[_Ma
     return along.clip(0, 1) * (1 - occlusion), occlusion
 
 
-def _isolate_shape(
-    is_ink: Mask, distances: FloatArray, search_radius: int
-) -> tuple[Mask, int] | None:
+def _isolate_shape(is_ink: Mask, distances: FloatArray, max_radius: int) -> tuple[Mask, int] | None:
     """Return the compact shape nearest the click, without touching lines, and its opening."""
     holes, _ = ndimage.label(ndimage.binary_fill_holes(is_ink) & ~is_ink)
     is_near_hole = np.isin(holes, holes[distances < 4]) & (holes > 0)
-    is_solid = is_ink | (is_near_hole if is_near_hole.sum() < search_radius**2 / 3 else False)
+    is_solid = is_ink | (is_near_hole if is_near_hole.sum() < max_radius**2 / 3 else False)
     depths = ndimage.distance_transform_edt(is_solid)
     seed = np.unravel_index(
         np.where(distances < 5, depths - 0.1 * distances, -1).argmax(), depths.shape
@@ -172,7 +167,7 @@ def _isolate_shape(
     if not labels[seed]:
         return None
     core = labels == labels[seed]
-    if (distances[core] >= 0.9 * search_radius).any():
+    if (distances[core] >= 0.9 * max_radius).any():
         return None
     if (is_ink & core).sum() > 0.9 * core.sum():
         return ndimage.binary_dilation(core, _CONNECTED, max(side // 2, 1), is_solid), side
@@ -217,18 +212,13 @@ def _find_peaks(values: _Map, template: FloatArray, radius: float) -> FloatArray
     )
     rows, columns = np.nonzero((scores > 0.45) & (scores == ndimage.maximum_filter(scores, 3)))
     order = np.argsort(-scores[rows, columns])
-    is_taken, search_radius, peaks = (
-        np.zeros(scores.shape, np.bool_),
-        max(round(0.7 * radius), 1),
-        [],
-    )
+    is_taken, gap, peaks = np.zeros(scores.shape, np.bool_), max(round(0.7 * radius), 1), []
     for row, column in zip(rows[order].tolist(), columns[order].tolist(), strict=True):
         if not is_taken[row, column]:
             peaks.append((row, column))
-            is_taken[
-                max(row - search_radius, 0) : row + search_radius + 1,
-                max(column - search_radius, 0) : column + search_radius + 1,
-            ] = True
+            is_taken[max(row - gap, 0) : row + gap + 1, max(column - gap, 0) : column + gap + 1] = (
+                True
+            )
     rows, columns = np.array(peaks, np.intp).reshape(-1, 2).T
 
     def interpolate_peak(before: _Map, after: _Map) -> FloatArray:

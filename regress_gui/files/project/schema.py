@@ -8,10 +8,11 @@ from typing import Any, Self
 
 from msgspec import Struct, ValidationError, convert, structs
 
-from regress_gui.core.data.column import Column, ColumnId, ColumnType
+from regress_gui.core.data.column import ColumnId
 from regress_gui.core.data.refusal import Refusal
 from regress_gui.core.data.table import Table
-from regress_gui.core.document.document import FitId, FitSpec, Queries, UnknownSample, ViewState
+from regress_gui.core.document.document import FitSpec, Queries
+from regress_gui.core.document.figure import SeriesStyle
 from regress_gui.core.document.model import (
     Factor,
     ModelSpec,
@@ -22,47 +23,12 @@ from regress_gui.core.document.model import (
 from regress_gui.core.document.options import MODEL_OPTIONS
 from regress_gui.core.document.picture import MARK_COUNT, AxisCalibration, Picture
 from regress_gui.core.document.sources import FileSource, ImageSource, SkippedLine, Source
-from regress_gui.files.project.figure_schema import FigureRecord, SeriesStyleRecord
+from regress_gui.files.project.settings_keys import decode_settings, encode_settings
 from regress_gui.files.project.validation import CorruptProjectError, validate_fit
 from regress_gui.i18n.messages import tr
 
-type Bounds = tuple[float, float]
-
-
-class ColumnRecord(Struct, frozen=True):
-    name: str
-    kind: ColumnType = ColumnType.NUMBER
-    formula: str = ""
-
-    @classmethod
-    def from_column(cls, column: Column) -> Self:
-        return cls(name=column.name, kind=column.column_type, formula=column.formula)
-
-    def to_column(self) -> Column:
-        return Column(name=self.name, column_type=self.kind, formula=self.formula)
-
-
-class SigmaRecord(Struct, frozen=True):
-    of: int
-    column: int | None = None
-    value: float = 0.0
-    percent: bool = False
-
-    @classmethod
-    def from_sigma(cls, sigma: Sigma) -> Self:
-        return cls(
-            of=sigma.target_column, column=sigma.column, value=sigma.value, percent=sigma.is_percent
-        )
-
-    def to_sigma(self) -> Sigma:
-        return Sigma(
-            target_column=self.of, column=self.column, value=self.value, is_percent=self.percent
-        )
-
-
-class FactorRecord(Struct, frozen=True):
-    column: int
-    reference: str = ""
+type Settings = dict[str, Any]
+"""A record with the keys of `settings_keys`."""
 
 
 class ModelColumnsRecord(Struct, frozen=True):
@@ -71,11 +37,11 @@ class ModelColumnsRecord(Struct, frozen=True):
     x: tuple[int, ...] = (0,)
     y: int = 1
     errors: Weighting = Weighting.NONE
-    sigmas: tuple[SigmaRecord, ...] = ()
+    sigmas: tuple[Settings, ...] = ()
     weights: int | None = None
     group: int | None = None
     replicates: tuple[int, ...] = ()
-    factors: tuple[FactorRecord, ...] = ()
+    factors: tuple[Settings, ...] = ()
 
 
 def _encode_model(model: ModelSpec) -> dict[str, Any]:
@@ -83,11 +49,11 @@ def _encode_model(model: ModelSpec) -> dict[str, Any]:
         x=model.x,
         y=model.y,
         errors=model.weighting,
-        sigmas=tuple(map(SigmaRecord.from_sigma, model.sigmas)),
+        sigmas=encode_settings(model.sigmas),
         weights=model.weight_column,
         group=model.group_column,
         replicates=model.replicates,
-        factors=tuple(FactorRecord(f.column, f.reference) for f in model.factors),
+        factors=encode_settings(model.factors),
     )
     options = {name: option.get_value(model) for name, option in MODEL_OPTIONS.items()}
     return structs.asdict(record) | options
@@ -101,11 +67,11 @@ def _decode_model(data: dict[str, Any]) -> ModelSpec:
             record.x,
             record.y,
             weighting=record.errors,
-            sigmas=tuple(sigma.to_sigma() for sigma in record.sigmas),
+            sigmas=tuple(decode_settings(sigma, Sigma[int]) for sigma in record.sigmas),
             weight_column=record.weights,
             group_column=record.group,
             replicates=record.replicates,
-            factors=tuple(Factor(f.column, f.reference) for f in record.factors),
+            factors=tuple(decode_settings(factor, Factor[int]) for factor in record.factors),
         )
         for name, option in MODEL_OPTIONS.items():
             if data.get(name) is not None:
@@ -115,118 +81,26 @@ def _decode_model(data: dict[str, Any]) -> ModelSpec:
     return model
 
 
-class UnknownRecord(Struct, frozen=True):
-    readings: tuple[float, ...]
-    name: str = ""
-    spread: float | None = None
-    dilution: float = 1.0
-    raw: bool = False
-
-    @classmethod
-    def from_unknown(cls, unknown: UnknownSample) -> Self:
-        return cls(
-            readings=unknown.readings,
-            name=unknown.name,
-            spread=unknown.sigma_or_weight,
-            dilution=unknown.dilution,
-            raw=unknown.is_raw,
-        )
-
-    def to_unknown(self) -> UnknownSample:
-        return UnknownSample(
-            readings=self.readings,
-            name=self.name,
-            sigma_or_weight=self.spread,
-            dilution=self.dilution,
-            is_raw=self.raw,
-        )
-
-
-class QueriesRecord(Struct, frozen=True):
-    predict: tuple[tuple[float, ...], ...] = ()
-    unknowns: tuple[UnknownRecord, ...] = ()
-    formulas: tuple[str, ...] = ()
-    x_intercept: bool = False
-    limits: bool = False
-    extreme_lines: bool = False
-    compare_weights: bool = False
-    agreement: bool = False
-
-    @classmethod
-    def from_queries(cls, queries: Queries) -> Self:
-        return cls(
-            predict=queries.predict_at,
-            unknowns=tuple(map(UnknownRecord.from_unknown, queries.unknowns)),
-            formulas=queries.formulas,
-            x_intercept=queries.x_intercept,
-            limits=queries.limits,
-            extreme_lines=queries.extreme_lines,
-            compare_weights=queries.compare_weights,
-            agreement=queries.agreement,
-        )
-
-    def to_queries(self) -> Queries:
-        return Queries(
-            predict_at=self.predict,
-            unknowns=tuple(unknown.to_unknown() for unknown in self.unknowns),
-            formulas=self.formulas,
-            x_intercept=self.x_intercept,
-            limits=self.limits,
-            extreme_lines=self.extreme_lines,
-            compare_weights=self.compare_weights,
-            agreement=self.agreement,
-        )
-
-
 class FitRecord(Struct, frozen=True):
     model: dict[str, Any]
-    queries: QueriesRecord
+    queries: Settings
     name: str = ""
-    styles: tuple[SeriesStyleRecord, ...] = ()
+    styles: tuple[Settings, ...] = ()
 
     @classmethod
     def from_fit(cls, fit: FitSpec, table: Table) -> Self:
-        styles = tuple(map(SeriesStyleRecord.from_style, fit.styles))
         return cls(
             _encode_model(fit.get_model(table)),
-            QueriesRecord.from_queries(fit.queries),
+            encode_settings(fit.queries),
             fit.name,
-            styles,
+            encode_settings(fit.styles),
         )
 
     def to_fit(self, table: Table) -> FitSpec:
-        styles = tuple(style.to_style() for style in self.styles)
-        model, queries = _decode_model(self.model), self.queries.to_queries()
+        styles = tuple(decode_settings(style, SeriesStyle) for style in self.styles)
+        model, queries = _decode_model(self.model), decode_settings(self.queries, Queries)
         validate_fit(model, queries, len(table.columns))
         return FitSpec(map_columns(model, table.column_ids), queries, self.name, styles)
-
-
-class ViewRecord(Struct, frozen=True):
-    x_range: Bounds | None = None
-    y_range: Bounds | None = None
-    sort_column: int | None = None
-    sort_descending: bool = False
-    locked: bool = False
-
-    @classmethod
-    def from_view(cls, view: ViewState, table: Table) -> Self:
-        return cls(
-            x_range=view.x_range,
-            y_range=view.y_range,
-            sort_column=table.get_column_index(view.sort_column),
-            sort_descending=view.sort_descending,
-            locked=view.locked,
-        )
-
-    def to_view(self, table: Table, active_fit: FitId) -> ViewState:
-        return ViewState(
-            x_range=self.x_range,
-            y_range=self.y_range,
-            sort_column=table.get_column_id(self.sort_column),
-            sort_descending=self.sort_descending,
-            locked=self.locked,
-            active_fit=active_fit,
-        )
 
 
 class SkippedLineRecord(Struct, frozen=True):
@@ -361,11 +235,11 @@ class BlockRecord(Struct, frozen=True):
 class OutlineRecord(Struct, frozen=True):
     """Piece 0: the settings, and the piece ids of the blocks and of the sources."""
 
-    columns: tuple[ColumnRecord, ...]
+    columns: tuple[Settings, ...]
     blocks: tuple[int, ...]
     fits: tuple[FitRecord, ...]
     sources: tuple[SourceLinkRecord, ...]
-    look: FigureRecord
-    view: ViewRecord
+    look: Settings
+    view: Settings
     origin: OriginRecord | None = None
     active_fit: int = 0

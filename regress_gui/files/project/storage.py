@@ -12,28 +12,28 @@ import numpy as np
 from numpy.typing import NDArray
 
 from regress_gui.core.data.block import Block, Cells
+from regress_gui.core.data.column import Column
 from regress_gui.core.data.progress import Progress
 from regress_gui.core.data.refusal import Refusal
 from regress_gui.core.data.table import Table
 from regress_gui.core.document.document import Document, ViewState
+from regress_gui.core.document.figure import FigureSpec
 from regress_gui.core.document.model import MAX_SERIES
 from regress_gui.core.document.sources import ImageSource, Source
 from regress_gui.files.images import read_picture
-from regress_gui.files.project.figure_schema import FigureRecord
 from regress_gui.files.project.migrations import migrate_outline
 from regress_gui.files.project.schema import (
     BlockRecord,
     CalibrationRecord,
     CellsRecord,
-    ColumnRecord,
     FitRecord,
     OriginRecord,
     OutlineRecord,
     PictureRecord,
     SourceLinkRecord,
     SourceRecord,
-    ViewRecord,
 )
+from regress_gui.files.project.settings_keys import decode_settings, encode_settings
 from regress_gui.files.project.validation import (
     CorruptProjectError,
     sanitize_view,
@@ -117,12 +117,12 @@ class Storage:
                 for s in document.sources
             )
             outline = OutlineRecord(
-                tuple(map(ColumnRecord.from_column, document.table.columns)),
+                encode_settings(document.table.columns),
                 tuple(blocks),
                 tuple(FitRecord.from_fit(fit, document.table) for fit in document.fits),
                 sources,
-                FigureRecord.from_figure(document.figure, document.table),
-                ViewRecord.from_view(view, document.table),
+                encode_settings(document.figure, document.table),
+                encode_settings(view, document.table),
                 origin,
                 document.fit_indices[document.get_fit(view.active_fit).id],
             )
@@ -208,16 +208,21 @@ class Storage:
             rows += stored.rows
             validate_block_shape(stored.rows, len(stored.cells), rows, len(outline.columns))
             blocks.append(self._read_block(piece, stored))
-        table = Table(tuple(column.to_column() for column in outline.columns), tuple(blocks))
         if not 0 <= outline.active_fit < len(outline.fits) <= MAX_SERIES:
             raise CorruptProjectError(tr("its list of fits is invalid"))
-        fits = tuple(fit.to_fit(table) for fit in outline.fits)
+        try:
+            table = Table(tuple(decode_settings(c, Column) for c in outline.columns), tuple(blocks))
+            fits = tuple(fit.to_fit(table) for fit in outline.fits)
+            figure = decode_settings(outline.look, FigureSpec, table)
+            view = decode_settings(outline.view, ViewState, table)
+        except msgspec.ValidationError as error:
+            raise CorruptProjectError(tr("part {piece} is invalid", piece=_OUTLINE)) from error
         sources = tuple(self._read_source(link, table) for link in outline.sources)
-        document = Document(table, fits, sources, outline.look.to_figure(table))
+        document = Document(table, fits, sources, figure)
         validate_document(document)
         (self._last_piece,) = self._db.execute("SELECT max(id) FROM piece").fetchone()
         self._stored, self._array_cache = self._retained, {}
-        return document, sanitize_view(outline.view.to_view(table, fits[outline.active_fit].id))
+        return document, sanitize_view(replace(view, active_fit=fits[outline.active_fit].id), table)
 
     def _read_source(self, link: SourceLinkRecord, table: Table) -> Source:
         record, picture, parts = self._read_record(link.piece, SourceRecord), None, []

@@ -8,6 +8,7 @@ import numpy as np
 
 from regress_gui.core.data.block import BLOCK_ROWS, Cells
 from regress_gui.core.data.refusal import Refusal
+from regress_gui.core.data.table import Table
 from regress_gui.core.document.document import Document, Queries, ViewState
 from regress_gui.core.document.figure import MAX_POINT_SIZE
 from regress_gui.core.document.model import (
@@ -115,7 +116,7 @@ def validate_fit(model: ModelSpec, queries: Queries, width: int) -> None:
         raise CorruptProjectError(tr("a setting of its model is out of range"))
 
 
-def sanitize_view(view: ViewState) -> ViewState:
+def sanitize_view(view: ViewState, table: Table) -> ViewState:
     """Reset the invalid fields of `view`, which do not justify rejecting the project."""
 
     def sanitize_range(bounds: tuple[float, float] | None) -> tuple[float, float] | None:
@@ -125,4 +126,5 @@ def sanitize_view(view: ViewState) -> ViewState:
         view,
         x_range=sanitize_range(view.x_range),
         y_range=sanitize_range(view.y_range),
+        sort_column=table.get_column_id(table.get_column_index(view.sort_column)),
     )

@@ -106,16 +106,13 @@ class FollowController(QObject):
         if self._workspace.jobs.is_active(self) or (self._was_offered and not self.is_following):
             return
         paths = list(self._state.source_paths.items())
+        sources = self._workspace.history.document.file_sources
         turn = (self._last_index + 1) % max(len(paths), 1)  # so that a busy file starves no other
         for index, path in paths[turn:] + paths[:turn]:
             signature, opened = read_signature(path), self._state.known_files.get_signature(path)
-            is_read = self._state.read_table is not None and signature == opened
             if self.is_following:
-                if signature is None or (
-                    signature != self._read_signatures.get(index)
-                    if index in self._positions
-                    else not is_read
-                ):
+                last_read = self._read_signatures.get(index, sources[index].signature)
+                if signature is None or signature != last_read:
                     self._read_new_rows(index, path, signature)
                     return
             elif signature not in (None, opened):

@@ -11,12 +11,13 @@ from PySide6.QtWidgets import QWidget
 
 from regress_gui.core.data.progress import Progress, ignore_progress
 from regress_gui.core.data.refusal import Refusal
+from regress_gui.core.document.changes import have_same_content
 from regress_gui.core.document.combine import combine_documents
 from regress_gui.core.document.document import Document, ViewState
 from regress_gui.core.document.reload import reload_source
 from regress_gui.files.loader import get_read_options, open_document, read_documents
 from regress_gui.files.options import ReadOptions
-from regress_gui.files.signatures import FileSignature, read_signature
+from regress_gui.files.signatures import read_signature
 from regress_gui.i18n.messages import join_text, tr, tr_plural
 from regress_gui.report.settings import DocumentOrigin
 from regress_gui.ui.files.dialogs import ask_open_paths
@@ -32,12 +33,25 @@ _MAX_NOTES = 4
 
 @dataclass
 class _Reload:
-    """What a reload has read so far, on a worker. `path` is the file that it read last."""
+    """Reads the files of `document` on a worker. `path` is the one that it read last."""
 
-    path: Path
-    notes: list[str] = field(default_factory=list)
-    signatures: dict[Path, FileSignature | None] = field(default_factory=dict)
+    document: Document
+    options: ReadOptions | None
+    path: Path = field(default_factory=Path)
     read_result: ReadResult | None = None
+    notes: list[str] = field(default_factory=list)
+
+    def read_files(self, progress: Progress) -> Document:
+        document = self.document
+        for index, source in document.file_sources.items():
+            if source.path is not None:
+                self.path, options = source.path, self.options or get_read_options(source)
+                incoming, _, self.read_result = open_document(self.path, options, progress)
+                if self.read_result is None:
+                    raise Refusal(tr("{file} is not a table of data.", file=self.path.name))
+                document, notes = reload_source(document, index, incoming)
+                self.notes += notes
+        return document
 
 
 class SourceCommands(QObject):
@@ -108,60 +122,36 @@ class SourceCommands(QObject):
             self._start_reload(options)
 
     def _start_reload(self, options: ReadOptions | None) -> None:
-        state, previous, paths = (
-            self._state,
-            self._workspace.history.document,
-            self._state.source_paths,
-        )
-        project_path, was_modified, was_read = (
-            state.project_path,
-            state.is_modified,
-            state.read_table is not None,
-        )
-        view, reload = (
-            ViewState(locked=self._workspace.is_locked, active_fit=self._workspace.active_fit.id),
-            _Reload(next(iter(paths.values()))),
-        )
-
-        def read_document(progress: Progress) -> tuple[Document, ViewState]:
-            document = previous
-            for index, path in paths.items():
-                reload.path, reload.signatures[path] = path, read_signature(path)
-                source_options = options or get_read_options(document.file_sources[index])
-                incoming, _, reload.read_result = open_document(path, source_options, progress)
-                if reload.read_result is None:
-                    raise Refusal(tr("{file} is not a table of data.", file=path.name))
-                is_same_file = was_read and reload.signatures[
-                    path
-                ] == state.known_files.get_signature(path)
-                document, notes = reload_source(
-                    document, index, incoming, is_same_file=is_same_file
-                )
-                reload.notes += notes
-            return document, view
-
-        def on_reloaded() -> None:
-            document, read_result = self._workspace.document, reload.read_result
-            assert read_result is not None
-            for path, signature in reload.signatures.items():
-                state.known_files.set_signature(path, signature)
-            state.project_path = project_path
-            if project_path or was_modified:
-                state.saved_document = None if project_path else read_result.document
-            if len(document.sources) == 1:
-                requested = get_read_options(document.file_sources[0])
-                state.origin = DocumentOrigin(reload.path, read_result.document, requested)
-                self._show_reading_notice(reload.path, read_result, requested)
-            if reload.notes:
-                self._notice.show_message(join_text(" ", reload.notes[-_MAX_NOTES:]))
-
-        self._opener.load_document(
-            read_document,
-            on_reloaded,
-            lambda refusal: self._opener.report_read_error(
-                reload.path, self._start_reload, refusal
+        workspace, state, opener = self._workspace, self._state, self._opener
+        reload = _Reload(workspace.history.document, options)
+        view = ViewState(locked=workspace.is_locked, active_fit=workspace.active_fit.id)
+        opener.load_document(
+            lambda progress: (reload.read_files(progress), view),
+            partial(
+                self._finish_reload, reload, state.project_path, was_modified=state.is_modified
             ),
+            lambda refusal: opener.report_read_error(reload.path, self._start_reload, refusal),
         )
+
+    def _finish_reload(
+        self, reload: _Reload, project_path: Path | None, *, was_modified: bool
+    ) -> None:
+        state, document, read_result = self._state, self._workspace.document, reload.read_result
+        assert read_result is not None
+        for index, path in state.source_paths.items():
+            state.known_files.set_signature(path, document.file_sources[index].signature)
+        state.project_path = project_path
+        if project_path or (was_modified and not have_same_content(document, read_result.document)):
+            state.saved_document = None
+        if len(document.sources) == 1:
+            options = get_read_options(document.file_sources[0])
+            state.origin = DocumentOrigin(reload.path, read_result.document, options)
+            self._show_reading_notice(reload.path, read_result, options)
+        if notes := reload.notes:
+            abridged = (
+                notes if len(notes) <= _MAX_NOTES else [*notes[: _MAX_NOTES - 1], "…", notes[-1]]
+            )
+            self._notice.show_message(join_text(" ", abridged))
 
     def _show_reading_notice(
         self, path: Path, read_result: ReadResult, options: ReadOptions

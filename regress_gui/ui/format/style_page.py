@@ -8,7 +8,7 @@ from PySide6.QtCore import QSettings
 from regress_gui.core.data.refusal import Refusal
 from regress_gui.core.document.figure import STYLES, FigureStyle
 from regress_gui.files.parsing.cell import parse_entry
-from regress_gui.files.project.figure_schema import StyleRecord
+from regress_gui.files.project.settings_keys import decode_settings, encode_settings
 from regress_gui.i18n.conventions import localize_number
 from regress_gui.i18n.messages import tr
 from regress_gui.report.settings import FigureSettings
@@ -88,13 +88,12 @@ class StylePage(FormatPage):
 
 def _load_styles() -> list[FigureStyle]:
     try:
-        records = msgspec.json.decode(str(QSettings().value(_KEY, "[]")), type=list[StyleRecord])
+        records = msgspec.json.decode(str(QSettings().value(_KEY, "[]")), type=list[object])
+        styles = [decode_settings(record, FigureStyle) for record in records]
     except msgspec.MsgspecError:
         return []
-    return [style for record in records if (style := record.to_style()).is_valid]
+    return [style for style in styles if style.is_valid]
 
 
 def _save_styles(styles: list[FigureStyle]) -> None:
-    QSettings().setValue(
-        _KEY, msgspec.json.encode(list(map(StyleRecord.from_style, styles))).decode()
-    )
+    QSettings().setValue(_KEY, msgspec.json.encode(encode_settings(tuple(styles))).decode())

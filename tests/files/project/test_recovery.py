@@ -1,11 +1,13 @@
 import os
 import random
 import signal
+import sqlite3
 import stat
 import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -32,7 +34,7 @@ def test_abandoned_copies_are_recovered_newest_first_and_once(tmp_path):
     assert (newer.name, older.name, find_abandoned_copies(tmp_path)) == ("lab.regress", "a.csv", [])
     document, view, path = newer.load_document()
     assert dump_document(document) == dump_document(make_full_document())
-    assert (view, path) == (VIEW, tmp_path / "lab.regress")
+    assert (view, path) == (replace(VIEW, active_fit=document.fits[0].id), tmp_path / "lab.regress")
     newer.delete_files()
     older.delete_files()
     assert list(tmp_path.iterdir()) == []
@@ -95,9 +97,10 @@ def test_corrupt_copy_is_quarantined(tmp_path, position):
 
 
 def test_work_stored_after_failed_recovery_is_kept(tmp_path):
-    create_abandoned_copy(
-        tmp_path, replace(make_full_document(), table=make_large_document().table)
-    )
+    create_abandoned_copy(tmp_path, make_full_document())
+    (path,) = tmp_path.glob("*.recovery")
+    with closing(sqlite3.connect(path, autocommit=True)) as database:
+        database.execute("UPDATE piece SET checksum = 0 WHERE id > 0")
     (copy,) = find_abandoned_copies(tmp_path)
     with pytest.raises(Refusal):
         copy.load_document()
