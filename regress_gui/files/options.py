@@ -1,6 +1,8 @@
-"""Import options, and the error raised when a file is ambiguous without them."""
+"""Import options, and the notes and questions that lead to other options."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
 
 from regress_gui.core.data.refusal import Refusal
 from regress_gui.i18n.messages import tr
@@ -30,42 +32,56 @@ class ReadOptions:
     transpose: bool | None = None  # whether each variable is a row
     row_names: bool | None = None  # whether a header that is one name short omits the first
     missing: tuple[str, ...] = ()  # more missing-value codes
+    skip_columns: bool | None = None  # whether counters and the like are no default x or y
+    skip_summaries: bool | None = None  # whether rows such as Total are skipped
+    skip_codes: bool | None = None  # whether declared and overload codes are missing values
+    skip_hidden: bool | None = None  # whether a workbook's hidden rows are excluded
 
     def __post_init__(self) -> None:
         mark = self.separator
         if mark is not None and (len(mark) != 1 or not mark.isascii() or mark in '"\r\n\0'):
-            raise Refusal(
-                tr(
-                    "{mark} cannot be the separator. Give one character, such as ; or |.",
-                    mark=repr(mark),
-                )
+            problem = tr(
+                "{mark} cannot be the separator. Give one character, such as ; or |.",
+                mark=repr(mark),
             )
-        if self.decimal not in (None, ".", ","):
-            raise Refusal(
-                tr(
-                    "{decimal} cannot be the decimal mark. Give a point or a comma.",
-                    decimal=repr(self.decimal),
-                )
+        elif self.decimal not in (None, ".", ","):
+            problem = tr(
+                "{decimal} cannot be the decimal mark. Give a point or a comma.",
+                decimal=repr(self.decimal),
             )
-        if self.date_order is not None and self.date_order not in DATE_ORDERS:
-            raise Refusal(
-                tr(
-                    "{date_order} is not a date order. Give dmy, mdy or ymd.",
-                    date_order=repr(self.date_order),
-                )
+        elif self.date_order not in (None, *DATE_ORDERS):
+            problem = tr(
+                "{date_order} is not a date order. Give dmy, mdy or ymd.",
+                date_order=repr(self.date_order),
             )
-        if self.time_format is not None and self.time_format not in TIME_FORMATS:
-            raise Refusal(
-                tr(
-                    "{time_format} is not a time format. Give hh:mm or mm:ss.",
-                    time_format=repr(self.time_format),
-                )
+        elif self.time_format not in (None, *TIME_FORMATS):
+            problem = tr(
+                "{time_format} is not a time format. Give hh:mm or mm:ss.",
+                time_format=repr(self.time_format),
             )
-        if self.header_row is not None and self.header_row < 0:
-            raise Refusal(tr("The header row is a line number from 1, or 0 for no header."))
+        elif (self.header_row or 0) < 0:
+            problem = tr("The header row is a line number from 1, or 0 for no header.")
+        else:
+            return
+        raise Refusal(problem)
 
 
 AUTOMATIC = ReadOptions()
+
+
+@dataclass(frozen=True)
+class ReadingNote:
+    """A decision of the reader. `changes` to ReadOptions give the other reading, named `action`."""
+
+    text: str
+    action: str = ""
+    changes: dict[str, Any] = field(default_factory=dict)
+
+
+def format_line_numbers(lines: Sequence[int], limit: int = 12) -> str:
+    """List the first `limit` of `lines` for a note, and count the others."""
+    listed, count = ", ".join(map(str, lines[:limit])), len(lines) - limit
+    return listed + tr(" and {count:,} more", count=count) if count > 0 else listed
 
 
 class AmbiguousInputError(Refusal):

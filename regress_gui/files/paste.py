@@ -61,7 +61,7 @@ def apply_locale(text: str, options: ReadOptions) -> ReadOptions:
     separator = next((mark for mark in "\t;" if mark in sample), None)
     if separator is None and re.search(r"\D,|,\D|,\d+[,.]", sample):  # the commas separate cells
         return options
-    if re.search(r",\d{3}[.,]\d", sample):  # the commas separate thousands
+    if re.search(r",\d{3}[.,]\d|[(\[][-−\d, ]+[;|]", sample):  # thousands, or pairs in brackets
         return options
     return replace(
         options,
@@ -100,11 +100,9 @@ def _read_block(
     columns = contents.columns
     for column, column_format in zip(columns, contents.column_formats, strict=True):
         if column_format.ambiguity:
-            raise build_ambiguity_error(
-                column_format, column_format.ambiguity, column.name, options
-            )
+            raise build_ambiguity_error(column_format, column.name, options)
 
-    contents = exclude_lines(contents, find_summary_lines(contents), SUMMARY_REASON)
+    contents = exclude_lines(contents, find_summary_lines(contents)[0], SUMMARY_REASON)
     block = Block.concatenate(
         contents.blocks or [Block.from_cells([Cells.create_blank(0)] * len(columns))]
     )
@@ -139,7 +137,7 @@ def _detect_pasted_dialect(head: list[str], options: ReadOptions) -> Dialect:
     with suppress(Refusal):  # text with no table in it is still cells
         dialect = detect_dialect(head, "utf-8", options)
         if _is_lossless_layout(dialect.layout, rows) or (
-            separator != "\t" and dialect.layout.start_line == 1
+            separator != "\t" and dialect.layout.start_line == 1 and not dialect.layout.end_line
         ):
             return dialect
     width = max((len(row.cells) for row in rows if not row.is_comment), default=1)
@@ -148,11 +146,10 @@ def _detect_pasted_dialect(head: list[str], options: ReadOptions) -> Dialect:
 
 def _is_lossless_layout(layout: TableLayout, rows: list[TextRow]) -> bool:
     """Return whether `layout` has a header over values, preceded only by titles and settings."""
-    above = [
-        row
+    has_only_settings = all(
+        0 in row.text_columns if row.line < layout.header_line else len(row.value_columns) > 1
         for row in rows
         if row.line <= layout.header_line and row.value_columns and not row.is_comment
-    ]
-    settings = all(row.line < layout.header_line and 0 in row.text_columns for row in above)
+    )
     has_data = any(row.value_columns for row in layout.sample_rows)
-    return layout.header_line > 0 and has_data and settings and not layout.skipped
+    return layout.header_line > 0 and has_data and has_only_settings and not layout.skipped

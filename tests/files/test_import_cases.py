@@ -117,7 +117,7 @@ def test_long_settings_table_is_skipped_and_offered():
     text = "Gain,Offset\n" + "2,0.5\n" * 100 + "\nx,y\n" + "1,2\n3,5\n" * 1000
     result = read_table(text.encode())
     assert (get_names(result.document.table), len(result.document.table)) == (["x", "y"], 2000)
-    assert [table.header_line for table in result.tables] == [1, 103]
+    assert [header.line for header in result.table_headers] == [1, 103]
     assert len(read_text(text, header_row=1).table) == 100
 
 

@@ -22,7 +22,6 @@ from regress_gui.files.layout.alignment import RowAligner
 from regress_gui.files.layout.chunks import Chunk, iterate_chunks
 from regress_gui.files.layout.dialect import Dialect
 from regress_gui.files.layout.fixed_width import collapse_spaces
-from regress_gui.files.layout.records import iterate_records
 from regress_gui.files.parsing.markers import COMMENT
 from regress_gui.i18n.messages import tr
 
@@ -39,7 +38,7 @@ class DelimitedReader:
     If `may_be_truncated`, an incomplete last row is skipped.
     """
 
-    def __init__(self, file: BinaryIO, dialect: Dialect, may_be_truncated: bool = True) -> None:
+    def __init__(self, file: BinaryIO, dialect: Dialect, *, may_be_truncated: bool = True) -> None:
         self._file, self._dialect, self._may_be_truncated = file, dialect, may_be_truncated
         self.layout = dialect.layout
         self._separator = dialect.separator
@@ -132,7 +131,7 @@ class DelimitedReader:
         parts = chunk.data.rsplit(b"\n", _TAIL_LINES + 1)
         lines = [line.decode() for line in parts[-_TAIL_LINES - 1 : -1]]
         first = chunk.first_line + chunk.line_count - len(lines)
-        tail = iterate_records(lines, first, self._dialect.delimiter, self._dialect.has_comments)
+        tail = self._dialect.split_lines(lines, first)
         rows = [row for row in tail if any(row.cells) and not row.is_comment]
         if not rows or any("\n" in cell for cell in rows[-1].cells):
             return chunk, []
@@ -164,7 +163,7 @@ class DelimitedReader:
         comma = "," in decimal_marks and self._separator != "," and not has_points
         allowed = (",",) if comma else (".",) if has_points else (".", "")
         numeric = [mark in allowed for mark in decimal_marks[: self._width]]
-        frame = self._read_frame(data, numeric, comma) if any(numeric) else None
+        frame = self._read_frame(data, numeric, comma=comma) if any(numeric) else None
         if frame is None:
             frame = self._read_frame(data, [], comma=False)
         if frame is None or frame.height != chunk.line_count:
@@ -177,17 +176,15 @@ class DelimitedReader:
         lines = np.arange(chunk.first_line, chunk.first_line + chunk.line_count, dtype=np.int32)
         return Batch(columns[: self._width], lines, chunk.fraction_read, skipped)
 
-    def _read_frame(self, data: bytes, numeric: list[bool], comma: bool) -> pl.DataFrame | None:
+    def _read_frame(self, data: bytes, numeric: list[bool], *, comma: bool) -> pl.DataFrame | None:
         """Parse `data`, as finite floats where `numeric`; return None if it does not match."""
         numeric = numeric + [False] * (self._field_count - len(numeric))
         schema = {str(n): pl.Float64 if number else pl.String for n, number in enumerate(numeric)}
         # polars takes the width from the first line, so one that may mislead it gets a header.
         first = data[: data.find(b"\n")]
-        needs_header = not first or first.startswith(codecs.BOM_UTF8) or b'"' in first
-        if (
-            needs_header := needs_header
-            or first.count(self._separator.encode()) + 1 != self._field_count
-        ):
+        is_ragged = first.count(self._separator.encode()) + 1 != self._field_count
+        needs_header = is_ragged or not first or first.startswith(codecs.BOM_UTF8) or b'"' in first
+        if needs_header:
             data = self._separator.join(schema).encode() + b"\n" + data
         try:
             frame = pl.read_csv(
@@ -212,19 +209,14 @@ class DelimitedReader:
         return _COMMENT_LINE.sub(b"\n", data)[1:], skipped
 
     def _report_commented_row(self, line: int, text: str) -> list[SkippedLine]:
-        row = next(iterate_records([text.lstrip("# ")], line, self._dialect.delimiter))
+        row = next(self._dialect.split_lines([text.lstrip("# ")], line))
         is_data = len(row.value_columns) > 1 and len(row.cells) >= self._width >= row.filled_width
         return [SkippedLine(line, tr("a comment"), text[:200])] if is_data else []
 
     def _parse_irregular(self, chunk: Chunk) -> Batch:
         """Parse `chunk` line by line, skipping rows whose cells cannot be assigned to columns."""
         rows, lines, skipped = [], [], []
-        for row in iterate_records(
-            chunk.decode_lines(),
-            chunk.first_line,
-            self._dialect.delimiter,
-            self._dialect.has_comments,
-        ):
+        for row in self._dialect.split_lines(chunk.decode_lines(), chunk.first_line):
             if row.is_comment:
                 skipped += self._report_commented_row(row.line, row.text)
             elif (cells := self._aligner.assign_cells(row)) is not None:

@@ -11,7 +11,6 @@ from regress_gui.core.data.refusal import Refusal
 from regress_gui.files.layout.chunks import iterate_chunks
 from regress_gui.files.layout.dialect import Dialect, detect_dialect, read_head
 from regress_gui.files.layout.notations import RewrittenText, rewrite_notation
-from regress_gui.files.layout.records import iterate_records
 from regress_gui.files.limits import check_size
 from regress_gui.files.options import ReadOptions
 from regress_gui.i18n.messages import tr
@@ -29,7 +28,7 @@ def prepare_text(file: BinaryIO, encoding: str, options: ReadOptions) -> tuple[B
         text := rewrite_notation(head, lambda: _read_lines(file, encoding))
     ):
         return open_rewritten(text, options)
-    return _apply_orientation(file, detect_dialect(head, encoding, options), options)
+    return _isolate_table(file, detect_dialect(head, encoding, options), options)
 
 
 def open_rewritten(text: RewrittenText, options: ReadOptions) -> tuple[BinaryIO, Dialect]:
@@ -42,7 +41,7 @@ def open_rewritten(text: RewrittenText, options: ReadOptions) -> tuple[BinaryIO,
         transpose=True if text.is_transposed and options.transpose is None else options.transpose,
     )
     dialect = detect_dialect(read_head(file, "utf-8", options), "utf-8", options)
-    result, dialect = _apply_orientation(file, dialect, options)
+    result, dialect = _isolate_table(file, dialect, options)
     layout = replace(
         dialect.layout,
         names=text.names or dialect.layout.names,
@@ -57,15 +56,19 @@ def _read_lines(file: BinaryIO, encoding: str) -> list[str]:
     return [line for chunk in chunks for line in chunk.decode_lines()]
 
 
-def _apply_orientation(
+def _isolate_table(
     file: BinaryIO, dialect: Dialect, options: ReadOptions
 ) -> tuple[BinaryIO, Dialect]:
+    """Return `file` without any later table, and with one row for each point."""
     layout = dialect.layout
+    if layout.end_line:
+        lines = read_head(file, dialect.encoding, options)[: layout.end_line]
+        return io.BytesIO("\n".join(lines).encode()), replace(dialect, encoding="utf-8")
     if not layout.is_transposed:
         return file, dialect
     lines = _read_lines(file, dialect.encoding)[layout.start_line - 1 :]
     check_size(0, len(lines))
-    records = iterate_records(lines, 1, dialect.delimiter, dialect.has_comments)
+    records = dialect.split_lines(lines, 1)
     rows = [row.cells for row in records if not row.is_comment and sum(map(bool, row.cells)) > 1]
     check_size(max(map(len, rows), default=0), len(rows))
     separator = dialect.separator.replace(" ", "\t")
@@ -74,5 +77,7 @@ def _apply_orientation(
     file = io.BytesIO(text.getvalue().encode())
     options = replace(options, separator=separator, header_row=None, transpose=False)
     dialect = detect_dialect(read_head(file, "utf-8", options), "utf-8", options)
-    new_layout = replace(dialect.layout, is_transposed=True, comments=layout.comments)
+    new_layout = replace(
+        dialect.layout, is_transposed=True, comments=layout.comments, notes=layout.notes
+    )
     return file, replace(dialect, layout=new_layout)

@@ -1,9 +1,10 @@
 """A sheet of an xlsx, xls, xlsb or ods workbook as batches of cells."""
 
 import math
+import re
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
@@ -21,10 +22,19 @@ from regress_gui.core.data.progress import Cancelled, Progress
 from regress_gui.core.data.refusal import Refusal
 from regress_gui.files import limits
 from regress_gui.files.formats.batch import Batch
-from regress_gui.files.formats.sheet_properties import SheetProperties, read_sheet_properties
+from regress_gui.files.formats.sheet_properties import (
+    HOURS_MINUTES,
+    MINUTES_SECONDS,
+    PERCENT,
+    Position,
+    SheetProperties,
+    format_column,
+    read_sheet_properties,
+)
 from regress_gui.files.layout.records import TextRow
 from regress_gui.files.layout.table import MAX_HEAD_LINES, TableLayout, detect_layout
-from regress_gui.files.options import ReadOptions
+from regress_gui.files.layout.vocabulary import MINUTES_NAME
+from regress_gui.files.options import ReadingNote, ReadOptions, format_line_numbers
 from regress_gui.files.parsing.markers import is_comment
 from regress_gui.i18n.messages import tr
 
@@ -40,38 +50,32 @@ class WorkbookReader:
     """Reads the specified sheet, or else the first that has a substantial part of the data."""
 
     def __init__(self, file: BinaryIO, options: ReadOptions, progress: Progress) -> None:
-        with _translate_errors(), _open_package(file) as package:
-            file.seek(0)
-            book = calamine.load_workbook(file)
-            sheets = [s for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
-            self.sheet_names = tuple(sheet.name for sheet in sheets)
-            if not sheets:
-                raise Refusal(tr("It has no sheets of cells."))
-            visible = [s.name for s in sheets if s.visible == calamine.SheetVisibleEnum.Visible]
-            names = [self._find_sheet(options.sheet)] if options.sheet else visible
-            is_ods = package is not None and "content.xml" in package.namelist()
-            load_sheet = partial(book.get_sheet_by_name, load_merged_cells=not is_ods)
-            sheet = _choose_data_sheet(load_sheet, names or self.sheet_names, progress)
-            self.name, self._rows = sheet.name, _read_rows(sheet)
-            progress(0.0)
-            width = len(self._rows[0]) if self._rows else 0
-            properties = (
-                read_sheet_properties(package, self.name, width) if package else SheetProperties()
-            )
-            if not is_ods:
-                properties.merged_ranges += sheet.merged_cell_ranges
+        with _translate_errors():
+            package = _open_package(file)
+            merged_ranges, notes = self._load_sheet(file, package, options.sheet, progress)
+        width = len(self._rows[0]) if self._rows else 0
         layout = detect_layout(_build_head(self._rows, options.header_row or 0), options)
-        self._fill_merged_cells(properties, layout.start_line - 1)
         if layout.is_transposed:
-            self.layout = self._transpose_rows(layout, options)
-            return
-        self._scale_percentages(properties, layout.start_line - 1)
-        self.layout = replace(
-            layout,
-            hidden_columns=frozenset(properties.hidden_columns),
-            filtered_lines=frozenset(row + 1 for row in properties.filtered_rows),
-        )
+            layout = self._transpose_rows(layout, options)
+        del self._rows[layout.end_line or len(self._rows) :]
+        minute_columns = [
+            index
+            for index, name in enumerate(layout.names)
+            if options.time_format == "mm:ss"
+            or (not options.time_format and MINUTES_NAME.search(name))
+        ]
+        patterns = (PERCENT, HOURS_MINUTES, MINUTES_SECONDS) if minute_columns else (PERCENT,)
+        with _translate_errors():
+            properties = read_sheet_properties(package, self.name, width, patterns)
+        properties.merged_ranges += merged_ranges
+        properties = properties.transpose() if layout.is_transposed else properties
         _check_calculated(layout, properties)
+        self.layout = replace(layout, notes=(*notes, *layout.notes))
+        self._fill_merged_cells(properties)
+        self._scale_percentages(properties.styled_cells[PERCENT])
+        for column in minute_columns:
+            self._restore_minutes(column, properties, is_specified=bool(options.time_format))
+        self._mark_hidden(properties, skip=options.skip_hidden)
 
     def iterate_batches(self, decimal_marks: list[str | None]) -> Iterator[Batch]:
         """Yield the data rows; see `BatchReader`."""
@@ -92,6 +96,35 @@ class WorkbookReader:
                 stored_numbers=np.array([numbers[rows] for _, numbers in converted]),
             )
 
+    def _load_sheet(
+        self,
+        file: BinaryIO,
+        package: zipfile.ZipFile | None,
+        requested: str | None,
+        progress: Progress,
+    ) -> tuple[list[tuple[Position, Position]], list[ReadingNote]]:
+        """Load the rows; return the merged ranges, and a note on any sheet that is skipped."""
+        file.seek(0)
+        book = calamine.load_workbook(file)
+        sheets = [s for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
+        self.sheet_names = tuple(sheet.name for sheet in sheets)
+        if not sheets:
+            raise Refusal(tr("It has no sheets of cells."))
+        visible = [s.name for s in sheets if s.visible == calamine.SheetVisibleEnum.Visible]
+        names = [self._find_sheet(requested)] if requested else visible or [*self.sheet_names]
+        is_ods = package is not None and "content.xml" in package.namelist()
+        load_sheet = partial(book.get_sheet_by_name, load_merged_cells=not is_ods)
+        sheet = _choose_data_sheet(load_sheet, names, progress)
+        self.name, self._rows = sheet.name, _read_rows(sheet)
+        progress(0.0)
+        return [] if is_ods else sheet.merged_cell_ranges, [
+            ReadingNote(
+                tr("sheet “{sheet}” skipped", sheet=name), tr("Read that sheet"), {"sheet": name}
+            )
+            for name in names[:1]
+            if name != sheet.name
+        ]
+
     def _find_sheet(self, requested: str) -> str:
         names = {str(n): name for n, name in enumerate(self.sheet_names, 1)}
         names |= {name.casefold(): name for name in self.sheet_names}
@@ -105,40 +138,88 @@ class WorkbookReader:
             )
         return names[requested.casefold()]
 
-    def _fill_merged_cells(self, properties: SheetProperties, first_row: int) -> None:
+    def _fill_merged_cells(self, properties: SheetProperties) -> None:
         """Repeat a merged value in each of its rows that has a reading to its right."""
         fills = [
             (row, column, self._rows[top][column])
             for (top, column), (bottom, _) in properties.merged_ranges
-            if top >= first_row
+            if top >= self.layout.start_line - 1
             for row in self._rows[top + 1 : bottom + 1]
             if any(cell is not None for cell in row[column + 1 :])
         ]
         for row, column, value in fills:
             row[column] = value
 
-    def _scale_percentages(self, properties: SheetProperties, first_row: int) -> None:
+    def _scale_percentages(self, percent_cells: set[Position]) -> None:
         """Multiply a column by 100 if all of its numbers are displayed as percentages."""
-        for column, percent_rows in properties.percent_rows.items():
-            numbers = [
-                index
-                for index in range(first_row, len(self._rows))
-                if column < len(self._rows[index])
-                and type(self._rows[index][column]) in (float, int)
-            ]
-            if percent_rows.issuperset(numbers):
-                for row in map(self._rows.__getitem__, numbers):
+        for column in {column for _, column in percent_cells}:
+            rows = self._find_rows(column, (float, int))
+            if all((index, column) in percent_cells for index in rows):
+                for row in rows.values():
                     row[column] = float(Decimal(repr(row[column])).scaleb(2))
 
-    def _transpose_rows(self, layout: TableLayout, options: ReadOptions) -> TableLayout:
-        rows = [
-            row for row in self._rows[layout.start_line - 1 :] if len(row) - row.count(None) > 1
+    def _restore_minutes(
+        self, column: int, properties: SheetProperties, *, is_specified: bool
+    ) -> None:
+        """Turn the times of an mm:ss `column` that are stored as hours back into the text typed.
+
+        A spreadsheet stores a typed 1:30 as 90 minutes. Unless a cell's format shows which it is,
+        the evidence is that no time has seconds, and one reaches an hour.
+        """
+        rows = self._find_rows(column, (time, timedelta, date, datetime))
+        texts = _convert_column([row[column] for row in rows.values()])[0].cast(pl.String)
+        is_typed = texts.str.ends_with(":00").all() and (
+            is_specified or texts.str.contains("^0*[1-9]").any()
+        )
+        for (index, row), text in zip(rows.items(), texts, strict=True):
+            if re.fullmatch(r"\d+:\d\d:00", text) and (
+                (index, column) in properties.styled_cells[HOURS_MINUTES]
+                or (is_typed and (index, column) not in properties.styled_cells[MINUTES_SECONDS])
+            ):
+                row[column] = text.removesuffix(":00")
+
+    def _find_rows(self, column: int, types: tuple[type, ...]) -> dict[int, list[Any]]:
+        """Return the data rows whose cell in `column` has one of `types`, by index."""
+        rows = islice(enumerate(self._rows), self.layout.start_line - 1, None)
+        return {
+            index: row for index, row in rows if column < len(row) and type(row[column]) in types
+        }
+
+    def _mark_hidden(self, properties: SheetProperties, *, skip: bool | None) -> None:
+        """Exclude the rows that a filter hides; all hidden rows if `skip`, and none if False."""
+        data_rows = range(self.layout.start_line - 1, len(self._rows))
+        hidden = sorted(r for r in properties.hidden_rows if r in data_rows and any(self._rows[r]))
+        excluded = [
+            r + 1 for r in hidden if skip or (skip is None and r in properties.filtered_rows)
         ]
-        limits.check_size(0, len(rows))
+        used = sorted({r + 1 for r in hidden} - {*excluded})
+        notes = list(self.layout.notes)
+        if excluded:
+            text = tr("hidden rows excluded: {rows}", rows=format_line_numbers(excluded))
+            notes.append(ReadingNote(text, tr("Use hidden rows"), {"skip_hidden": False}))
+        if used:
+            text = tr("hidden rows used: {rows}", rows=format_line_numbers(used))
+            notes.append(ReadingNote(text, tr("Exclude hidden rows"), {"skip_hidden": True}))
+        self.layout = replace(
+            self.layout,
+            notes=tuple(notes),
+            hidden_columns=frozenset(properties.hidden_columns),
+            excluded_lines={tr("hidden") if skip else tr("hidden by a filter"): excluded},
+        )
+
+    def _transpose_rows(self, layout: TableLayout, options: ReadOptions) -> TableLayout:
+        """Transpose the sheet. Rows that are no variable become blank, so that positions hold."""
+        limits.check_size(0, len(self._rows))
+        rows = [
+            row
+            if line >= layout.start_line and len(row) - row.count(None) > 1
+            else [None] * len(row)
+            for line, row in enumerate(self._rows, 1)
+        ]
         self._rows = list(map(list, zip(*rows, strict=True)))
         options = replace(options, header_row=None, transpose=False)
         new_layout = detect_layout(_build_head(self._rows, 0), options)
-        return replace(new_layout, is_transposed=True, comments=layout.comments)
+        return replace(new_layout, is_transposed=True, comments=layout.comments, notes=layout.notes)
 
 
 @contextmanager
@@ -161,11 +242,11 @@ def _translate_errors() -> Iterator[None]:
         raise Refusal(tr("The workbook is damaged or cut short. Save it again.")) from error
 
 
-def _open_package(file: BinaryIO) -> zipfile.ZipFile | nullcontext[None]:
+def _open_package(file: BinaryIO) -> zipfile.ZipFile | None:
     """Open the archive of any workbook but an xls; raise Refusal if it is too large."""
     file.seek(0)
     if file.read(2) != b"PK":
-        return nullcontext()
+        return None
     package = zipfile.ZipFile(file)
     parts = package.infolist()
     if not any(part.filename.startswith("xl/") or part.filename == "content.xml" for part in parts):
@@ -186,7 +267,9 @@ def _open_package(file: BinaryIO) -> zipfile.ZipFile | nullcontext[None]:
 def _read_rows(sheet: calamine.CalamineSheet, row_limit: int | None = None) -> _Rows:
     last_row, last_column = sheet.end or (0, 0)
     limits.check_size(last_row + 1, last_column + 1)
-    return sheet.to_python(False, row_limit, preserve_errors=True, empty_as_none=True)
+    return sheet.to_python(
+        skip_empty_area=False, nrows=row_limit, preserve_errors=True, empty_as_none=True
+    )
 
 
 def _choose_data_sheet(
@@ -209,11 +292,8 @@ def _choose_data_sheet(
 
 def _build_head(rows: _Rows, header_line: int) -> list[TextRow]:
     """Return the first non-blank rows, up to the last that differs in form from its neighbour."""
-    head_rows = (
-        rows[: header_line + min(MAX_HEAD_LINES, _MAX_HEAD_CELLS // len(rows[0]) + 5)]
-        if rows
-        else []
-    )
+    width = len(rows[0]) if rows else 1
+    head_rows = rows[: header_line + min(MAX_HEAD_LINES, _MAX_HEAD_CELLS // width + 5)]
     forms = [[cell is None or type(cell) is str for cell in row[:20]] for row in head_rows]
     last_change = max((n for n in range(1, len(forms)) if forms[n] != forms[n - 1]), default=0)
     end = header_line + _MIN_HEAD_ROWS if last_change < _MIN_HEAD_ROWS // 2 else len(head_rows)
@@ -236,10 +316,10 @@ def _check_calculated(layout: TableLayout, properties: SheetProperties) -> None:
     rows = layout.sample_rows
     filled = {index for row in rows for index, cell in enumerate(row.cells) if cell}
     text_columns = {index for row in rows for index in row.text_columns}
-    named = [i for i, name in enumerate(layout.names[:26]) if name and i not in text_columns]
+    named = [i for i, name in enumerate(layout.names) if name and i not in text_columns]
     for index in sorted(set(named[:2]) - filled):
         line = rows[0].line if rows else layout.start_line
-        if properties.has_formula(reference := f"{chr(ord('A') + index)}{line}"):
+        if properties.has_formula(reference := f"{format_column(index)}{line}"):
             raise Refusal(
                 tr(
                     "Cell {reference} has a formula but no result. Open the workbook "
@@ -255,13 +335,13 @@ def _convert_column(cells: Sequence[Any]) -> tuple[pl.Series, np.typing.NDArray[
     if types <= _NUMERIC_TYPES and not np.isinf(numbers := np.array(cells, np.float64)).any():
         return pl.Series(numbers, nan_to_null=True), numbers
     if types & {date, datetime}:
-        cells = _restore_durations(cells, time in types)
+        cells = _restore_durations(cells, has_times=time in types)
     numbers = np.array([cell if type(cell) in (float, int) else None for cell in cells], np.float64)
     texts = pl.Series(list(map(_format_value, cells)), dtype=pl.String)
     return texts, np.where(np.isfinite(numbers), numbers, math.nan)
 
 
-def _restore_durations(cells: Sequence[Any], has_times: bool) -> Sequence[Any]:
+def _restore_durations(cells: Sequence[Any], *, has_times: bool) -> Sequence[Any]:
     """Convert back the durations of a day or more in an `h:mm` format, which arrive as dates.
 
     They lie just after the epoch, which is 1900 or 1904.

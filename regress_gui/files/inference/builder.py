@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from operator import attrgetter
 
 import numpy as np
 import polars as pl
@@ -9,20 +10,17 @@ import polars as pl
 from regress_gui.core.data.block import BLOCK_ROWS, Block, Cells
 from regress_gui.core.data.column import Column
 from regress_gui.core.data.progress import Progress
-from regress_gui.core.data.refusal import Refusal
 from regress_gui.core.document.document import SkippedLine
 from regress_gui.files.formats.batch import Batch, BatchReader
 from regress_gui.files.inference.column_format import ColumnFormat, infer_column_formats
 from regress_gui.files.inference.column_reader import ColumnReader
 from regress_gui.files.layout.names import append_unit, make_names_unique
 from regress_gui.files.layout.table import TableLayout
-from regress_gui.files.limits import check_size
-from regress_gui.files.options import ReadOptions
+from regress_gui.files.limits import check_size, check_skipped_lines
+from regress_gui.files.options import ReadingNote, ReadOptions
 from regress_gui.files.parsing.uncertainty import split_uncertainty
-from regress_gui.i18n.messages import tr
 
 _MAX_INFERENCE_PASSES = 5
-_MAX_SKIPPED_LINES = 100_000
 
 
 @dataclass(frozen=True)
@@ -33,8 +31,9 @@ class TableContents:
     column_formats: list[ColumnFormat]
     blocks: list[Block]
     skipped: list[SkippedLine]
-    hidden_columns: frozenset[int] = frozenset()
-    flagged_lines: tuple[int, ...] = ()
+    hidden_columns: frozenset[int]
+    flagged_lines: tuple[int, ...]
+    notes: tuple[ReadingNote, ...]
 
     @property
     def columns(self) -> tuple[Column, ...]:
@@ -43,6 +42,9 @@ class TableContents:
             Column(append_unit(name, column_format.unit), column_format.column_type)
             for name, column_format in pairs
         )
+
+    def with_note(self, note: ReadingNote) -> TableContents:
+        return self if note in self.notes else replace(self, notes=(*self.notes, note))
 
 
 class TableBuilder:
@@ -66,34 +68,23 @@ class TableBuilder:
         self._names += [f"± {unique_names[index]}" for index in self._uncertain_columns]
         self._readers: list[ColumnReader] = []
         self._decimal_marks: list[str | None] = []
-        self._fraction_read = 0.0
+        self._fraction_read, self._pass_count = 0.0, 0
 
-    def read_contents(self, progress: Progress, row_count: int | None = None) -> TableContents:
-        """Read all rows, or at least the first `row_count`."""
-        for attempt in range(_MAX_INFERENCE_PASSES):
-            if contents := self._run_pass(
-                progress, row_count, infer_formats=True, stop_early=attempt < 2
-            ):
-                return contents
-        return self.reread_contents(progress, row_count)
-
-    def reread_contents(self, progress: Progress, row_count: int | None = None) -> TableContents:
-        """Read the rows with the current column formats, without inference."""
-        contents = self._run_pass(progress, row_count, infer_formats=False, stop_early=False)
-        assert contents is not None
+    def read_contents(self, progress: Progress, row_limit: int | None = None) -> TableContents:
+        """Read all rows, or at least the first `row_limit`."""
+        while (contents := self._run_pass(progress, row_limit)) is None:
+            self._pass_count += 1
         return contents
 
     def keep_as_text(self, column: int) -> None:
-        """Keep the cells of `column` as text in later passes."""
+        """Keep the cells of `column` as text in later passes, which infer no more formats."""
         self._readers[column].column_format = ColumnFormat()
-        self._readers[column].keep_text = True
+        self._readers[column].keep_text, self._pass_count = True, _MAX_INFERENCE_PASSES
 
-    def _run_pass(
-        self, progress: Progress, row_limit: int | None, infer_formats: bool, stop_early: bool
-    ) -> TableContents | None:
+    def _run_pass(self, progress: Progress, row_limit: int | None) -> TableContents | None:
         """Read from the first row; return None if a format changed after it was used.
 
-        With `stop_early` the pass ends there. Otherwise it continues, to find all changes at once.
+        The first two passes end there. Later ones continue, to find all changes at once.
         """
         blocks: list[Block] = []
         pending: list[Block] = []
@@ -104,7 +95,7 @@ class TableBuilder:
             self._fraction_read = start + (1 - start) * batch.fraction_read * 0.95
             batch = self._split_uncertainties(batch)
             block = self._convert_batch(batch, progress, is_first=not row_count)
-            if infer_formats and self._update_formats():
+            if self._pass_count < _MAX_INFERENCE_PASSES and self._update_formats():
                 is_stale = is_stale or row_count > 0
                 if not is_stale:
                     block = self._convert_batch(batch, progress, is_first=True)
@@ -116,18 +107,7 @@ class TableBuilder:
             row_count += len(block)
             check_size(row_count, len(self._readers))
             skipped += batch.skipped
-            if len(skipped) > _MAX_SKIPPED_LINES:
-                last_skipped = skipped[-1]
-                raise Refusal(
-                    tr(
-                        "Over {max_skipped_lines:,} of its lines are not rows of the "
-                        "table, such as line {line:,} ({reason}). Check the separator "
-                        "and the header row.",
-                        max_skipped_lines=_MAX_SKIPPED_LINES,
-                        line=last_skipped.line,
-                        reason=last_skipped.reason,
-                    )
-                )
+            check_skipped_lines(skipped)
             if is_stale:
                 blocks, pending = [], []
             elif len(block):
@@ -137,16 +117,15 @@ class TableBuilder:
                     blocks += part
                     if self._on_rows is not None:
                         self._on_rows(self._build_contents(part, []))
-            if (is_stale and stop_early) or (row_limit is not None and row_count >= row_limit):
+            if (is_stale and self._pass_count < 2) or (
+                row_limit is not None and row_count >= row_limit
+            ):
                 break
-        if is_stale:
-            return None
-        if pending:
-            blocks += self._join_blocks(pending)
         if not self._readers:
             self._add_readers(len(self._names))
             self._update_formats()
-        return self._build_contents(blocks, skipped)
+        blocks += self._join_blocks(pending) if pending else []
+        return None if is_stale else self._build_contents(blocks, skipped)
 
     def _join_blocks(self, parts: list[Block]) -> list[Block]:
         return Block.concatenate([self._pad_block(part) for part in parts]).split_rows()
@@ -159,12 +138,14 @@ class TableBuilder:
             skipped,
             self._batch_reader.layout.hidden_columns,
             tuple(sorted({line for reader in self._readers for line in reader.flagged_lines})),
+            self._batch_reader.layout.notes,
         )
 
     def _add_readers(self, width: int) -> None:
         # Labels need a column besides x and y.
         self._readers += [
-            ColumnReader(self._options, width > 2) for _ in range(len(self._readers), width)
+            ColumnReader(self._options, may_hold_labels=width > 2)
+            for _ in range(len(self._readers), width)
         ]
         self._names += [""] * (width - len(self._names))
 
@@ -186,7 +167,7 @@ class TableBuilder:
             stored = np.insert(stored, [width] * len(sigma_columns), np.nan, axis=0)
         return replace(batch, columns=columns, stored_numbers=stored)
 
-    def _convert_batch(self, batch: Batch, progress: Progress, is_first: bool) -> Block:
+    def _convert_batch(self, batch: Batch, progress: Progress, *, is_first: bool) -> Block:
         self._add_readers(len(batch.columns))
         for reader in self._readers if is_first else ():
             reader.restart()
@@ -200,18 +181,11 @@ class TableBuilder:
     def _update_formats(self) -> bool:
         """Infer the column formats again; return whether any now parses cells differently."""
         evidence = [reader.evidence for reader in self._readers]
-        changed = False
-        for reader, new in zip(
-            self._readers,
-            infer_column_formats(evidence, self._names, self._options, self._separator),
-            strict=True,
-        ):
-            old, reader.column_format = reader.column_format, new
-            changed |= (old.cell_format, old.unit, old.has_flags) != (
-                new.cell_format,
-                new.unit,
-                new.has_flags,
-            )
+        formats = infer_column_formats(evidence, self._names, self._options, self._separator)
+        get_key, changed = attrgetter("cell_format", "unit", "has_flags"), False
+        for reader, column_format in zip(self._readers, formats, strict=True):
+            changed |= get_key(reader.column_format) != get_key(column_format)
+            reader.column_format = column_format
         return changed
 
     def _pad_block(self, block: Block) -> Block:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from regress_gui.core.data.column import Column, ColumnType, format_cell, to_datetime
 from regress_gui.files.inference.evidence import ExampleCell, FormatEvidence
@@ -18,6 +19,14 @@ from regress_gui.files.parsing.cell_format import (
 from regress_gui.files.parsing.numbers import normalize_to_ascii
 from regress_gui.files.parsing.units import is_flag, is_unit_symbol
 from regress_gui.i18n.messages import tr
+
+_OPTION_NAMES = {
+    ColumnType.NUMBER: "decimal",
+    ColumnType.DATE: "date_order",
+    ColumnType.TIME: "time_format",
+}
+_OPTION_VALUES = DECIMAL_MARKS | DATE_FORMATS | CLOCK_FORMATS
+_FORMATS = {value: cell_format for cell_format, value in _OPTION_VALUES.items()}
 
 
 @dataclass(frozen=True)
@@ -45,37 +54,21 @@ def infer_column_formats(
 ) -> list[ColumnFormat]:
     """Infer each column's format. An unproven column follows the proven ones, if they agree."""
     has_dates = any(evidence.count_parsable(*DATE_FORMATS) for evidence in columns)
-    independent_formats = [
-        _infer_format(evidence, name, options, has_dates)
+    formats = [
+        _infer_format(evidence, name, options, has_dates=has_dates)
         for evidence, name in zip(columns, names, strict=True)
     ]
-    proven_formats = {
-        column_format.cell_format
-        for column_format in independent_formats
-        if column_format.is_proven
-    }
-    column_formats = []
-    for evidence, column_format in zip(columns, independent_formats, strict=True):
-        agreed = [
-            cell_format
-            for cell_format in column_format.alternatives
-            if cell_format in proven_formats
-        ]
-        if not column_format.is_proven and len(agreed) == 1:
-            column_format = _settle_format(column_format, agreed[0], is_proven=True)
-        elif not column_format.is_proven and column_format.cell_format in DECIMAL_MARKS:
-            cell_format = _infer_mark_from_separator(evidence, separator)
-            column_format = (
-                column_format
-                if cell_format is None
-                else _settle_format(column_format, cell_format, is_proven=False)
+    proven = {own.cell_format for own in formats if own.is_proven}
+    for index, own in enumerate(formats):
+        agreed = [cell_format for cell_format in own.alternatives if cell_format in proven]
+        settled = agreed[0] if len(agreed) == 1 else None
+        if settled is None and own.cell_format in DECIMAL_MARKS:
+            settled = _infer_mark_from_separator(columns[index], separator)
+        if settled is not None and not own.is_proven:
+            formats[index] = ColumnFormat(
+                settled, own.unit, len(agreed) == 1, has_flags=own.has_flags
             )
-        column_formats.append(column_format)
-    return column_formats
-
-
-def _settle_format(old: ColumnFormat, cell_format: CellFormat, is_proven: bool) -> ColumnFormat:
-    return ColumnFormat(cell_format, old.unit, is_proven, has_flags=old.has_flags)
+    return formats
 
 
 def _infer_mark_from_separator(evidence: FormatEvidence, separator: str) -> CellFormat | None:
@@ -85,19 +78,13 @@ def _infer_mark_from_separator(evidence: FormatEvidence, separator: str) -> Cell
     """
     if not evidence.ambiguities.keys() & DECIMAL_MARKS.keys():
         return CellFormat.POINT
-    cell_format, alternative = (
-        (CellFormat.COMMA, CellFormat.POINT)
-        if separator == ";"
-        else (CellFormat.POINT, CellFormat.COMMA)
-    )
-    has_thousands = evidence.has_hundreds and (
-        evidence.has_round_thousands or cell_format is CellFormat.COMMA
-    )
+    cell_format, alternative = reversed(DECIMAL_MARKS) if separator == ";" else DECIMAL_MARKS
+    has_thousands = evidence.has_hundreds and (evidence.has_round_thousands or separator == ";")
     return None if has_thousands or alternative in evidence.ambiguities else cell_format
 
 
 def _infer_format(
-    evidence: FormatEvidence, name: str, options: ReadOptions, has_dates: bool
+    evidence: FormatEvidence, name: str, options: ReadOptions, *, has_dates: bool
 ) -> ColumnFormat:
     """Infer a column's format from its own cells."""
     unit, unit_count = max(evidence.units.items(), key=lambda item: item[1], default=("", 0))
@@ -119,15 +106,24 @@ def _infer_format(
         evidence.distinct_text_count + other_unit_count / 2, evidence.text_count / 10
     ):
         return ColumnFormat()
-    if column_type is ColumnType.NUMBER:
-        return replace(
-            _infer_decimal_mark(evidence, options.decimal), unit=unit, has_flags=flag_count > 0
+    if specified := getattr(options, _OPTION_NAMES[column_type]):
+        column_format = ColumnFormat(
+            _FORMATS[specified], is_proven=column_type is not ColumnType.TIME
         )
-    return (
-        _infer_date_order(evidence, options.date_order)
-        if column_type is ColumnType.DATE
-        else _infer_clock(evidence, name, options.time_format, has_dates)
-    )
+    elif column_type is ColumnType.NUMBER:
+        column_format = _infer_decimal_mark(evidence)
+    elif column_type is ColumnType.DATE:
+        column_format = _infer_date_order(evidence)
+    elif (cell_format := infer_time_format(evidence, name, has_dates=has_dates)) is not None:
+        column_format = ColumnFormat(cell_format)
+    else:
+        ambiguity = evidence.ambiguities[CellFormat.STOPWATCH]
+        column_format = ColumnFormat(
+            CellFormat.CLOCK, ambiguity=ambiguity, alternatives=(*CLOCK_FORMATS,)
+        )
+    if column_type is ColumnType.NUMBER:
+        return replace(column_format, unit=unit, has_flags=flag_count > 0)
+    return column_format
 
 
 def _count_flags(evidence: FormatEvidence, number_count: int) -> int:
@@ -138,163 +134,97 @@ def _count_flags(evidence: FormatEvidence, number_count: int) -> int:
     return flag_count if flag_count <= max_ratio * bare_count else 0
 
 
-def _infer_clock(
-    evidence: FormatEvidence, name: str, specified: str | None, has_dates: bool
-) -> ColumnFormat:
-    if specified:
-        return ColumnFormat(next(f for f, text in CLOCK_FORMATS.items() if text == specified))
-    if (cell_format := infer_time_format(evidence, name, has_dates)) is not None:
-        return ColumnFormat(cell_format)
-    ambiguity = evidence.ambiguities[CellFormat.STOPWATCH]
-    return ColumnFormat(CellFormat.CLOCK, ambiguity=ambiguity, alternatives=tuple(CLOCK_FORMATS))
-
-
-def _infer_decimal_mark(evidence: FormatEvidence, specified: str | None) -> ColumnFormat:
-    if specified:
-        return ColumnFormat(
-            CellFormat.POINT if specified == "." else CellFormat.COMMA, is_proven=True
-        )
+def _infer_decimal_mark(evidence: FormatEvidence) -> ColumnFormat:
     points = evidence.count_parsable(CellFormat.POINT, without=CellFormat.COMMA)
     commas = evidence.count_parsable(CellFormat.COMMA, without=CellFormat.POINT)
-    cell_format, alternative = (
-        (CellFormat.COMMA, CellFormat.POINT)
-        if commas > points
-        else (CellFormat.POINT, CellFormat.COMMA)
-    )
+    formats = tuple(reversed(DECIMAL_MARKS) if commas > points else DECIMAL_MARKS)
     if points or commas:
-        ambiguity = evidence.ambiguities.get(alternative) if points and commas else None
-        return ColumnFormat(
-            cell_format,
-            is_proven=True,
-            ambiguity=ambiguity,
-            alternatives=(cell_format, alternative),
-        )
-    ambiguity = evidence.ambiguities.get(CellFormat.COMMA) or evidence.ambiguities.get(
-        CellFormat.POINT
-    )
-    return ColumnFormat(cell_format, ambiguity=ambiguity, alternatives=(cell_format, alternative))
+        ambiguity = evidence.ambiguities.get(formats[1]) if points and commas else None
+    else:
+        ambiguity = evidence.ambiguities.get(formats[1]) or evidence.ambiguities.get(formats[0])
+    return ColumnFormat(formats[0], "", bool(points or commas), ambiguity, formats)
 
 
-def _infer_date_order(evidence: FormatEvidence, specified: str | None) -> ColumnFormat:
-    if specified:
-        return ColumnFormat(
-            next(s for s, order in DATE_FORMATS.items() if order == specified), is_proven=True
-        )
-    parsable_counts = {
-        cell_format: evidence.count_parsable(cell_format) for cell_format in DATE_FORMATS
-    }
-    cell_format, alternative = sorted(
-        (CellFormat.DMY, CellFormat.MDY), key=lambda cell_format: -parsable_counts[cell_format]
-    )
-    if 2 * parsable_counts[cell_format] < parsable_counts[CellFormat.YMD]:
-        return ColumnFormat(CellFormat.YMD, is_proven=True)
-    if (ambiguity := evidence.ambiguities.get(CellFormat.YMD)) and parsable_counts[
-        CellFormat.YMD
-    ] >= parsable_counts[cell_format]:
-        # Nearly any date with a two-digit year parses year first. That interpretation counts
-        # only if it gives a shorter date range.
-        length = {cell_format: high - low for cell_format, (low, high) in evidence.ranges.items()}
-        if length[CellFormat.YMD] < length[cell_format]:
-            return ColumnFormat(
-                CellFormat.YMD,
-                is_proven=True,
-                ambiguity=ambiguity,
-                alternatives=(CellFormat.YMD, cell_format),
-            )
-    ambiguity = evidence.proofs.get(
-        alternative
-    )  # in a column of both orders, no date can be trusted
-    if not evidence.proofs and (ambiguity := evidence.ambiguities.get(CellFormat.MDY)):
-        dotted = ambiguity.text.partition(" ")[0].count(".") == 2
-        ambiguity = (
-            None if dotted else ambiguity
-        )  # dates with dots are day first wherever they are used
-    return ColumnFormat(
-        cell_format,
-        is_proven=bool(evidence.proofs),
-        ambiguity=ambiguity,
-        alternatives=(cell_format, alternative),
-    )
+def _infer_date_order(evidence: FormatEvidence) -> ColumnFormat:
+    counts = {cell_format: evidence.count_parsable(cell_format) for cell_format in DATE_FORMATS}
+    usual, other = sorted((CellFormat.DMY, CellFormat.MDY), key=lambda order: -counts[order])
+    if 2 * counts[usual] < counts[year_first := CellFormat.YMD]:
+        return ColumnFormat(year_first, is_proven=True)
+    # Nearly any date with a two-digit year parses year first, which counts if it spans less time.
+    spans = {order: high - low for order, (low, high) in evidence.ranges.items()}
+    ambiguity = evidence.ambiguities.get(year_first)
+    if ambiguity and counts[year_first] >= counts[usual] and spans[year_first] < spans[usual]:
+        formats = (year_first, usual)
+        return ColumnFormat(year_first, is_proven=True, ambiguity=ambiguity, alternatives=formats)
+    ambiguity = evidence.proofs.get(other)  # in a column of both orders, no date can be trusted
+    example = evidence.ambiguities.get(CellFormat.MDY)
+    if not evidence.proofs and example and example.text.partition(" ")[0].count(".") != 2:
+        ambiguity = example  # dates with dots are day first wherever they are used
+    return ColumnFormat(usual, "", bool(evidence.proofs), ambiguity, (usual, other))
 
 
 def build_ambiguity_error(
-    column_format: ColumnFormat, ambiguity: ExampleCell, name: str, options: ReadOptions
+    column_format: ColumnFormat, name: str, options: ReadOptions
 ) -> AmbiguousInputError:
-    """Build the error that asks the user to resolve `ambiguity`."""
-    values = parse_candidates(ambiguity.text)
-    interpretations, choices, flags = [], [], []
-    for cell_format in column_format.alternatives:
-        if cell_format in DECIMAL_MARKS:
-            interpretations.append(format_cell(values[cell_format]))
-            label = tr("Decimal point") if cell_format is CellFormat.POINT else tr("Decimal comma")
-            resolved_options = replace(options, decimal=DECIMAL_MARKS[cell_format])
-            flags.append(f"--decimal '{DECIMAL_MARKS[cell_format]}'")
-        elif cell_format in CLOCK_FORMATS:
-            first, second = (int(part) for part in normalize_to_ascii(ambiguity.text).split(":"))
-            units = ("h", "min") if cell_format is CellFormat.CLOCK else ("min", "s")
-            interpretations.append(f"{first} {units[0]} {second} {units[1]}")
-            label = TIME_FORMATS[CLOCK_FORMATS[cell_format]].capitalize()
-            resolved_options = replace(options, time_format=CLOCK_FORMATS[cell_format])
-            flags.append(f"--time-format {CLOCK_FORMATS[cell_format]}")
-        else:
-            interpretations.append(_format_long_date(values[cell_format]))
-            label = DATE_ORDERS[DATE_FORMATS[cell_format]].capitalize()
-            resolved_options = replace(options, date_order=DATE_FORMATS[cell_format])
-            flags.append(f"--date-order {DATE_FORMATS[cell_format]}")
-        choices.append(
-            (
-                tr(
-                    "{label}: {text} is {interpretations}",
-                    label=label,
-                    text=ambiguity.text,
-                    interpretations=interpretations[-1],
-                ),
-                resolved_options,
-            )
+    """Build the error that asks the user to resolve the ambiguity of the column `name`."""
+    assert column_format.ambiguity is not None
+    line, text = column_format.ambiguity.line, column_format.ambiguity.text
+    formats, option = column_format.alternatives, _OPTION_NAMES[column_format.column_type]
+    labels, values = zip(*(_describe_reading(text, f) for f in formats), strict=True)
+    settings: list[Any] = [_OPTION_VALUES[cell_format] for cell_format in formats]
+    choices = tuple(
+        (
+            tr(
+                "{label}: {text} is {interpretations}",
+                label=label,
+                text=text,
+                interpretations=value,
+            ),
+            replace(options, **{option: setting}),
         )
-    location = tr(
-        "{text} on line {line:,}, in column “{name}”,",
-        text=ambiguity.text,
-        line=ambiguity.line,
-        name=name,
+        for label, value, setting in zip(labels, values, settings, strict=True)
     )
-    question_text = tr(
-        "Is {location} {first} or {second}?",
-        location=location,
-        first=interpretations[0],
-        second=interpretations[1],
+    location = tr("{text} on line {line:,}, in column “{name}”,", text=text, line=line, name=name)
+    question = tr(
+        "Is {location} {first} or {second}?", location=location, first=values[0], second=values[1]
     )
-    if column_format.column_type is ColumnType.NUMBER:
+    if option == "decimal":
+        settings = list(map(repr, settings))
         cause = (
             tr("The comma is ambiguous: it may be the decimal mark or a thousands separator.")
-            if "," in ambiguity.text
+            if "," in text
             else tr("The point is ambiguous: it may be the decimal mark or a thousands separator.")
         )
-    elif column_format.column_type is ColumnType.TIME:
+    elif option == "time_format":
         cause = tr("The time format is ambiguous.")
     else:
         cause = tr("The order of day, month and year is ambiguous.")
-        if math.isnan(values[column_format.alternatives[0]]):
-            usual, unusual = (
-                DATE_ORDERS[DATE_FORMATS[cell_format]] for cell_format in column_format.alternatives
-            )
-            question_text = tr(
+        if math.isnan(parse_candidates(text)[formats[0]]):
+            question = tr(
                 "Are the dates {usual} like most, or {unusual} like {value}?",
-                usual=usual,
-                unusual=unusual,
+                usual=DATE_ORDERS[settings[0]],
+                unusual=DATE_ORDERS[settings[1]],
                 value=location.removesuffix(","),
             )
     advice = tr(
         "{cause} Give {first_option} for the first, or {second_option} for the second.",
         cause=cause,
-        first_option=flags[0],
-        second_option=flags[1],
+        first_option=f"--{option.replace('_', '-')} {settings[0]}",
+        second_option=f"--{option.replace('_', '-')} {settings[1]}",
     )
-    return AmbiguousInputError(question_text, advice, tuple(choices))
+    return AmbiguousInputError(question, advice, choices)
 
 
-def _format_long_date(seconds: float) -> str:
-    if math.isnan(seconds):
-        return tr("not a date")
-    day = to_datetime(seconds)
-    return f"{day.day} {day:%B} {day.year}"
+def _describe_reading(text: str, cell_format: CellFormat) -> tuple[str, str]:
+    """Return the name of `cell_format`, and the value of `text` in it, written unambiguously."""
+    value, setting = parse_candidates(text)[cell_format], _OPTION_VALUES[cell_format]
+    if cell_format in DECIMAL_MARKS:
+        return tr("Decimal point") if setting == "." else tr("Decimal comma"), format_cell(value)
+    if cell_format in CLOCK_FORMATS:
+        template = "{} h {} min" if cell_format is CellFormat.CLOCK else "{} min {} s"
+        parts = map(int, normalize_to_ascii(text).split(":"))
+        return TIME_FORMATS[setting].capitalize(), template.format(*parts)
+    day = None if math.isnan(value) else to_datetime(value)
+    return DATE_ORDERS[setting].capitalize(), f"{day.day} {day:%B} {day.year}" if day else tr(
+        "not a date"
+    )

@@ -1,6 +1,7 @@
 """Convert one column of a batch to cells, and collect evidence about its format."""
 
 import math
+import unicodedata
 
 import numpy as np
 import polars as pl
@@ -29,9 +30,7 @@ from regress_gui.files.parsing.numbers import split_unit
 from regress_gui.files.parsing.units import is_flag
 
 _MIN_VECTORIZED_CELLS = 300  # below this, the scalar parsers are faster
-_SLICE_LENGTH = (
-    10_000  # cells converted to Python objects per call, so that the GIL is released often
-)
+_SLICE_LENGTH = 10_000  # cells converted per call, so that the GIL is released often
 # Text that is never a value or a missing-value marker, and so needs no parser.
 _LABEL_PATTERNS = (
     r"^(?:[A-Za-z]{1,2}-?|[A-Za-z]{4,}|\w+_)[0-9]+$",  # S0042, but not the currency in kr12
@@ -44,26 +43,21 @@ _HASH_PATTERNS = (r"^[0-9A-Za-z_-]{20,}$", r"(?:[A-Za-z]-?[0-9].*){3}")  # both,
 class ColumnReader:
     """Parses a column with its current format. Without one, it only collects evidence."""
 
-    def __init__(self, options: ReadOptions, may_hold_labels: bool) -> None:
-        self.spellings = SpellingTracker(may_hold_labels)
+    def __init__(self, options: ReadOptions, *, may_hold_labels: bool) -> None:
+        self.spellings = SpellingTracker(may_hold_labels=may_hold_labels)
         self.flagged_lines: list[int] = []
         self.evidence = FormatEvidence()
         self.column_format = ColumnFormat()
         self.keep_text = False
         self._was_plain = False  # the last batch held only plain numbers and blanks
-        self._strict = options.decimal is not None
-        self._missing_texts = options.missing
+        self._options = options
+        self._first_spellings: dict[str, str] = {}  # of labels with a micro sign or a Greek mu
 
     @property
     def decimal_mark(self) -> str | None:
         """The decimal mark if the column may be read directly as numbers; "" for integers."""
-        cell_format = self.column_format.cell_format
-        if (
-            cell_format is None
-            or self.column_format.ambiguity
-            or not self._was_plain
-            or self.spellings.is_active
-        ):
+        cell_format, ambiguity = self.column_format.cell_format, self.column_format.ambiguity
+        if cell_format is None or ambiguity or not self._was_plain or self.spellings.is_active:
             return None
         return DECIMAL_MARKS.get(cell_format) if self._is_mark_settled(cell_format) else ""
 
@@ -92,46 +86,34 @@ class ColumnReader:
         if cell_format in DECIMAL_MARKS and not self.column_format.is_proven:
             self.evidence.add_thousands_hints(cells)
         values = self._parse_vectorized(cells) if stored is None else self._read_stored(stored)
-        unparsed_rows = np.flatnonzero(np.isnan(values))
-        self._was_plain = cell_format in DECIMAL_MARKS
-        if not len(unparsed_rows):
-            return Cells(values)
-        texts = cells.gather(unparsed_rows).str.strip_chars().fill_null("")
+        rows = np.flatnonzero(np.isnan(values))
+        texts = cells.gather(rows).str.strip_chars().fill_null("")
         filled = (texts != "").to_numpy()
+        self._was_plain = cell_format in DECIMAL_MARKS and not filled.any()
         if not filled.any():
             return Cells(values)
-        self._was_plain = False
-        unparsed_rows, texts = unparsed_rows[filled], texts.filter(filled)
-
-        if cell_format is None or self.keep_text or len(unparsed_rows) < _MIN_VECTORIZED_CELLS:
-            return self._parse_individually(values, unparsed_rows, texts, lines[unparsed_rows])
+        rows, texts = rows[filled], texts.filter(filled)
+        if cell_format is None or self.keep_text or len(rows) < _MIN_VECTORIZED_CELLS:
+            return self._parse_individually(values, rows, texts, lines[rows])
 
         table = vectorized.parse_all_formats(texts)
-        values[unparsed_rows] = table[cell_format]
-        is_unparsed = np.isnan(table[cell_format])
-        is_other_format = is_unparsed & ~np.isnan(table[len(DECIMAL_MARKS) :]).all(
-            axis=0
-        )  # times of some other style
-        is_unparsed &= ~is_other_format
-        table[:, is_unparsed] = np.nan
-        counts = np.ones(len(texts), np.intp)
+        values[rows] = table[cell_format]
+        is_time = ~np.isnan(table[len(DECIMAL_MARKS) :]).all(axis=0)
+        is_other_time, is_left = (np.isnan(table[cell_format]) & m for m in (is_time, ~is_time))
+        table[:, is_left] = np.nan
         self.evidence.add_candidates(
             table,
-            counts,
-            lambda position: ExampleCell(int(lines[unparsed_rows[position]]), texts[position]),
+            np.ones(len(texts), np.intp),
+            lambda n: ExampleCell(int(lines[rows[n]]), texts[n]),
         )
-        result = self._parse_individually(
-            values,
-            unparsed_rows[is_unparsed],
-            texts.filter(is_unparsed),
-            lines[unparsed_rows[is_unparsed]],
+        left = rows[is_left]
+        result = self._parse_individually(values, left, texts.filter(is_left), lines[left])
+        others = list(texts.filter(is_other_time))
+        return (
+            result.replace_rows(rows[is_other_time], Cells.from_values(others))
+            if others
+            else result
         )
-        if is_other_format.any():
-            return result.replace_rows(
-                unparsed_rows[is_other_format],
-                Cells.from_values(list(texts.filter(is_other_format))),
-            )
-        return result
 
     def _read_stored(self, stored: FloatArray) -> FloatArray:
         self.evidence.add_unambiguous(CellFormat.POINT, int(np.count_nonzero(~np.isnan(stored))))
@@ -140,28 +122,20 @@ class ColumnReader:
 
     def _parse_vectorized(self, cells: pl.Series) -> FloatArray:
         """Parse the cells in the simplest form of an unambiguous format; NaN elsewhere."""
-        cell_format, values = self.column_format.cell_format, None
-        if cell_format is not None and not self.column_format.ambiguity and not self.keep_text:
-            sample = cells.drop_nulls().head(1).to_list()
-            if cell_format in DECIMAL_MARKS:
-                if self.column_format.is_proven or len(cells) >= _MIN_VECTORIZED_CELLS:
-                    values = self._parse_plain_numbers(cells, cell_format)
-            elif sample and len(cells) >= _MIN_VECTORIZED_CELLS:
-                date_template = infer_template(sample[0], DATE_FORMATS.get(cell_format))
-                is_unambiguous = cell_format in CLOCK_FORMATS or date_template == infer_template(
-                    sample[0], "ymd"
-                )
-                if date_template and (is_unambiguous or self.column_format.is_proven):
-                    values = vectorized.parse_datetimes(cells, date_template, cell_format)
-            if values is not None:
-                self.evidence.add_unambiguous(cell_format, int(np.count_nonzero(~np.isnan(values))))
-                return values
-        return np.full(len(cells), np.nan)
-
-    def _parse_plain_numbers(self, cells: pl.Series, cell_format: CellFormat) -> FloatArray:
-        values = vectorized.parse_plain_numbers(cells, DECIMAL_MARKS[cell_format])
-        if not self._is_mark_settled(cell_format):
-            values[cells.str.contains("[.,]").fill_null(False).to_numpy()] = np.nan
+        cell_format, is_proven = self.column_format.cell_format, self.column_format.is_proven
+        values, is_long = np.full(len(cells), np.nan), len(cells) >= _MIN_VECTORIZED_CELLS
+        if cell_format is None or self.column_format.ambiguity or self.keep_text:
+            return values
+        if cell_format in DECIMAL_MARKS and (is_proven or is_long):
+            values = vectorized.parse_plain_numbers(cells, DECIMAL_MARKS[cell_format])
+            if not self._is_mark_settled(cell_format):
+                values[cells.str.contains("[.,]").fill_null(value=False).to_numpy()] = np.nan
+        elif is_long and (sample := cells.drop_nulls().first()):
+            template = infer_template(str(sample), DATE_FORMATS.get(cell_format))
+            is_iso = template == infer_template(str(sample), "ymd")
+            if template and (cell_format in CLOCK_FORMATS or is_iso or is_proven):
+                values = vectorized.parse_datetimes(cells, template, cell_format)
+        self.evidence.add_unambiguous(cell_format, int(np.count_nonzero(~np.isnan(values))))
         return values
 
     def _is_mark_settled(self, cell_format: CellFormat) -> bool:
@@ -169,70 +143,70 @@ class ColumnReader:
         return self.column_format.is_proven or cell_format in self.evidence.ambiguities
 
     def _parse_individually(
-        self,
-        values: FloatArray,
-        unparsed_rows: RowIndices,
-        texts: pl.Series,
-        lines: NDArray[np.int32],
+        self, values: FloatArray, rows: RowIndices, texts: pl.Series, lines: NDArray[np.int32]
     ) -> Cells:
-        """Fill in `unparsed_rows`, parsing each distinct text once."""
-        if not len(unparsed_rows):
+        """Fill in `values` at `rows`, parsing each distinct one of `texts` once."""
+        if not len(rows):
             return Cells(values)
         unique_texts = texts.unique(maintain_order=True)
-        distinct = [
-            text
-            for position in range(0, len(unique_texts), _SLICE_LENGTH)
-            for text in unique_texts.slice(position, _SLICE_LENGTH).to_list()
-        ]
-        text_codes = np.arange(len(distinct))
-        if len(distinct) < len(texts):
+        starts = range(0, len(unique_texts), _SLICE_LENGTH)
+        labels = [text for n in starts for text in unique_texts.slice(n, _SLICE_LENGTH).to_list()]
+        text_codes = np.arange(len(labels))
+        if len(labels) < len(texts):
             text_codes = texts.replace_strict(unique_texts, pl.Series(text_codes)).to_numpy()
         counts, is_label = np.bincount(text_codes), self._find_labels(unique_texts)
         self.evidence.add_text(int(counts[is_label].sum()), int(is_label.sum()))
-        table = np.full((len(CellFormat), len(distinct)), np.nan)
-        distinct_values = np.full(len(distinct), np.nan)
-        flagged_positions = []
-        for position in np.flatnonzero(~is_label).tolist():
-            text = distinct[position]
-            candidates, value = self._parse_text(text, int(counts[position]))
+        table = np.full((len(CellFormat), len(labels)), np.nan)
+        numbers, flagged_codes = np.full(len(labels), np.nan), []
+        for code in np.flatnonzero(~is_label).tolist():
+            candidates, value = self._parse_text(text := labels[code], int(counts[code]))
             if candidates is not NO_CANDIDATES:
-                table[:, position] = candidates
-            if not math.isnan(value):
-                distinct_values[position] = value
-                if self.column_format.has_flags and split_unit(text)[1]:
-                    flagged_positions.append(position)
-                else:
-                    distinct[position] = ""
+                table[:, code], numbers[code] = candidates, value
+            if math.isnan(value):
+                labels[code] = unescape_cell(text)
+            elif self.column_format.has_flags and split_unit(text)[1]:
+                flagged_codes.append(code)
             else:
-                distinct[position] = unescape_cell(text)
+                labels[code] = ""
 
-        def get_example(position: int) -> ExampleCell:
-            return ExampleCell(
-                int(lines[(text_codes == position).argmax()]),
-                split_unit(unique_texts[int(position)])[0],
-            )
+        def get_example(code: int) -> ExampleCell:
+            line = int(lines[(text_codes == code).argmax()])
+            return ExampleCell(line, split_unit(unique_texts[int(code)])[0])
 
         self.evidence.add_candidates(table, counts, get_example)
-        values[unparsed_rows] = distinct_values[text_codes]
-        if flagged_positions:
-            self.flagged_lines += lines[np.isin(text_codes, flagged_positions)].tolist()
-        labels = tuple(dict.fromkeys(["", *distinct]))
+        values[rows] = numbers[text_codes]
+        self.flagged_lines += lines[np.isin(text_codes, flagged_codes)].tolist()
+        return self._attach_labels(values, rows, labels, text_codes)
+
+    def _attach_labels(
+        self, values: FloatArray, rows: RowIndices, texts: list[str], text_codes: RowIndices
+    ) -> Cells:
+        """Return `values` with `texts[text_codes]` at `rows`, in one spelling for each label."""
+        if not "".join(texts).isascii():
+            texts = [unicodedata.normalize("NFC", text) for text in texts]
+            texts = [
+                self._first_spellings.setdefault(key, text) if "µ" in key else text
+                for text, key in ((text, text.replace("\u03bc", "µ")) for text in texts)
+            ]
+        labels = tuple(dict.fromkeys(["", *texts]))
         if len(labels) == 1:
             return Cells(values)
         label_codes = np.arange(1, len(labels))
-        if len(labels) <= len(distinct):
+        if len(labels) <= len(texts):
             code_by_label = {label: code for code, label in enumerate(labels)}
-            label_codes = np.array([code_by_label[label] for label in distinct])
+            label_codes = np.array([code_by_label[text] for text in texts])
         codes = np.zeros(len(values), np.uint32)
-        codes[unparsed_rows] = label_codes[text_codes]
-        if np.isnan(values).all():
-            values = Cells.create_blank(len(values)).values
-        return Cells(values, codes, labels)
+        codes[rows] = label_codes[text_codes]
+        return Cells(
+            Cells.create_blank(len(values)).values if np.isnan(values).all() else values,
+            codes,
+            labels,
+        )
 
     def _find_labels(self, texts: pl.Series) -> Mask:
         is_label = texts.str.contains("|".join(_LABEL_PATTERNS)) & ~texts.str.starts_with("kr")
         is_hash = texts.str.contains(_HASH_PATTERNS[0]) & texts.str.contains(_HASH_PATTERNS[1])
-        return ((is_label | is_hash) & ~texts.is_in(list(self._missing_texts))).to_numpy()
+        return ((is_label | is_hash) & ~texts.is_in(list(self._options.missing))).to_numpy()
 
     def _parse_text(self, text: str, count: int) -> tuple[tuple[float, ...], float]:
         """Return the value of `text` in every format, and in the column's format."""
@@ -241,7 +215,7 @@ class ColumnReader:
         if candidates is NO_CANDIDATES:
             text, unit = split_unit(text)
             if not unit:
-                if not is_missing(text) and text not in self._missing_texts:
+                if not is_missing(text) and text not in self._options.missing:
                     self.evidence.add_text(count)
                 return candidates, np.nan
             self.evidence.units[unit] += count
@@ -252,7 +226,7 @@ class ColumnReader:
         if cell_format is None:
             return candidates, parse_canonical_number(text)
         value = candidates[cell_format]
-        if math.isnan(value) and cell_format in DECIMAL_MARKS and not self._strict:
+        if math.isnan(value) and cell_format in DECIMAL_MARKS and not self._options.decimal:
             other = CellFormat(1 - cell_format)  # 12,5 among values like 12.5 is unambiguous
             value = candidates[other] if DECIMAL_MARKS[other] in text else value
         return candidates, value

@@ -18,7 +18,7 @@ _IDENTIFIER = r"^(?:0\d+|\d{16,})$"  # a float would lose its leading zeros or i
 class SpellingTracker:
     """Tracks one column. Past the first rows, it stays active only while the values repeat."""
 
-    def __init__(self, may_hold_labels: bool) -> None:
+    def __init__(self, *, may_hold_labels: bool) -> None:
         self.is_active, self._may_hold_labels = True, may_hold_labels
         self._distinct: set[str] = set()
         self._row_count = 0

@@ -3,33 +3,50 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from enum import Enum, auto
 from functools import partial
 
 import numpy as np
 
 from regress_gui.core.data.arrays import FloatArray
 
-Aggregate = Callable[[FloatArray], float | np.floating]
+type Statistics = tuple[Callable[[FloatArray], float | np.floating], ...]
 
-_SUM_OR_MEAN: tuple[Aggregate, ...] = (np.sum, np.mean)
-_STANDARD_DEVIATIONS: tuple[Aggregate, ...] = (np.std, partial(np.std, ddof=1))
-ANY_STATISTIC: tuple[Aggregate, ...] = (
-    *_SUM_OR_MEAN,
-    np.median,
-    np.min,
-    np.max,
-    len,
-    *_STANDARD_DEVIATIONS,
+_SDS: Statistics = (np.std, partial(np.std, ddof=1))
+_SPREADS: Statistics = (
+    *_SDS,
+    np.var,
+    partial(np.var, ddof=1),
+    lambda v: v.std() / (len(v) - 1) ** 0.5,
 )
+ANY_STATISTIC: Statistics = (np.sum, np.mean, np.median, np.min, np.max, len, *_SDS)
 
-
-class LabelStrength(Enum):
-    """How reliably a label alone identifies a summary row."""
-
-    TOTAL = auto()
-    CLEAR = auto()  # `Average`, which is seldom anything else
-    VAGUE = auto()  # `Max`, `SD` or `Total N`, which may be a person, a state or an analyte
+_CLEAR_LABELS: dict[str, Statistics] = {
+    r"""totals? | sums? | summe | gesamt(?:summe)? | zwischensumme | somme | totale | totaal
+    | s[ou]mm?a | итого | всего | сумма | 合计 | 总计 | 合計 | 합계 | [Σ∑]""": (np.sum, np.mean),
+    r"""averages? | avg | means? | (?:mean|average)\ ?±.* | mittel(?:wert)? | durchschnitt
+    | moyenne | promedio | média | gemiddelde | среднее | 平均[值値]? | 평균""": (np.mean,),
+    r"median": (np.median,),
+    r"""variance | st(?:d|andard)?[.\ _]*(?:dev(?:iation)?|err(?:or)?)(?:\.[sp])?
+    | standardabweichung | écart[-\ ]type""": _SPREADS,
+    r"slope | intercept": (),
+}
+_VAGUE_LABELS: dict[str, Statistics] = {
+    r"min(?:imum)?": (np.min,),
+    r"max(?:imum)?": (np.max,),
+    r"count | n": (len,),
+    r"s\.?d | std | stabw | σ | sigma": _SDS,
+    r"""all | overall | ave? | media | \w[\w\ ]{0,30}\ (?:total|average|mean)
+    | (?:total|average|mean)\ .{1,30}""": (np.sum, np.mean),
+    r"""mode | range | var | s\.?e\.?m? | %?\ ?(?:rsd|cv)\ ?%? | r[2²] | error | uncertainty
+    | (?:\d\d\ ?%\ ?)?ci""": (),
+}
+_LABELS = [*_CLEAR_LABELS.items(), *_VAGUE_LABELS.items()]
+_LABEL = re.compile(
+    r"(?:(?:grand|sub|overall|column|sample|weighted)[ -]?)?"
+    rf"(?:{'|'.join(f'({pattern})' for pattern, _ in _LABELS)})"
+    r"(?:\ (?:values?|of\ .*|\(.*\)))? \.? \ ?[:=]?",
+    re.VERBOSE | re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -37,41 +54,8 @@ class SummaryLabel:
     """A possible summary label, and the statistics that would confirm it."""
 
     text: str
-    strength: LabelStrength
-    statistics: tuple[Aggregate, ...]
-
-
-_TOTALS = (
-    r"totals? | sums? | summe | gesamt(?:summe)? | zwischensumme | somme | totale | totaal"
-    r"| итого | всего | сумма | 合计 | 总计 | 合計 | 합계 | [Σ∑]"
-)
-_CLEAR = (
-    r"averages? | avg | means? | median | variance | slope | intercept | s[ou]mm?a"
-    r"| st(?:d|andard)?[.\ _]*(?:dev(?:iation)?|err(?:or)?)(?:\.[sp])? | (?:mean|average)\ ?±.*"
-    r"| mittel(?:wert)? | durchschnitt | standardabweichung | moyenne | écart[-\ ]type"
-    r"| promedio | média | gemiddelde | среднее | 平均[值値]? | 평균"
-)
-_PHRASES = r"\w[\w\ ]{0,30}\ (?:total|average|mean) | (?:total|average|mean)\ .{1,30}"
-_SECONDARY = (
-    r"mode | range | var | s\.?e\.?m? | %?\ ?(?:rsd|cv)\ ?%? | r[2²] | error | uncertainty"
-    r"| (?:\d\d\ ?%\ ?)?ci"
-)
-_LABEL_RULES: tuple[tuple[str, LabelStrength, tuple[Aggregate, ...]], ...] = (
-    (_TOTALS, LabelStrength.TOTAL, _SUM_OR_MEAN),
-    (_CLEAR, LabelStrength.CLEAR, ANY_STATISTIC),
-    (r"min(?:imum)?", LabelStrength.VAGUE, (np.min,)),
-    (r"max(?:imum)?", LabelStrength.VAGUE, (np.max,)),
-    (r"count | n", LabelStrength.VAGUE, (len,)),
-    (r"s\.?d | std | stabw | σ | sigma", LabelStrength.VAGUE, _STANDARD_DEVIATIONS),
-    (rf"all | overall | ave? | media | {_PHRASES}", LabelStrength.VAGUE, _SUM_OR_MEAN),
-    (_SECONDARY, LabelStrength.VAGUE, ()),
-)
-_LABEL = re.compile(
-    r"(?:(?:grand|sub|overall|column|sample|weighted)[ -]?)?"
-    rf"(?:{'|'.join(f'({pattern})' for pattern, _, _ in _LABEL_RULES)})"
-    r"(?:\ (?:values?|of\ .*|\(.*\)))? \.? \ ?[:=]?",
-    re.VERBOSE | re.IGNORECASE,
-)
+    statistics: Statistics
+    is_clear: bool  # like `Average`; `Max`, `SD` or `Total N` may be a person, state or analyte
 
 
 def find_summary_labels(texts: Sequence[str]) -> Iterator[tuple[int, SummaryLabel]]:
@@ -80,6 +64,6 @@ def find_summary_labels(texts: Sequence[str]) -> Iterator[tuple[int, SummaryLabe
         # This skips the regex for a column of ids.
         if " " not in text and ((len(text) > 30 and "±" not in text) or text[-2:].isdigit()):
             continue
-        match = None if len(text) > 50 else _LABEL.fullmatch(text.strip("*_"))
-        if match is not None and match.lastindex is not None:
-            yield index, SummaryLabel(text, *_LABEL_RULES[match.lastindex - 1][1:])
+        if len(text) <= 50 and (match := _LABEL.fullmatch(text.strip("*_"))) and match.lastindex:
+            pattern, statistics = _LABELS[match.lastindex - 1]
+            yield index, SummaryLabel(text, statistics, pattern in _CLEAR_LABELS)

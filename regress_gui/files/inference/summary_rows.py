@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from decimal import Decimal
+from itertools import compress
 
 import numpy as np
 
@@ -12,19 +12,19 @@ from regress_gui.core.data.table import Table
 from regress_gui.files.inference.builder import TableContents
 from regress_gui.files.inference.summary_labels import (
     ANY_STATISTIC,
-    Aggregate,
-    LabelStrength,
+    Statistics,
     SummaryLabel,
     find_summary_labels,
 )
 from regress_gui.files.inference.trimming import remove_lines
-from regress_gui.i18n.messages import tr
+from regress_gui.files.options import ReadingNote, format_line_numbers
+from regress_gui.files.parsing.numbers import measure_last_digit, measure_resolution
+from regress_gui.i18n.messages import tr, tr_plural
 
 SUMMARY_REASON = "a total or summary, not a measurement"  # stored in the table, so not translated
 
 _MAX_ROWS_CHECKED = 100_000
 _MAX_FOOTER_ROWS = 100
-_ROWS_FOR_DIGITS = 50
 _SIGNIFICANCE = 0.02
 
 
@@ -33,31 +33,43 @@ class _SummaryCandidate:
     """A row's `reported` numbers, each with the values of its column that it may summarize."""
 
     reported: list[float]
+    last_digits: list[float]
     terms: list[FloatArray]
 
-    def matches_any(self, statistics: tuple[Aggregate, ...]) -> bool:
-        """Return whether one of `statistics` reproduces every number as it is displayed."""
-        pairs = list(zip(self.terms, self.reported, strict=True))
-        return any(
-            all(_matches_rounded(statistic(terms), reported) for terms, reported in pairs)
+    def compare_columns(self, statistics: Statistics) -> list[list[bool]]:
+        """Return, for each of `statistics`, whether it gives each number to the digits shown."""
+        return [
+            [
+                math.isclose(statistic(terms), value, abs_tol=min(0.51 * digit, abs(value) / 20))
+                for terms, value, digit in zip(
+                    self.terms, self.reported, self.last_digits, strict=True
+                )
+            ]
             for statistic in statistics
+        ]
+
+    def matches_all_columns(self, statistics: Statistics) -> bool:
+        return any(map(all, self.compare_columns(statistics)))
+
+    def matches_label(self, label: SummaryLabel) -> bool:
+        """Return whether a column that varies confirms a clear `label`, or all do a vague one."""
+        if not label.is_clear:
+            return self.matches_all_columns(label.statistics) and not self.is_proportional_sum
+        varies = [
+            terms.min() < terms.max() or terms[0] != value
+            for terms, value in zip(self.terms, self.reported, strict=True)
+        ]
+        return any(
+            all(row) or any(compress(row, varies)) for row in self.compare_columns(label.statistics)
         )
 
     @property
-    def exceeds_terms(self) -> bool:
-        """Whether a number is larger than any of its terms, as a total's would be."""
-        return any(abs(s) > np.abs(t).max() for t, s in zip(self.terms, self.reported, strict=True))
-
-    @property
-    def repeats_a_row(self) -> bool:
-        return all(s in t for t, s in zip(self.terms, self.reported, strict=True))
-
-    @property
-    def has_extra_decimals(self) -> bool:
-        """Whether a number after the first has more decimals than its terms, as a mean may."""
-        pairs = zip(self.terms[1:], self.reported[1:], strict=True)
-        return any(
-            _get_last_digit_unit(reported) < _get_resolution(terms) for terms, reported in pairs
+    def is_proportional_sum(self) -> bool:
+        """Whether the row is a sum of columns that are multiples of the first, as any point is."""
+        x, *others = self.terms
+        return bool(others and self.matches_all_columns((np.sum,))) and all(
+            len(y) == len(x) and np.allclose(y * x.sum(), x * y.sum(), rtol=1e-9, atol=0)
+            for y in others
         )
 
     @property
@@ -67,105 +79,100 @@ class _SummaryCandidate:
             for terms, reported in zip(self.terms, self.reported, strict=True)
         )
 
-    @property
-    def chance_probability(self) -> float:
-        """The approximate probability that a measurement at Σx has the value Σy.
-
-        It is y's resolution divided by the SD of such a sum, and 1 if y is proportional to x.
-        """
+    def is_significant(self, *, is_separated: bool) -> bool:
+        """Return whether a measurement would be unlikely to match the sum or mean by chance."""
+        pairs = list(zip(self.terms, self.reported, strict=True))
+        if self.matches_all_columns((np.mean,)):
+            has_extra_decimals = any(
+                measure_resolution(np.array([mean])) < measure_resolution(t)
+                for t, mean in pairs[1:]
+            )
+            return has_extra_decimals or (is_separated and not all(mean in t for t, mean in pairs))
+        if is_separated:
+            return self.matches_all_columns((np.sum,)) and not self.is_proportional_sum
+        # A measurement at Σx has the value Σy with about y's resolution over the SD of such a sum.
         x, probability = self.terms[0], 1.0
-        for y in self.terms[1:]:
+        for y in self.terms[1:] if self.is_exact_total else ():
             scatter = y - x * (y.sum() / x.sum()) if len(x) == len(y) and x.sum() else y
             width = math.sqrt(2 * math.pi) * math.hypot(*scatter.tolist())
             if width > 1e-9 * np.abs(y).max():
-                probability *= min(1.0, _get_resolution(y) / width)
-        return probability
+                probability *= min(1.0, measure_resolution(y) / width)
+        return probability < _SIGNIFICANCE
 
 
-def remove_summary_rows(contents: TableContents) -> tuple[TableContents, list[str]]:
-    """Move summary rows to the skipped lines; also return a note on an uncertain last row."""
-    lines = find_summary_lines(contents)
-    contents = remove_lines(contents, dict.fromkeys(lines, SUMMARY_REASON))
-    table = Table(contents.columns, tuple(contents.blocks))
-    last = len(table) - 1
-    with np.errstate(all="ignore"):
-        candidates = (
-            _build_candidates(table, last, []) if 3 <= last < _MAX_FOOTER_ROWS and not lines else []
+def remove_summary_rows(contents: TableContents, *, skip: bool | None) -> TableContents:
+    """Move summary rows to the skipped lines; those in doubt too if `skip`, and none if False."""
+    if skip is False:
+        return contents
+    lines, doubts = find_summary_lines(contents)
+    if skip:
+        lines = sorted([*lines, *doubts])
+    for text in [] if skip else list(doubts.values())[:1]:
+        contents = contents.with_note(
+            ReadingNote(text, tr("Skip as a summary"), {"skip_summaries": True})
         )
-        if any(candidate.is_exact_total for candidate in candidates):
-            line = _get_line_number(table, last)
-            return contents, [
-                tr("line {line} kept although it equals the sum of those above", line=line)
-            ]
-    return contents, []
+    if not lines:
+        return contents
+    text = tr_plural(
+        "line {lines} skipped as a total or summary",
+        "lines {lines} skipped as totals or summaries",
+        len(lines),
+        lines=format_line_numbers(lines),
+    )
+    note = ReadingNote(text, tr("Keep as data"), {"skip_summaries": False})
+    return remove_lines(contents, dict.fromkeys(lines, SUMMARY_REASON)).with_note(note)
 
 
-def find_summary_lines(contents: TableContents) -> list[int]:
-    """Return the line numbers of the summary rows."""
+@np.errstate(all="ignore")
+def find_summary_lines(contents: TableContents) -> tuple[list[int], dict[int, str]]:
+    """Return the line numbers of the summary rows, and why each line that may be one is not."""
     table = Table(contents.columns, tuple(contents.blocks))
-    with np.errstate(all="ignore"):
-        summary_rows = _find_labelled(table)
-        summary_rows += _find_unlabelled(table, summary_rows)
-    return [_get_line_number(table, row) for row in sorted(summary_rows)]
+    labels, last = _find_labels(table), len(table) - 1
+    rows = _find_labelled(table, labels)
+    rows += _find_unlabelled(table, rows)
+    doubts = {
+        (line := _get_line_number(table, row)): tr(
+            "line {line} kept as the other rows do not give its “{label}”",
+            line=line,
+            label=label.text,
+        )
+        for row, (_, label) in sorted(labels.items())[-_MAX_FOOTER_ROWS:]
+        if label.is_clear and row not in rows and _count_numbers(table, row) > 1
+    }
+    candidates = _build_candidates(table, last, []) if 3 <= last < _MAX_FOOTER_ROWS else []
+    if not rows and any(candidate.is_exact_total for candidate in candidates):
+        line = _get_line_number(table, last)
+        doubts[line] = tr("line {line} kept although it equals the sum of those above", line=line)
+    return [_get_line_number(table, row) for row in sorted(rows)], doubts
 
 
-def _find_labelled(table: Table) -> list[int]:
+def _find_labelled(table: Table, labels: dict[int, tuple[int, SummaryLabel]]) -> list[int]:
     """Return the rows with a confirmed summary label. A label that fails once is treated as data.
 
     `Average` may be a grade, `Max` a person and `Total` a company. So a label must be confirmed by
-    its arithmetic, or lead its row and either follow a summary, or be as unambiguous as `Average`
-    with no measurement after it.
+    its arithmetic, or lead a row that follows a summary. A clear one may also lead a row that is
+    unlike the data: set apart, with fewer numbers, or just above another clear label.
     """
-    labels = _find_labels(table)
-    end = len(table)
-    while end > max(0, len(table) - _MAX_FOOTER_ROWS) and (
-        end - 1 in labels or not _is_data(table, end - 1)
-    ):
-        end -= 1
-
     summary_rows: list[int] = []
     data_labels: set[str] = set()
     for row, (index, label) in sorted(labels.items()):
         if label.text in data_labels:
             continue
-        is_leading = end > 0 and not any(
-            isinstance(table.get_cell(row, left), float) for left in range(index)
+        is_leading = not any(isinstance(table.get_cell(row, left), float) for left in range(index))
+        is_unlike = (row + 1 in labels and labels[row + 1][1].is_clear) or (
+            row > 0 and (_is_separated(table, row) or _count_numbers(table, row) < 2)
         )
-        is_in_footer = summary_rows[-1:] == [row - 1] or (
-            label.strength is not LabelStrength.VAGUE and row >= end
-        )
-        if (is_leading and is_in_footer) or _is_confirmed(
-            label, is_leading, _build_candidates(table, row, summary_rows)
+        is_in_footer = summary_rows[-1:] == [row - 1] or (label.is_clear and is_unlike)
+        candidates = _build_candidates(table, row, summary_rows)
+        if row > 3 and any(
+            c.is_exact_total for c in _build_candidates(table, row - 1, summary_rows)
         ):
+            candidates += _build_candidates(table, row, [*summary_rows, row - 1])
+        if (is_leading and is_in_footer) or any(c.matches_label(label) for c in candidates):
             summary_rows.append(row)
         else:
             data_labels.add(label.text)
     return summary_rows
-
-
-def _is_confirmed(
-    label: SummaryLabel, is_leading: bool, candidates: list[_SummaryCandidate]
-) -> bool:
-    if (
-        label.strength is LabelStrength.TOTAL
-        and is_leading
-        and (not candidates or candidates[0].exceeds_terms)
-    ):
-        return True  # a total may include rows that the file omits
-    if label.strength is LabelStrength.VAGUE:
-        candidates = [
-            c for c in candidates if not (c.matches_any((np.sum,)) and _is_proportional(c))
-        ]
-    return any(candidate.matches_any(label.statistics) for candidate in candidates)
-
-
-def _is_proportional(candidate: _SummaryCandidate) -> bool:
-    """Return whether every column is a multiple of the first, so that sums prove nothing."""
-    x, *others = candidate.terms
-    return bool(others) and all(
-        len(y) == len(x) and np.allclose(y * x.sum(), x * y.sum(), rtol=1e-9, atol=0)
-        for y in others
-    )
 
 
 def _find_unlabelled(table: Table, labelled: list[int]) -> list[int]:
@@ -182,43 +189,38 @@ def _find_unlabelled(table: Table, labelled: list[int]) -> list[int]:
         heads_footer = row + 1 in labelled and any(c.is_exact_total for c in candidates)
         is_separated = is_separated or heads_footer
         if any(
-            c.matches_any(ANY_STATISTIC) if follows else _is_significant_match(c, is_separated)
+            c.matches_all_columns(ANY_STATISTIC)
+            if follows
+            else c.is_significant(is_separated=is_separated)
             for c in candidates
         ):
             summary_rows.append(row)
-        elif _is_data(table, row):
+        elif _count_numbers(table, row) > 1:
             summary_rows.clear()
     return summary_rows
 
 
-def _is_significant_match(candidate: _SummaryCandidate, is_separated: bool) -> bool:
-    """Return whether a measurement would be unlikely to match the arithmetic by chance."""
-    if candidate.matches_any((np.mean,)):
-        return candidate.has_extra_decimals or (is_separated and not candidate.repeats_a_row)
-    if is_separated:
-        return candidate.matches_any((np.sum,)) and not _is_proportional(candidate)
-    return candidate.is_exact_total and candidate.chance_probability < _SIGNIFICANCE
-
-
 def _build_candidates(table: Table, row: int, summary_rows: list[int]) -> list[_SummaryCandidate]:
     """Interpret `row` as a summary of its group, of all rows above, or (at the top) of the rest."""
-    numbers = [
-        index
-        for index, column in enumerate(table.columns)
-        if column.column_type is ColumnType.NUMBER
-    ][:20]
-    reported = {
-        index: cell for index in numbers if isinstance(cell := table.get_cell(row, index), float)
-    }
-    first, last = max(0, row - _MAX_ROWS_CHECKED), min(len(table), row + _MAX_ROWS_CHECKED)
-    ranges = [(max(summary_rows[-1] + 1 if summary_rows else 0, first), row), (first, row)]
+    own = table.take_rows(np.array([row])).cells
+    numeric = [i for i, c in enumerate(table.columns) if c.column_type is ColumnType.NUMBER][:20]
+    reported = {index: value for index in numeric if isinstance(value := own[index][0], float)}
+    # A text beside a number is its spelling, or ends in a flag.
+    spellings = (own[index].get_text(0) for index in reported)
+    digits = [
+        measure_last_digit(text if text.replace(".", "", 1).isdecimal() else format_cell(value))
+        for text, value in zip(spellings, reported.values(), strict=True)
+    ]
+    first = max(0, row - _MAX_ROWS_CHECKED)
+    ranges = {(max([first, *(r + 1 for r in summary_rows[-1:])]), row), (first, row)}
+    if row < 2:
+        ranges.add((0, min(len(table), _MAX_ROWS_CHECKED)))
     candidates = []
-    for start, end in dict.fromkeys(ranges + [(first, last)] * (row < 2)):
-        rows = np.arange(start, end)
+    for rows in (np.arange(start, end) for start, end in ranges):
         cells = table.take_rows(rows[~np.isin(rows, [*summary_rows[-1000:], row])]).cells
         terms = [cells[index].values[~np.isnan(cells[index].values)] for index in reported]
         if reported and min(map(len, terms)) > 1:
-            candidates.append(_SummaryCandidate(list(reported.values()), terms))
+            candidates.append(_SummaryCandidate(list(reported.values()), digits, terms))
     return candidates
 
 
@@ -228,12 +230,13 @@ def _get_line_number(table: Table, row: int) -> int:
 
 
 def _is_separated(table: Table, row: int) -> bool:
-    """Return whether `row` follows a blank line, or lacks the leading cell of the row above."""
+    """Return whether `row` follows a wider gap than the row above, or lacks its leading cell."""
     first_cell, above = table.get_cell(row, 0), table.get_cell(row - 1, 0)
-    is_dissimilar = (first_cell == "" and above != "") or (
-        isinstance(first_cell, str) and isinstance(above, float)
+    is_unlike = isinstance(first_cell, str) and (
+        isinstance(above, float) or first_cell == "" != above
     )
-    return is_dissimilar or _get_line_number(table, row) > _get_line_number(table, row - 1) + 1
+    lines = [_get_line_number(table, max(other, 0)) for other in (row - 2, row - 1, row)]
+    return is_unlike or lines[2] - lines[1] > max(lines[1] - lines[0], 1)
 
 
 def _find_labels(table: Table) -> dict[int, tuple[int, SummaryLabel]]:
@@ -251,20 +254,6 @@ def _find_labels(table: Table) -> dict[int, tuple[int, SummaryLabel]]:
     return labels
 
 
-def _is_data(table: Table, row: int) -> bool:
+def _count_numbers(table: Table, row: int) -> int:
     index, offset = table.locate_row(row)
-    return sum(isinstance(cells[offset], float) for cells in table.blocks[index].cells) > 1
-
-
-def _get_last_digit_unit(value: float) -> float:
-    return 10.0 ** min(0, int(Decimal(format_cell(value)).as_tuple().exponent))
-
-
-def _get_resolution(values: FloatArray) -> float:
-    """Return the unit of the last digit that `values` are written to."""
-    return min(map(_get_last_digit_unit, values[-_ROWS_FOR_DIGITS:].tolist()))
-
-
-def _matches_rounded(exact: float | np.floating, reported: float) -> bool:
-    tolerance = min(0.51 * _get_last_digit_unit(reported), abs(reported) / 20)
-    return math.isclose(exact, reported, rel_tol=1e-9, abs_tol=tolerance)
+    return sum(isinstance(cells[offset], float) for cells in table.blocks[index].cells)

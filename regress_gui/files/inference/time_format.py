@@ -3,9 +3,9 @@
 import re
 
 from regress_gui.files.inference.evidence import FormatEvidence
+from regress_gui.files.layout.vocabulary import MINUTES_NAME
 from regress_gui.files.parsing.cell_format import CellFormat
 
-_MINUTES_NAME = re.compile(r"(?<![:\w])(?:mm?|min)[:：](?:ss?|se[ck])|stop ?watch|分[:：]秒", re.I)
 _HOURS_NAME = re.compile(
     r"(?<!\w)(?:hh?|hr|std)[:：](?:mm?|min)|clock|time of day|uhrzeit|\b(?:hour|heure|hora|utc|gmt)"
     r"|local time|时刻|時刻",
@@ -14,18 +14,14 @@ _HOURS_NAME = re.compile(
 _HOUR = 3_600
 
 
-def infer_time_format(evidence: FormatEvidence, name: str, has_dates: bool) -> CellFormat | None:
+def infer_time_format(evidence: FormatEvidence, name: str, *, has_dates: bool) -> CellFormat | None:
     """Return CLOCK or STOPWATCH; None if neither `name` nor the cells decide it."""
-    if _MINUTES_NAME.search(name):
+    if MINUTES_NAME.search(name):
         return CellFormat.STOPWATCH
     if CellFormat.STOPWATCH not in evidence.ambiguities or _HOURS_NAME.search(name):
         return CellFormat.CLOCK
-    clock_path, stopwatch_path = (
-        evidence.path_lengths[cell_format]
-        for cell_format in (CellFormat.CLOCK, CellFormat.STOPWATCH)
-    )
     if evidence.has_unambiguous_time:  # `50:00` before `1:00:00`: the steadier series is right
-        return CellFormat.STOPWATCH if stopwatch_path < clock_path else CellFormat.CLOCK
+        return min(evidence.path_lengths, key=evidence.path_lengths.__getitem__)
     return CellFormat.CLOCK if has_dates or _is_time_of_day(evidence) else None
 
 

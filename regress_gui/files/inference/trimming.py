@@ -12,13 +12,18 @@ from regress_gui.core.data.column import Column, ColumnType, format_cell
 from regress_gui.core.document.document import SkippedLine
 from regress_gui.files.inference.builder import TableContents
 from regress_gui.files.inference.column_format import ColumnFormat
+from regress_gui.files.layout.blocks import OTHER_TABLE_REASON, describe_other_table
 from regress_gui.files.layout.names import normalize_name
+from regress_gui.files.options import ReadingNote
 from regress_gui.files.parsing.cell_format import CellFormat
 from regress_gui.files.parsing.markers import is_missing
 from regress_gui.i18n.messages import tr
 
 RUN_COLUMN = "Run"
+ONE_COLUMN_NOTE = ReadingNote(tr("only one column, where a fit needs one each for x and y"))
+
 _REPEAT_REASON = tr("repeats the header")
+_NUMBERS = ColumnFormat(CellFormat.POINT)
 
 
 def _find_blanks(cells: Cells) -> Mask:
@@ -28,33 +33,30 @@ def _find_blanks(cells: Cells) -> Mask:
 
 def remove_blanks(contents: TableContents) -> TableContents:
     """Remove blank rows and blank unnamed columns, leaving at least two columns."""
-    kept_columns = [
+    retained = [
         index
         for index, name in enumerate(contents.names)
         if name or not all(_find_blanks(block.cells[index]).all() for block in contents.blocks)
     ]
-    padding_count = max(0, 2 - len(kept_columns))
+    padding = range(len(retained), 2)
     blocks = []
     for block in contents.blocks:
         cells = (
-            *(block.cells[index] for index in kept_columns),
-            *(Cells.create_blank(len(block)),) * padding_count,
+            *(block.cells[i] for i in retained),
+            *(Cells.create_blank(len(block)) for _ in padding),
         )
         block = block if cells == block.cells else replace(block, cells=cells)
         if not any(column.is_complete for column in cells):
             blank = reduce(np.logical_and, map(_find_blanks, cells))
             block = block.take_rows(~blank) if blank.any() else block
         blocks += block.split_rows()
-    names = [contents.names[index] for index in kept_columns] + [""] * padding_count
-    column_formats = [contents.column_formats[index] for index in kept_columns] + [
-        ColumnFormat(CellFormat.POINT)
-    ] * padding_count
-    hidden = frozenset(
-        n for n, index in enumerate(kept_columns) if index in contents.hidden_columns
+    names = [contents.names[i] for i in retained] + ["" for _ in padding]
+    formats = [contents.column_formats[i] for i in retained] + [_NUMBERS for _ in padding]
+    hidden = frozenset(n for n, index in enumerate(retained) if index in contents.hidden_columns)
+    contents = replace(
+        contents, names=names, column_formats=formats, blocks=blocks, hidden_columns=hidden
     )
-    return replace(
-        contents, names=names, column_formats=column_formats, blocks=blocks, hidden_columns=hidden
-    )
+    return contents.with_note(ONE_COLUMN_NOTE) if padding else contents
 
 
 def remove_lines(contents: TableContents, reasons: Mapping[int, str]) -> TableContents:
@@ -74,45 +76,38 @@ def remove_lines(contents: TableContents, reasons: Mapping[int, str]) -> TableCo
 
 def _format_row(contents: TableContents, block: Block, row: int) -> str:
     pairs = zip((cells[row] for cells in block.cells[:20]), contents.column_formats, strict=False)
-    return ", ".join(c if isinstance(c, str) else format_cell(c, v.column_type) for c, v in pairs)[
-        :200
-    ]
+    texts = (c if isinstance(c, str) else format_cell(c, f.column_type) for c, f in pairs)
+    return ", ".join(texts)[:200]
 
 
 def keep_first_table(contents: TableContents) -> TableContents:
     """Number the runs between repeats of the header, and truncate at another table's header."""
-    value_columns = [
-        index
-        for index, v in enumerate(contents.column_formats)
-        if v.column_type is not ColumnType.TEXT
-    ][:20]
+    types = [column_format.column_type for column_format in contents.column_formats]
+    value_columns = [index for index, t in enumerate(types) if t is not ColumnType.TEXT][:20]
     value_columns = [index for index in value_columns if contents.names[index]] or value_columns
-    header_names = [Column(contents.names[index]).quantity.casefold() for index in value_columns]
+    header = [Column(contents.names[index]) for index in value_columns]
     repeats = {}
     for index, block in enumerate(contents.blocks if len(value_columns) > 1 else []):
-        codes = [c for index in value_columns[:2] if (c := block.cells[index].codes) is not None]
-        if len(codes) < 2:
+        first, second = (block.cells[column].codes for column in value_columns[:2])
+        if first is None or second is None:
             continue
-        for row in np.flatnonzero((codes[0] > 0) & (codes[1] > 0)).tolist():
-            texts = [str(block.cells[index][row]) for index in value_columns]
+        for row in np.flatnonzero((first > 0) & (second > 0)).tolist():
+            names = (Column(normalize_name(str(block.cells[i][row]))) for i in value_columns)
             line = int(block.lines[row])
-            if [Column(normalize_name(text)).quantity.casefold() for text in texts] == header_names:
-                units = [Column(normalize_name(text)).unit for text in texts]
-                if all(
-                    u in ("", Column(contents.names[index]).unit)
-                    for u, index in zip(units, value_columns, strict=True)
-                ):
-                    repeats[line] = _REPEAT_REASON
-                    repeats |= _find_run_titles(block, row, value_columns)
-                    continue
-            if line - 1 not in repeats and _is_table_header(block, row, value_columns):
-                reason = tr("another table starts here; to read it, make this the header row")
-                note = SkippedLine(line, reason, _format_row(contents, block, row))
+            if all(
+                new.quantity.casefold() == old.quantity.casefold() and new.unit in ("", old.unit)
+                for new, old in zip(names, header, strict=True)
+            ):
+                repeats |= {line: _REPEAT_REASON} | _find_run_titles(block, row, value_columns)
+            elif line - 1 not in repeats and _is_table_header(block, row, value_columns):
                 blocks = contents.blocks[:index] + block.take_rows(slice(row)).split_rows()
                 skipped = [other for other in contents.skipped if other.line < line]
-                contents = replace(contents, blocks=blocks, skipped=[*skipped, note])
-                return _add_run_column(remove_lines(contents, repeats), repeats)
-    return _add_run_column(remove_lines(contents, repeats), repeats)
+                skipped.append(
+                    SkippedLine(line, OTHER_TABLE_REASON, _format_row(contents, block, row))
+                )
+                contents = replace(contents, blocks=blocks, skipped=skipped)
+                return _add_run_column(contents.with_note(describe_other_table(line)), repeats)
+    return _add_run_column(contents, repeats)
 
 
 def _find_run_titles(block: Block, header_row: int, value_columns: list[int]) -> dict[int, str]:
@@ -126,24 +121,21 @@ def _find_run_titles(block: Block, header_row: int, value_columns: list[int]) ->
 
 
 def _add_run_column(contents: TableContents, reasons: Mapping[int, str]) -> TableContents:
-    """Append a column that numbers the runs, if a header is repeated between two rows."""
-    if not contents.blocks:
+    """Remove the lines in `reasons`; number the runs if one repeats the header between two rows."""
+    contents = remove_lines(contents, reasons)
+    blocks = contents.blocks
+    inner_lines = range(blocks[0].lines[0], blocks[-1].lines[-1]) if blocks else range(0)
+    starts = sorted(n for n in reasons if reasons[n] == _REPEAT_REASON and n in inner_lines)
+    if not starts:
         return contents
-    first, last = contents.blocks[0].lines[0], contents.blocks[-1].lines[-1]
-    starts = np.array(
-        sorted(n for n, reason in reasons.items() if reason == _REPEAT_REASON and first < n < last)
-    )
-    if not len(starts):
-        return contents
-    blocks = [
-        replace(block, cells=(*block.cells, Cells(starts.searchsorted(block.lines) + 1.0)))
-        for block in contents.blocks
-    ]
     return replace(
         contents,
         names=[*contents.names, RUN_COLUMN],
-        column_formats=[*contents.column_formats, ColumnFormat(CellFormat.POINT)],
-        blocks=blocks,
+        column_formats=[*contents.column_formats, _NUMBERS],
+        blocks=[
+            replace(b, cells=(*b.cells, Cells(np.searchsorted(starts, b.lines) + 1.0)))
+            for b in blocks
+        ],
     )
 
 

@@ -57,7 +57,7 @@ class Chunk:
         return parts
 
 
-def detect_encoding(file: BinaryIO, progress: Progress, read_all: bool) -> str:
+def detect_encoding(file: BinaryIO, progress: Progress, *, read_all: bool) -> str:
     """Detect the encoding with chardet, skipping ASCII regions, which carry no evidence."""
     file.seek(0)
     non_ascii_pieces: list[bytes] = []

@@ -1,6 +1,7 @@
 """Detect the dialect of a text file from its first lines."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import BinaryIO
 
@@ -36,6 +37,9 @@ class Dialect:
     def separator(self) -> str:
         return self.delimiter[0]
 
+    def split_lines(self, lines: list[str], first_line: int) -> Iterator[TextRow]:
+        return iterate_records(lines, first_line, self.delimiter, comments=self.has_comments)
+
 
 def read_head(file: BinaryIO, encoding: str, options: ReadOptions) -> list[str]:
     """Return the first lines of `file`, which reach past any specified header."""
@@ -63,9 +67,9 @@ def detect_dialect(head: list[str], encoding: str, options: ReadOptions) -> Dial
     for count in _SAMPLE_LINE_COUNTS:
         lines = ["" if declared else head[0], *head[1 : header_line + count]]
         delimiter = detect_separator(
-            lines[max(header_line - 1, 0) :], options.separator or declared, has_comments
+            lines[max(header_line - 1, 0) :], options.separator or declared, comments=has_comments
         )
-        rows = list(iterate_records(lines, 1, delimiter, has_comments))
+        rows = list(iterate_records(lines, 1, delimiter, comments=has_comments))
         data_count = sum(len(row.value_columns) > 1 and not row.is_comment for row in rows[-60:])
         if len(lines) == len(head) or (data_count >= 30 and not _has_later_table(head, len(lines))):
             break

@@ -3,24 +3,20 @@
 from collections import Counter
 from itertools import pairwise
 
-from regress_gui.core.data.column import Column
-from regress_gui.files.layout.names import is_units_row
-from regress_gui.files.layout.records import WIDE_GAP, TextRow
-from regress_gui.files.parsing.numbers import parse_number, split_unit
+import numpy as np
 
-_MAX_SETTINGS_ROWS = 5  # of a table that adjoins the data
-_NAME_RANGES = ((1800, 2100), (180, 4000))  # of years, and of wavelengths in nm
+from regress_gui.files.layout.blocks import MAX_SETTINGS_ROWS
+from regress_gui.files.layout.names import is_units_row, list_quantities
+from regress_gui.files.layout.records import WIDE_GAP, TextRow
+from regress_gui.files.layout.vocabulary import LABEL_NAME, mask_numbering
+from regress_gui.files.parsing.numbers import parse_number, split_unit
 
 
 def find_value_columns(rows: list[TextRow]) -> frozenset[int]:
     """Return the columns that hold values in a typical row. Rows with one value rank last."""
-    pattern_counts = Counter(row.value_columns for row in rows if row.value_columns)
+    counts = Counter(row.value_columns for row in rows if row.value_columns)
     columns = max(
-        pattern_counts,
-        key=lambda value_columns: (
-            len(value_columns) > 1,
-            pattern_counts[value_columns] * len(value_columns),
-        ),
+        counts, key=lambda c: (len(c) > 1, counts[c] > MAX_SETTINGS_ROWS, counts[c] * len(c))
     )
     # Where a name and a text stand in place of a name and a number, those are settings.
     settings = {
@@ -38,10 +34,8 @@ def _is_header_candidate(row: TextRow, value_columns: frozenset[int]) -> bool:
     named_count = len(row.text_columns & value_columns)
     if not row.cells[0] and 0 in value_columns:  # over an index
         named_count += bool(named_count)
-    elif (
-        len(row.text_columns) == len(row.cells) == max(value_columns) > 1
-    ):  # R leaves out its index's name
-        named_count = len(value_columns)
+    elif len(row.text_columns) == len(row.cells) == max(value_columns) > 1:
+        named_count = len(value_columns)  # R leaves out its index's name
     return 2 * named_count > len(value_columns) and len(row.value_columns) < len(row.text_columns)
 
 
@@ -49,83 +43,61 @@ def find_header(
     rows: list[TextRow], value_columns: frozenset[int], separator: str
 ) -> tuple[int | None, int]:
     """Return the indices in `rows` of the header, if any, and of the first row after it."""
-    header_index, first_index = _find_main_section(rows, value_columns)
-    gaps = [
-        n for n in range(header_index + 2, first_index + 1) if rows[n].line > rows[n - 1].line + 1
-    ]
-    after_settings = (
-        gaps
-        and rows[gaps[-1] - 1].text_columns & value_columns
-        and rows[gaps[-1] - 1].value_columns
-    )
-    if header_index < 0 or after_settings:  # then the header may be one that holds numbers
-        if _is_numeric_series(rows[first_index], rows[first_index + 1 :]):
-            return first_index, first_index + 1
-        while (
-            first_index > header_index + 1
-            and rows[first_index - 1].value_columns
-            and not rows[first_index - 1].text_columns & value_columns
-        ):
-            first_index -= 1
-        adjoins = (
-            first_index > header_index + 1
-            and rows[first_index - 1].line + 1 == rows[first_index].line
-        )
-        if adjoins and _is_partial_header(rows[first_index - 1], value_columns, separator):
-            return first_index - 1, first_index
-        if _is_numbered_header(rows[first_index], rows[first_index + 1 :]):
-            return first_index, first_index + 1
-        if header_index < 0:
-            return None, first_index
+    header, first = _find_main_section(rows, value_columns)
+    before_gaps = [a for a, b in pairwise(rows[header + 1 : first + 1]) if b.line > a.line + 1]
+    if header < 0 or any(
+        r.text_columns & value_columns and r.value_columns for r in before_gaps[-1:]
+    ):
+        # There is no header, or it is that of settings. So the header may be one of numbers.
+        if _is_numeric_series(rows[first], rows[first + 1 : first + 51]):
+            return first, first + 1
+        while first > header + 1 and is_data_row(rows[first - 1], value_columns):
+            first -= 1
+        adjoins = first > header + 1 and rows[first - 1].line + 1 == rows[first].line
+        if adjoins and _is_partial_header(rows[first - 1], value_columns, separator):
+            return first - 1, first
+        if _is_numbered_header(rows[first], rows[first + 1 :]):
+            return first, first + 1
+        if header < 0:
+            return None, first
     # Under the units, a logger may say how some of the columns were sampled.
-    for units in (header_index, header_index - 1)[
-        : 1 if rows[header_index].text_columns >= value_columns else 2
-    ]:
-        above = rows[max(units - 1, 0)]
+    for units in (header,) if rows[header].text_columns >= value_columns else (header, header - 1):
         if (
             units > 0
             and is_units_row(rows[units])
-            and _is_header_candidate(above, value_columns)
-            and not is_units_row(above)
+            and _is_header_candidate(rows[units - 1], value_columns)
+            and not is_units_row(rows[units - 1])
         ):
             return units - 1, units
-    return header_index, header_index + 1
+    return header, header + 1
+
+
+def is_data_row(row: TextRow, value_columns: frozenset[int]) -> bool:
+    """Return whether `row` has a value, and no text in `value_columns`."""
+    return bool(row.value_columns) and not row.text_columns & value_columns
 
 
 def _find_main_section(rows: list[TextRow], value_columns: frozenset[int]) -> tuple[int, int]:
-    """Return the indices of the header above the data (or -1), and of the first typical row."""
+    """Return the indices of the header above the data (or -1), and of the first typical row.
+
+    The data are the first section, unless that is a few settings above a longer one.
+    """
     headers = [n for n, row in enumerate(rows) if _is_header_candidate(row, value_columns)]
     sections = [
-        (
-            header_index,
-            [n for n in range(header_index + 1, end) if rows[n].value_columns >= value_columns],
-        )
-        for header_index, end in pairwise([-1, *headers, len(rows)])
+        (start, [n for n in range(start + 1, end) if rows[n].value_columns >= value_columns])
+        for start, end in pairwise([-1, *headers, len(rows)])
     ]
-    (header_index, typical_rows), *later = (section for section in sections if section[1])
-    for other, other_rows in later:
-        is_repeat = header_index >= 0 and _have_same_names(rows[other], rows[header_index])
-        is_separated = (
-            rows[other].line > rows[typical_rows[-1]].line + 1
-            and rows[typical_rows[0]].text_columns
-        )
-        is_much_longer = len(other_rows) >= 2 * len(typical_rows) + 2 and (
-            len(typical_rows) <= _MAX_SETTINGS_ROWS
-            or rows[other].line > rows[typical_rows[-1]].line + 1
-            or other > typical_rows[-1] + 1
-        )
-        if len(other_rows) >= len(typical_rows) and (
-            header_index < 0 or ((is_separated or is_much_longer) and not is_repeat)
-        ):
-            header_index, typical_rows = other, other_rows  # what came before was settings
-    return header_index, typical_rows[0]
-
-
-def _have_same_names(a: TextRow, b: TextRow) -> bool:
-    first, second = (
-        [Column(cell).quantity.casefold() for cell in row.cells if cell] for row in (a, b)
-    )
-    return first == second
+    (header, typical), *later = (section for section in sections if section[1])
+    for other, other_typical in later:
+        count = len({rows[n].text for n in typical})
+        if header < 0:
+            is_settings = count <= MAX_SETTINGS_ROWS or bool(rows[typical[0]].text_columns)
+        else:
+            is_repeat = list_quantities(rows[other]) == list_quantities(rows[header])
+            is_settings = count <= MAX_SETTINGS_ROWS and not is_repeat
+        if is_settings and len(other_typical) + (header < 0) > count:
+            header, typical = other, other_typical
+    return header, typical[0]
 
 
 def _is_partial_header(row: TextRow, value_columns: frozenset[int], separator: str) -> bool:
@@ -141,37 +113,38 @@ def _is_partial_header(row: TextRow, value_columns: frozenset[int], separator: s
 
 
 def _is_numbered_header(row: TextRow, below: list[TextRow]) -> bool:
-    """Return whether `row` is doses, years or wavelengths over the data, or pandas's `,0,1`."""
-    with_units = [
+    """Return whether `row` is doses with units over bare numbers, or pandas's `,0,1`."""
+    unit_counts = [
         sum(bool(split_unit(r.cells[index])[1]) for index in r.value_columns)
         for r in (row, *below[:5])
     ]
-    if below and with_units[0] == len(row.value_columns) and not any(with_units[1:]):
+    if below and unit_counts[0] == len(row.value_columns) and not any(unit_counts[1:]):
         return True
     corner, *names = row.cells[: row.filled_width]
-    if len(names) < 2 or 0 in row.value_columns or not below or not all(r.cells[0] for r in below):
-        return False
-    start_values = range(1900, 2100) if corner else range(2)
-    return any(
-        names == [str(n) for n in range(index, index + len(names))] for index in start_values
-    )
+    has_index = not corner and len(names) > 1 and bool(below) and all(r.cells[0] for r in below)
+    return has_index and any(names == [str(n + k) for n in range(len(names))] for k in (0, 1))
 
 
 def _is_numeric_series(row: TextRow, below: list[TextRow]) -> bool:
-    """Return whether `row` is labels, then ascending years or wavelengths unlike the rows below."""
+    """Return whether `row` is labels, then years or wavelengths, and unlike the rows `below`."""
     columns = sorted(row.value_columns)
-    if len(columns) < 2 or not columns[0] or max(row.text_columns, default=0) > columns[0]:
+    if len(columns) < 2 or not below or not 0 <= max(row.text_columns, default=0) < columns[0]:
         return False
-    names = [parse_number(row.cells[index], ".") for index in columns]
-    others = [
-        parse_number(other.cells[index], ".")
-        for other in below[:50]
-        for index in other.value_columns & row.value_columns
-    ]
-    if len(below) < 2 or not all(a < b for a, b in pairwise(names)):
+    label, *labels = ("".join(r.cells[columns[0] - 1 : columns[0]]) for r in (row, *below))
+    names = np.array([parse_number(row.cells[index], ".") for index in columns])
+    cells = (r.cells[index] for r in below for index in r.value_columns & row.value_columns)
+    values = np.array([parse_number(cell.replace(",", "."), ".") for cell in cells])
+    steps = np.diff(names)
+    if not ((steps > 0).all() or (steps < 0).all()) or not 180 <= min(names) < max(names) <= 4000:
         return False
-    is_year_series = all(b - a in (1, 5, 10) for a, b in pairwise(names))
-    low, high = _NAME_RANGES[not (is_year_series and names[0] >= _NAME_RANGES[0][0])]
-    similar_count = sum(low <= value <= high for value in others)
-    max_fraction = 0.5 if low == _NAME_RANGES[0][0] else 0
-    return low <= names[0] and names[-1] <= high and similar_count <= max_fraction * len(others)
+    if mask_numbering(label) in map(mask_numbering, labels):
+        return False
+    if names.min() >= 1800 and np.isin(abs(steps), (1, 5, 10)).all():
+        is_unlike = 2 * np.count_nonzero((values >= 1800) & (values <= 2100)) <= len(values)
+    else:  # further from the other rows than a step of a dilution series
+        is_unlike = not (12 * abs(values) >= names.min()).any()
+    # `Sample` heads the labels, but `Sample high` above `Sample low` is one of them.
+    is_heading = LABEL_NAME.fullmatch(label[:100]) and not (
+        " " in label and any(LABEL_NAME.fullmatch(other[:100]) for other in labels)
+    )
+    return is_unlike or not label or bool(is_heading and not (names % 1).any())

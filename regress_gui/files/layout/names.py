@@ -1,8 +1,9 @@
-"""Column names from a header, and from the row of units under it."""
+"""Column names from a header, and from a row of units or further names under it."""
 
 import re
 import unicodedata
 from collections.abc import Sequence
+from itertools import accumulate, zip_longest
 
 from regress_gui.core.data.column import Column
 from regress_gui.files.layout.records import WIDE_GAP, TextRow, split_line
@@ -10,27 +11,54 @@ from regress_gui.files.parsing.markers import is_missing, unescape_cell
 from regress_gui.files.parsing.units import is_unit_symbol
 
 _BRACKETED = re.compile(r"\((.*)\)|\[(.*)\]")
-_TIME_NAME = re.compile(
-    r"(?:.*[\W_])?(?:time|zeit|temps|tiempo|elapsed|timestamp|epoch|date|year|jahr)(?:[\W_].*)?"
-    r"|.*(?:时间|時間).*|(?-i:t)|ms|millis|micros|(?:sec|min)s?|(?:second|minute|hour|day)s?",
-    re.IGNORECASE,
-)
-_TIME_UNITS = frozenset(("s", "sec", "ms", "µs", "us", "min", "h", "hr", "d", "days", "hours"))
 _NOT_UNITS = ("TS", "RN")  # under a Campbell logger's timestamp and record number
 _NAME_WITH_UNIT = re.compile(r"\S+(?: (?:\(.{0,40}?\)|\[.{0,40}?\])(?!\S))?")
 
 
 def is_units_row(row: TextRow) -> bool:
     """Return whether `row` has no values, and at least half of its text cells are units."""
-    cells = [row.cells[index] for index in row.text_columns]
+    cells = [] if row.value_columns else [row.cells[index] for index in row.text_columns]
     unit_count = sum(bool(_BRACKETED.fullmatch(cell) or is_unit_symbol(cell)) for cell in cells)
-    return not row.value_columns and unit_count > 0 and 2 * unit_count >= len(cells)
+    return unit_count > 0 and 2 * unit_count >= len(cells)
 
 
-def is_time_name(name: str) -> bool:
-    """Return whether the column `name` denotes a time, by its words or by its unit."""
-    column = Column(name[:100])
-    return column.unit in _TIME_UNITS or _TIME_NAME.fullmatch(column.quantity) is not None
+def list_quantities(row: TextRow) -> list[str]:
+    """Return the names in `row` without unit and case, which a repeat of a header shares."""
+    return [Column(cell).quantity.casefold() for cell in row.cells if cell]
+
+
+def merge_header_rows(rows: Sequence[TextRow], header_row: int | None) -> list[TextRow]:
+    """Return `rows` with each header on two rows as one, unless the second is `header_row`."""
+    merged = list(rows)
+    for index in reversed(range(len(rows) - 2)):
+        upper, lower, below = rows[index : index + 3]
+        if lower.line == upper.line + 1 != header_row and _is_subheader(upper, lower, below):
+            pairs = list(zip_longest(upper.cells, lower.cells, fillvalue=""))
+            groups = map(Column, accumulate((own for own, _ in pairs), lambda a, b: b or a))
+            names = [
+                append_unit(f"{group.quantity} {name}".strip(), group.unit) if name else own
+                for group, (own, name) in zip(groups, pairs, strict=True)
+            ]
+            merged[index : index + 2] = [TextRow(upper.line, names, f"{upper.text}\n{lower.text}")]
+    return merged
+
+
+def _is_subheader(upper: TextRow, lower: TextRow, below: TextRow) -> bool:
+    """Return whether `lower` divides some columns of `upper`, and leaves the others blank.
+
+    A merged cell is saved as its text followed by blanks. Numbers under one must count from 1.
+    """
+    if not upper.is_names or upper.is_comment or lower.is_comment:
+        return False
+    named = lower.text_columns | lower.value_columns
+    is_numbering = [*filter(None, lower.cells)][:2] == ["1", "2"] and named - upper.text_columns
+    undivided = upper.text_columns - named
+    return (
+        bool(named and undivided and (is_numbering or not lower.value_columns))
+        and undivided <= below.text_columns | below.value_columns
+        and not any("".join(lower.cells[index : index + 1]) for index in undivided)
+        and not (is_units_row(upper) or is_units_row(lower) or not below.value_columns)
+    )
 
 
 def split_spaced_names(text: str, width: int) -> list[str] | None:

@@ -24,17 +24,16 @@ _TIMESTAMP_PREFIX = re.compile(
     rf"\s*(?:\[({_CLOCK})\]|({_CLOCK})(?:\s*(?:->|>|→)|[\s,;]+(?=[^\W\d][\w ]{{0,30}}[:=])))\s*"
 )
 _FULL_WIDTH_SEPARATOR = re.compile(r"[\d)）]\s*[，；、]\s*[-−\d(（]|[：＝]\s*[-−\d]")
+_FULL_WIDTH_COMMA = re.compile(rf"""[^\t;"]*，\s*{_NUMBER}\s*(?:[,，]|$)""")
 _FULL_WIDTH = str.maketrans("，、；：＝（）［］\u3000", ",,;:=()[] ")
 _LATEX_MARKUP = re.compile(
     r"\\\\(?:\[\w+\])?|\\(?:begin|end|cline|caption|label)(?:\[.*?\])?\{.*"
     r"|\\[,;! ]|\\[A-Za-z]+|[${}]"
 )
 _LATEX_SYMBOLS = {r"\pm": "±", r"\times": "×", r"\cdot": "×", r"\%": "%", r"\mu": "µ", "~": " "}
-_BRACKETED_LIST = re.compile(
-    rf"""(?P<name>[^\W\d][\w .()/-]{{0,40}}?) ["']? \s*(?:=|<-|:)\s*
-    (?:[\w.]{{1,20}}\(\s*)? [\[{{(]? (?<=[\[{{(])
-    \s*(?P<items>{_ITEM}(?:[,;\s]++{_ITEM})++) [,\s]*[\]}})]""",
-    re.VERBOSE,
+_LIST = rf"[\[{{(]\s*({_ITEM}(?:[,;\s]++{_ITEM})++)[,\s]*[\]}})]"
+_NAMED_LIST = re.compile(
+    rf"""([^\W\d][\w .()/-]{{0,40}}?)["']?\s*(?:=|<-|:)\s*(?:[\w.]{{1,20}}(?:\(\s*)??)?{_LIST}"""
 )
 _NAMED_ROW = re.compile(r"\s*([^\W\d][^:=,;\t]{0,40}?)\s*[:=]\s*([-+−\d.][-+−\d.,;eE\s]*)")
 _TUPLE = re.compile(rf"[(\[{{]\s*({_ITEM}(?:\s*[,;|]\s*{_ITEM})+)\s*[)\]}}]")
@@ -63,25 +62,31 @@ class RewrittenText:
 def rewrite_notation(head: list[str], read_lines: Callable[[], list[str]]) -> RewrittenText | None:
     """Return the rewritten `read_lines()`, or None if its `head` is ordinary delimited text."""
     sample = [line for line in head[: 5 * _SAMPLE_LINES] if not is_comment(line)]
-    if not _rewrite_lines(sample[-_SAMPLE_LINES:], is_sample=True):
+    full_width = [line for line in head if "，" in line and _FULL_WIDTH_COMMA.match(line)]
+    if not _rewrite_lines(sample[-_SAMPLE_LINES:] + full_width[:1], is_sample=True):
         return None
-    return _rewrite_lines(["" if is_comment(line) else line for line in read_lines()], False)
+    return _rewrite_lines(
+        ["" if is_comment(line) else line for line in read_lines()], is_sample=False
+    )
 
 
-def _rewrite_lines(lines: list[str], is_sample: bool) -> RewrittenText | None:
+def _rewrite_lines(lines: list[str], *, is_sample: bool) -> RewrittenText | None:
     timestamps, result = [], None
     if _is_common(_TIMESTAMP_PREFIX.match, lines):
         matches = list(map(_TIMESTAMP_PREFIX.match, lines))
         timestamps = [(m[1] or m[2]) if m else "" for m in matches]
         lines = [line[m.end() :] if m else line for line, m in zip(lines, matches, strict=True)]
         result = RewrittenText(lines, tr("a timestamped log"))
-    if _is_common(_FULL_WIDTH_SEPARATOR.search, lines):
+    has_full_width = any("，" in line and _FULL_WIDTH_COMMA.match(line) for line in lines)
+    if has_full_width or _is_common(_FULL_WIDTH_SEPARATOR.search, lines):
         lines = [line.translate(_FULL_WIDTH) for line in lines]
         result = RewrittenText(lines, tr("full-width punctuation"))
     if not timestamps:
-        result = _rewrite_latex(lines) or _rewrite_lists(lines, is_sample) or result
+        result = _rewrite_latex(lines) or _rewrite_lists(lines, is_sample=is_sample) or result
     if result is None or result.separator is None:
-        result = _rewrite_tuples(lines) or _rewrite_labelled(lines) or result
+        result = (
+            _rewrite_tuples(lines) or _rewrite_labelled(lines) or _rewrite_commas(lines) or result
+        )
     return _append_timestamps(result, timestamps) if result and timestamps else result
 
 
@@ -107,18 +112,17 @@ def _rewrite_latex(lines: list[str]) -> RewrittenText | None:
     return RewrittenText(rows, tr("LaTeX rows"), "\t")
 
 
-def _rewrite_lists(lines: list[str], is_sample: bool) -> RewrittenText | None:
-    """Rewrite `x = [1, 2, 3]` or `x: 1 2 3`, if such lists hold nearly all the digits."""
+def _rewrite_lists(lines: list[str], *, is_sample: bool) -> RewrittenText | None:
+    """Rewrite `x = [1, 2, 3]`, `x: 1 2 3` or two bare lists, if they hold nearly all the digits."""
     text = "\n".join(lines)
-    if "=" not in text and ":" not in text and "<-" not in text:
-        return None
+    named = _NAMED_LIST.findall(text) if re.search("[=:]|<-", text) else []
+    bare = re.findall(_LIST, text)
     lists = [
-        (match["name"], re.split(r"[,;\s]+", match["items"]))
-        for match in _BRACKETED_LIST.finditer(text)
+        (name, re.split(r"[;\s]+" if ";" in items else r"[,\s]+", items))
+        for name, items in named or (zip("xy", bare, strict=True) if len(bare) == 2 else ())
     ]
-    if not lists:
-        rows = filter(None, map(_NAMED_ROW.fullmatch, lines))
-        lists = [(row[1], _split_items(row[2])) for row in rows]
+    if not named:
+        lists += [(row[1], _split_items(row[2])) for row in map(_NAMED_ROW.fullmatch, lines) if row]
         lists = [(name, items) for name, items in lists if len(items) > 2]
     listed_digits = sum(_count_digits("".join(items)) for _, items in lists)
     if len(dict(lists)) < max(len(lists), 2) or listed_digits < 0.7 * _count_digits(text):
@@ -136,13 +140,30 @@ def _rewrite_lists(lines: list[str], is_sample: bool) -> RewrittenText | None:
             )
         )
     rewritten = ["\t".join([name.strip(), *items]).replace("np.", "") for name, items in lists]
-    return RewrittenText(rewritten, "lists", "\t", is_transposed=True)
+    return RewrittenText(rewritten, tr("lists"), "\t", is_transposed=True)
 
 
 def _split_items(text: str) -> list[str]:
-    """Split at spaces or semicolons if there are any, which leaves `1,5` whole; else at commas."""
+    """Split at any spaces, semicolons or bars, which leaves `1,5` whole; else at commas."""
     text = text.strip().rstrip(",;")
-    return re.split(r"[,;]?\s+|;" if re.search(r"[\s;]", text) else ",", text)
+    return re.split(r"\s*[;|]\s*|,\s+|\s+,?\s*" if re.search(r"[\s;|]", text) else ",", text)
+
+
+def _rewrite_commas(lines: list[str]) -> RewrittenText | None:
+    """Rewrite `1,5, 2,25`, unless a split at every comma is more regular or fits the header."""
+    sample = [line.strip() for line in lines[: 50 * _SAMPLE_LINES] if "," in line]
+    rows = [cells for line in sample if len(cells := re.split(r",\s+", line)) > 1]
+    data = [cells for cells in rows if sum(map(is_value, cells)) > 1]
+    if 2 * len(data) < len(sample) or not any(is_value(c) and "," in c for r in data for c in r):
+        return None
+    ((count, frequency),) = Counter(line.count(",") for line in sample).most_common(1)
+    has_plain_header = sample[0].count(",") == count and not any(
+        map(is_value, sample[0].split(","))
+    )
+    if has_plain_header or frequency > max(Counter(map(len, rows)).values()):
+        return None
+    rewritten = [re.sub(r",\s+|(?<!\d),|,(?!\d)", "\t", line) for line in lines]
+    return RewrittenText(rewritten, tr("commas with spaces"), "\t")
 
 
 def _rewrite_tuples(lines: list[str]) -> RewrittenText | None:
@@ -155,12 +176,12 @@ def _rewrite_tuples(lines: list[str]) -> RewrittenText | None:
     rows = []
     for line in lines:
         if tuples := _TUPLE.findall(line):
-            rows += [re.sub(r"\s*[,;|]\s*", "\t", items) for items in tuples]
+            rows += ["\t".join(_split_items(items)) for items in tuples]
         elif re.search(r"[=\[\]]\s*$", line):  # the start or the end of a list of tuples
             rows.append("")
         else:
             header = line.strip()[1:-1] if line.strip().startswith("(") else line
-            rows.append(re.sub(r"\s*[,;]\s*", "\t", header))
+            rows.append(re.sub(r"\s*[,;|]\s*", "\t", header))
     return RewrittenText(rows, tr("pairs in brackets"), "\t")
 
 
@@ -174,9 +195,8 @@ def _parse_fields(line: str) -> list[tuple[str, str]]:
         unit, *following = _FIELD_GAP.split(rest.lstrip(" "), maxsplit=1)
         if not following and position + 2 < len(parts):
             first_word, _, words = unit.partition(" ")
-            unit, following = (
-                (first_word, [words]) if words and is_unit_symbol(first_word) else ("", [unit])
-            )
+            has_unit = words and is_unit_symbol(first_word)
+            unit, following = (first_word, [words]) if has_unit else ("", [unit])
         if not _LABEL.fullmatch(label) or (
             _DIGIT.search(unit) and not is_unit_symbol(unit.strip())
         ):

@@ -40,6 +40,11 @@ class TextRow:
         return frozenset(index for index in others if not is_missing(self.cells[index]))
 
     @property
+    def is_names(self) -> bool:
+        """Whether the row has several texts and no value, as a header has."""
+        return not self.value_columns and len(self.text_columns) > 1
+
+    @property
     def filled_width(self) -> int:
         """The number of cells up to the last that is not blank."""
         return next((n for n in range(len(self.cells), 0, -1) if self.cells[n - 1]), 0)
@@ -70,7 +75,7 @@ def split_line(line: str, separator: str) -> list[str]:
 
 
 def iterate_records(
-    lines: Sequence[str], first_line: int, separator: str, comments: bool = True
+    lines: Sequence[str], first_line: int, separator: str, *, comments: bool = True
 ) -> Iterator[TextRow]:
     """Yield the rows of `lines`, numbered from `first_line`. A quoted cell may span lines."""
     index = 0

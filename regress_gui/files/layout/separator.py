@@ -17,7 +17,7 @@ def parse_declared_separator(line: str) -> str | None:
     return match[2] if match else None
 
 
-def detect_separator(lines: Sequence[str], specified: str | None, comments: bool = True) -> str:
+def detect_separator(lines: Sequence[str], specified: str | None, *, comments: bool = True) -> str:
     """Return `specified`, or else the best separator.
 
     For spaces, choose between " " and WIDE_GAP.
@@ -29,7 +29,9 @@ def detect_separator(lines: Sequence[str], specified: str | None, comments: bool
         candidate for candidate in allowed if any(candidate in line.strip(" ") for line in lines)
     ]
     scores = {
-        candidate: _score_separator(list(iterate_records(lines, 1, candidate, comments)), candidate)
+        candidate: _score_separator(
+            list(iterate_records(lines, 1, candidate, comments=comments)), candidate
+        )
         for candidate in present
     }
     best = max(scores.values(), default=0)

@@ -3,37 +3,35 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import pairwise, zip_longest
 
 from regress_gui.core.data.column import Column
 from regress_gui.core.data.refusal import Refusal
 from regress_gui.core.document.document import SkippedLine
 from regress_gui.files.layout.blocks import (
-    TableCandidate,
-    list_table_candidates,
+    OTHER_TABLE_REASON,
+    describe_other_table,
+    find_next_table,
+    list_table_headers,
     remove_plate_grids,
     runs_along_rows,
 )
-from regress_gui.files.layout.header import find_header, find_value_columns
+from regress_gui.files.layout.header import find_header, find_value_columns, is_data_row
 from regress_gui.files.layout.names import (
     append_unit,
-    is_time_name,
     is_units_row,
+    merge_header_rows,
     normalize_name,
     split_spaced_names,
 )
 from regress_gui.files.layout.records import WIDE_GAP, TextRow, split_line
-from regress_gui.files.options import AmbiguousInputError, ReadOptions
+from regress_gui.files.layout.vocabulary import LABEL_NAME, is_time_name
+from regress_gui.files.options import AmbiguousInputError, ReadingNote, ReadOptions
 from regress_gui.i18n.messages import tr
 
 MAX_HEAD_LINES = 3_000
 
-_LABEL_NAME = re.compile(
-    r"(?:.*[\W_])?(?:name|id|label|sample|group|type|site|station|subject|treatment|species|well"
-    r"|country|city|region|material|location|item|student|probe|sensor|channel)s?(?:[\W_].*)?",
-    re.IGNORECASE,
-)
 _RULE = re.compile(r"[-=_:+*| \t,;]*[-=_]{3}[-=_:+*| \t,;]*")
 
 
@@ -52,36 +50,56 @@ class TableLayout:
     units_line: int = 0
     skipped: tuple[SkippedLine, ...] = ()
     comments: tuple[str, ...] = ()
-    candidates: tuple[TableCandidate, ...] = ()
+    table_headers: tuple[TextRow, ...] = ()
+    end_line: int = 0  # the last one before another table
+    notes: tuple[ReadingNote, ...] = ()
     is_transposed: bool = False
     notation: str = ""
     has_timestamps: bool = False
     hidden_columns: frozenset[int] = frozenset()
-    filtered_lines: frozenset[int] = frozenset()
+    excluded_lines: dict[str, list[int]] = field(default_factory=dict)  # by reason
 
 
 def detect_layout(
     head: Sequence[TextRow], options: ReadOptions, separator: str = ""
 ) -> TableLayout:
-    """Detect the layout of `head`, choosing the header above the most data unless it is specified.
+    """Detect the layout of the first table in `head`, or of the one at `options.header_row`.
 
     Of a transposed table, only `start_line` is known.
     """
-    rows = [row for row in head if any(row.cells) and not _is_comment(row)]
     comments = tuple(row.text for row in head if row.is_comment or len(row.value_columns) < 2)
-    candidates = list_table_candidates(rows)
+    head = merge_header_rows(head, options.header_row)
+    rows = [row for row in head if any(row.cells) and not _is_comment(row)]
+    no_units = rows[:1] + [b for a, b in pairwise(rows) if not (a.is_names and is_units_row(b))]
+    headers = list_table_headers(no_units)
     if options.header_row is None:
         rows = remove_plate_grids(rows)
+    starts = [*(row for row in rows[:1] if not row.text_columns), *headers]
+    starts = [row for row in starts if row.line >= (options.header_row or 0)]
+    if next_table := find_next_table(no_units, starts):
+        rows = [row for row in rows if row.line < next_table.line]
     header, data, skipped = _locate_table(head, rows, options.header_row, separator)
-    table_rows = [header, *data] if header and not header.is_comment else data
     is_transposed = options.transpose
-    if is_transposed is None and options.header_row is None and table_rows:
-        is_transposed = runs_along_rows(table_rows, has_header=header is not None)
-    if is_transposed and table_rows:
-        return TableLayout((), 0, table_rows[0].line, comments=comments, is_transposed=True)
+    if is_transposed is None and options.header_row is None:
+        is_transposed = runs_along_rows(header, data, options)
+    if is_transposed and (table_rows := [r for r in (header, *data) if r and not r.is_comment]):
+        text, line = tr("one variable in each row (transposed)"), table_rows[0].line
+        note = ReadingNote(text, tr("Do not transpose"), {"transpose": False})
+        return TableLayout((), 0, line, comments=comments, notes=(note,), is_transposed=True)
     layout = _build_layout(header, data, separator, options)
+    notes = [describe_other_table(row.line) for row in headers if row.line < layout.header_line]
+    if next_table:
+        skipped += (SkippedLine(next_table.line, OTHER_TABLE_REASON, next_table.text),)
+        notes.append(describe_other_table(next_table.line))
+        layout = replace(layout, end_line=max(row.line for row in rows if row.value_columns))
+    if header and options.header_row is None and len(header.value_columns) > 1:
+        text = tr("the numbers on line {line:,} read as names", line=header.line)
+        notes.append(ReadingNote(text, tr("Read as data"), {"header_row": 0}))
+    if not header and options.transpose is None and 1 < len(data) < len(data[0].value_columns):
+        notes.append(ReadingNote(tr("one point in each row"), tr("Transpose"), {"transpose": True}))
+    skipped += layout.skipped
     return replace(
-        layout, skipped=skipped + layout.skipped, comments=comments, candidates=candidates
+        layout, skipped=skipped, comments=comments, table_headers=headers, notes=(*notes,)
     )
 
 
@@ -128,18 +146,14 @@ def _locate_table(
 
 
 def _find_first_data_row(
-    rows: list[TextRow], value_columns: frozenset[int], skip_settings: bool
+    rows: list[TextRow], value_columns: frozenset[int], *, skip_settings: bool
 ) -> int:
     """Return the index of the first row of a table that has no ordinary header.
 
     With `skip_settings`, leading numbers are settings if they lack the table's width, and text or a
     lone count is among or before them.
     """
-    indices = [
-        n
-        for n, row in enumerate(rows)
-        if row.value_columns and not row.text_columns & value_columns
-    ]
+    indices = [n for n, row in enumerate(rows) if is_data_row(row, value_columns)]
     if not indices:
         return next(n for n, row in enumerate(rows) if row.value_columns)
     width = Counter(len(rows[n].cells) for n in indices).most_common(1)[0][0]
@@ -196,10 +210,8 @@ def _split_header(header: TextRow, width: int, separator: str) -> list[str]:
     text = header.text.strip(" ")
     stripped = text.lstrip("# ") if header.is_comment else text
     if separator in (" ", WIDE_GAP):
-        names = split_spaced_names(stripped.lstrip("%!;/ "), width) or split_spaced_names(
-            text, width
-        )
-        return names or split_line(stripped, separator)
+        names = split_spaced_names(stripped.lstrip("%!;/ "), width)
+        return names or split_spaced_names(text, width) or split_line(stripped, separator)
     if header.is_comment and separator:
         bare_cells = split_line(stripped, separator)
         if len(bare_cells) > width and not bare_cells[0]:
@@ -213,26 +225,19 @@ def _build_layout(
 ) -> TableLayout:
     """Build the layout of the rows `below` `header`."""
     units = below[0] if header and below and is_units_row(below[0]) else None
-    rows = below[1:] if units else below
-    skipped: tuple[SkippedLine, ...] = ()
-    if (
-        units
-        and rows
-        and rows[0].text_columns
-        and not rows[0].value_columns
-        and not rows[0].cells[0]
-    ):
-        skipped = (SkippedLine(rows[0].line, tr("part of the header"), rows[0].text),)
+    rows, above = (below[1:], units) if units else (below, header)
+    skipped = tuple(
+        SkippedLine(row.line, tr("part of the header"), row.text)
+        for row in rows[:1]
+        if units and row.text_columns and not row.value_columns and not row.cells[0]
+    )
     if skipped or (rows and _RULE.fullmatch(rows[0].text)):
-        start, rows = rows[0].line + 1, rows[1:]
-    else:
-        start = above.line + 1 if (above := units or header) else rows[0].line
-    if rows:
-        start = max(start, rows[0].line) if _is_multiline(units or header) else start
+        above, *rows = rows
+    start = above.line + 1 if above else rows[0].line
+    if rows and above and "\n" in "".join([above.text, *above.cells]):
+        start = rows[0].line
 
-    data = [row for row in rows if len(row.value_columns) > 1] or [
-        row for row in rows if row.value_columns
-    ]
+    data = [r for r in rows if len(r.value_columns) > 1] or [r for r in rows if r.value_columns]
     widths = Counter(len(row.cells) for row in data)
     width = max(widths, key=lambda size: (widths[size], size), default=0)
     if header is None:
@@ -244,51 +249,45 @@ def _build_layout(
         unit_cells = _split_header(replace(units, is_comment=False), width, separator)
         pairs = zip_longest(names, unit_cells, fillvalue="")
         names = [append_unit(name, normalize_name(unit)) for name, unit in pairs]
-    if separator in (" ", WIDE_GAP) and len(names) > max(widths, default=len(names)):
+    excess = len(names) - max(widths, default=len(names))
+    if excess > 0 and separator in (" ", WIDE_GAP):
         names = [""] * width  # a title, or names that cannot be told apart
+    elif excess > 0 and separator and not any(names[:excess]):
+        names = names[excess:]  # stray separators before the first name
     elif len(names) < width and 2 * sum(row.filled_width > len(names) for row in data) > len(data):
         names = _extend_names(names, width, data, separator, options)
-    return TableLayout(
-        tuple(names), header.line, start, tuple(rows), units.line if units else 0, skipped
-    )
-
-
-def _is_multiline(row: TextRow | None) -> bool:
-    return row is not None and any("\n" in cell for cell in row.cells)
+    units_line = units.line if units else 0
+    return TableLayout(tuple(names), header.line, start, tuple(rows), units_line, skipped)
 
 
 def _extend_names(
     names: list[str], width: int, data: list[TextRow], separator: str, options: ReadOptions
 ) -> list[str]:
     """Extend `names` to `width` for rows that have more cells than the header."""
-    has_split_number = separator == "," and any(
-        _may_have_split_number(row, len(names)) for row in data
-    )
+    split_rows = [r for r in data if separator == "," and _may_have_split_number(r, len(names))]
     if width == len(names) + 1 and all(len(row.cells) == width for row in data[:-1]):
-        has_row_names = options.row_names
-        if has_row_names is None:
-            has_row_names = _detect_row_names(names, data, has_split_number, options)
-        if has_row_names or options.row_names is not None:
-            return ["", *names] if has_row_names else [*names, ""]
-    if has_split_number:
-        row = next(row for row in data if _may_have_split_number(row, len(names)))
+        if options.row_names is False:
+            return [*names, ""]
+        if options.row_names or _detect_row_names(names, data, options, may_count=not split_rows):
+            return ["", *names]
+    if split_rows:
         raise Refusal(
             tr(
                 "Line {line} has {filled_width} cells, but the header has {count}: "
                 "{text}. If its numbers hold commas, save it with semicolons between "
                 "the cells, or with the numbers in quotes. If not, give every column a "
                 "name, or read it with no header (--header-row 0).",
-                line=row.line,
-                filled_width=row.filled_width,
+                line=split_rows[0].line,
+                filled_width=split_rows[0].filled_width,
                 count=len(names),
-                text=row.text[:60],
+                text=split_rows[0].text[:60],
             )
         )
     return names + [""] * (width - len(names))
 
 
 def _detect_row_names(
-    names: list[str], data: list[TextRow], has_split_number: bool, options: ReadOptions
+    names: list[str], data: list[TextRow], options: ReadOptions, *, may_count: bool
 ) -> bool:
     """Return whether the first column is the unnamed one, as R writes it; raise if ambiguous."""
     labels, first_name = [row.cells[0] for row in data], names[0][:100]
@@ -299,11 +298,9 @@ def _detect_row_names(
     if all(0 in row.text_columns for row in data):
         is_text_next = all(1 in row.text_columns for row in data)
         ends_in_value = all(len(names) in row.value_columns for row in data)
-        return ends_in_value and (is_text_next or not _LABEL_NAME.fullmatch(first_name))
-    is_counter = len(data) > 2 and any(
-        labels == [str(n + start) for n in range(len(data))] for start in (0, 1)
-    )
-    if not is_counter or has_split_number:
+        return ends_in_value and (is_text_next or not LABEL_NAME.fullmatch(first_name))
+    counts = [[str(n + start) for n in range(len(data))] for start in (0, 1)]
+    if len(data) < 3 or labels not in counts or not may_count:
         return False
     if all(1 in row.text_columns for row in data) or not (
         is_time_name(first_name) or Column(first_name).unit
@@ -333,9 +330,8 @@ def _detect_row_names(
 
 def _may_have_split_number(row: TextRow, width: int) -> bool:
     """Return whether the extra cells of `row` may come from commas inside numbers."""
-    pairs = pairwise(row.cells)
-    splits = sum(
-        bool(re.fullmatch(r"\D?\d+", left) and re.match(r"\d+$|\d{3}\.", right))
-        for left, right in pairs
+    has_split = any(
+        re.fullmatch(r"\D?\d+", left) and re.match(r"\d+$|\d{3}\.", right)
+        for left, right in pairwise(row.cells)
     )
-    return row.filled_width > width and splits > 0 and row.filled_width - 1 in row.value_columns
+    return row.filled_width > width and has_split and row.filled_width - 1 in row.value_columns

@@ -23,13 +23,9 @@ class CellFormat(IntEnum):
 
     @property
     def column_type(self) -> ColumnType:
-        return (
-            ColumnType.NUMBER
-            if self in DECIMAL_MARKS
-            else ColumnType.DATE
-            if self in DATE_FORMATS
-            else ColumnType.TIME
-        )
+        if self in DECIMAL_MARKS:
+            return ColumnType.NUMBER
+        return ColumnType.DATE if self in DATE_FORMATS else ColumnType.TIME
 
 
 DECIMAL_MARKS = {CellFormat.POINT: ".", CellFormat.COMMA: ","}

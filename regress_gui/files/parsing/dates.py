@@ -45,7 +45,8 @@ _CALENDARS = (
     r"(?P<month>\d\d?)/(?P<year>\d{4})",
     r"(?P<year>\d{4})[年년]\ ?(?P<month>\d\d?)[月월](?:\ ?(?P<day>\d\d?)[日일])?",
 )
-_ELAPSED = r"""(?P<sign>-)? (?:(?P<hour>\d{1,9}):(?=\d\d:|\d\d$))? (?P<minute>\d\d?)
+_ELAPSED = r"""(?P<sign>-)? (?:(?P<days>\d{1,5}) (?:[.:]|\ ?d(?:ays?)?,?\ ?) (?=\d\d?:\d\d:\d\d))?
+    (?:(?P<hour>\d{1,9}):(?=\d\d:|\d\d$))? (?P<minute>\d\d?)
     (?::(?P<second>\d\d)(?P<fraction>[.,]\d+)?)?"""
 _ORDERS = {
     "dmy": {"first": "day", "middle": "month", "last": "year"},
@@ -95,7 +96,7 @@ def parse_date(text: str, order: str) -> float:
         return math.nan
 
 
-def parse_time(text: str, is_stopwatch: bool = False) -> float:
+def parse_time(text: str, *, is_stopwatch: bool = False) -> float:
     """Return the seconds in a time or duration, or NaN.
 
     `12:30` is hours unless `is_stopwatch`; `12:30.5` is minutes.
@@ -128,7 +129,9 @@ def _to_microseconds(parts: dict[str, str], last_hour: int) -> int:
         hour = hour % 12 + 12 * (parts["half"][0] in "pP")
     minute -= _parse_utc_offset(parts.get("offset"))
     fraction = int(parts.get("fraction", "")[1:7].ljust(6, "0"))
-    return (hour * 3600 + minute * 60 + second) * 10**6 + fraction
+    return (
+        (int(parts.get("days", 0)) * 24 + hour) * 3600 + minute * 60 + second
+    ) * 10**6 + fraction
 
 
 def _parse_utc_offset(offset: str | None) -> int:

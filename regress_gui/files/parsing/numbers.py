@@ -2,8 +2,11 @@
 
 import math
 import re
+from decimal import Decimal
 from functools import cache
 
+from regress_gui.core.data.arrays import FloatArray
+from regress_gui.core.data.column import format_cell
 from regress_gui.files.parsing.units import FLAG_MARK
 
 OTHER_MARK = {".": ",", ",": "."}
@@ -65,3 +68,13 @@ def split_unit(text: str) -> tuple[str, str]:
     if match and any(not math.isnan(parse_number(match[1], mark)) for mark in OTHER_MARK):
         return match[1], match[2]
     return text, ""
+
+
+def measure_last_digit(text: str) -> float:
+    """Return the unit of the last decimal of the plain number `text`; 1 if it has none."""
+    return 10.0 ** min(0, int(Decimal(text).as_tuple().exponent))
+
+
+def measure_resolution(values: FloatArray) -> float:
+    """Return the unit of the last decimal that the last 50 of `values` are written to."""
+    return min(measure_last_digit(format_cell(value)) for value in values[-50:].tolist())

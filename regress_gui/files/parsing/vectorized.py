@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from regress_gui.core.data.arrays import FloatArray, RowIndices
+from regress_gui.core.data.arrays import FloatArray
 from regress_gui.files.parsing.cell_format import (
     CLOCK_FORMATS,
     DATE_FORMATS,
@@ -41,7 +41,9 @@ def parse_formatted_numbers(cells: pl.Series, mark: str) -> FloatArray:
     stripped = cells.str.replace_many(
         [group, "$", "€", "£", "%", " ", "−", mark], ["", "", "", "", "", "", "-", "."]
     )
-    return np.where(matches.fill_null(False).to_numpy(), parse_plain_numbers(stripped, "."), np.nan)
+    return np.where(
+        matches.fill_null(value=False).to_numpy(), parse_plain_numbers(stripped, "."), np.nan
+    )
 
 
 def parse_datetimes(cells: pl.Series, pattern: DateTemplate, cell_format: CellFormat) -> FloatArray:
@@ -61,59 +63,38 @@ def parse_datetimes(cells: pl.Series, pattern: DateTemplate, cell_format: CellFo
     seconds = microseconds / 1e6
     # strptime takes 24 for the year 24, and has its own idea of the century of a short year.
     upper_bound = _AFTER_SHORT_YEARS if "%y" in pattern_text else np.inf
-    is_reliable = (
-        (np.abs(microseconds) < _EXACT_MICROSECONDS)
-        & (seconds > _YEAR_1000)
-        & (seconds < upper_bound)
-    )
-    return np.asarray(np.where(is_reliable, seconds, np.nan))
+    is_in_range = (seconds > _YEAR_1000) & (seconds < upper_bound)
+    return np.where(is_in_range & (np.abs(microseconds) < _EXACT_MICROSECONDS), seconds, np.nan)
 
 
 def parse_all_formats(cells: pl.Series) -> FloatArray:
     """Return one row of values for each CellFormat; NaN where a cell's format is uncommon."""
     table = np.full((len(CellFormat), len(cells)), np.nan)
-    unparsed = np.arange(len(cells))
-    tried: set[object] = set()
+    unparsed, has_tried_numbers = np.arange(len(cells)), False
     for attempt in range(_MAX_TEMPLATES):
         if not len(unparsed):
             break
         sample = cells[int(unparsed[len(unparsed) * attempt // _MAX_TEMPLATES])]
-        values = parse_candidates(sample)
-        if values is NO_CANDIDATES:
-            continue
-        unparsed_cells = cells.gather(unparsed)
+        values, rest, parsed = parse_candidates(sample), cells.gather(unparsed), {}
         if not np.isnan(values[: len(DECIMAL_MARKS)]).all():
-            if DECIMAL_MARKS[CellFormat.POINT] in tried:
-                continue
-            tried.update(DECIMAL_MARKS.values())
-            for cell_format, mark in DECIMAL_MARKS.items():
-                table[cell_format, unparsed] = parse_formatted_numbers(unparsed_cells, mark)
+            marks = {} if has_tried_numbers else DECIMAL_MARKS
+            parsed = {f: parse_formatted_numbers(rest, mark) for f, mark in marks.items()}
+            has_tried_numbers = True
         elif np.isnan(values[CellFormat.CLOCK]):
-            _add_dates(table, unparsed, unparsed_cells, sample)
-        elif clock_template := infer_template(sample, None):
-            for cell_format in CLOCK_FORMATS:
-                table[cell_format, unparsed] = parse_datetimes(
-                    unparsed_cells, clock_template, cell_format
-                )
-        unparsed = unparsed[np.isnan(table[:, unparsed]).all(axis=0)]
+            parsed = {} if values is NO_CANDIDATES else _parse_dates(rest, sample)
+        elif template := infer_template(sample, None):
+            parsed = {f: parse_datetimes(rest, template, f) for f in CLOCK_FORMATS}
+        for cell_format, column in parsed.items():
+            table[cell_format, unparsed] = column
+        unparsed = unparsed[np.isnan(table[:, unparsed]).all(axis=0)] if parsed else unparsed
     return table
 
 
-def _add_dates(table: FloatArray, indices: RowIndices, cells: pl.Series, sample: str) -> None:
-    templates = {
-        cell_format: infer_template(sample, order) for cell_format, order in DATE_FORMATS.items()
-    }
-    if (
-        len(set(templates.values())) > 1
-        and (day_first := templates[CellFormat.DMY])
-        and "%Y" in day_first.pattern
-    ):
+def _parse_dates(cells: pl.Series, sample: str) -> dict[CellFormat, FloatArray]:
+    """Parse `cells` like `sample` in each date order, once for each distinct template."""
+    templates = {f: infer_template(sample, order) for f, order in DATE_FORMATS.items()}
+    day_first = templates[CellFormat.DMY]
+    if len(set(templates.values())) > 1 and day_first and "%Y" in day_first.pattern:
         templates[CellFormat.YMD] = None  # no day has four digits
-    parsed = {
-        date_template: parse_datetimes(cells, date_template, CellFormat.DMY)
-        for date_template in set(templates.values())
-        if date_template
-    }
-    for cell_format, date_template in templates.items():
-        if date_template:
-            table[cell_format, indices] = parsed[date_template]
+    parsed = {t: parse_datetimes(cells, t, CellFormat.DMY) for t in set(templates.values()) if t}
+    return {f: parsed[template] for f, template in templates.items() if template}

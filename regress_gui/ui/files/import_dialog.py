@@ -1,5 +1,6 @@
 """The import options dialog, with a preview."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -37,6 +38,21 @@ lazy from regress_gui.files.reader import ReadResult, preview_table
 
 _ENCODINGS = ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "gb18030", "big5", "shift_jis")
 _AUTOMATIC = tr("Automatic")
+_SKIP_OR_USE = {tr("skip"): True, tr("use"): False}
+_FIELDS: dict[str, tuple[str, Mapping[str, object]]] = {  # the label and the items, by option
+    "separator": (tr("Separator"), {name: mark for mark, name in SEPARATORS.items()}),
+    "decimal": (tr("Decimal mark"), {tr("point: 1.5"): ".", tr("comma: 1,5"): ","}),
+    "encoding": (tr("Encoding"), {name: name for name in _ENCODINGS}),
+    "date_order": (tr("Dates"), {name: order for order, name in DATE_ORDERS.items()}),
+    "time_format": (tr("Times"), {name: name for name in TIME_FORMATS}),
+    "transpose": (tr("Variables"), {tr("in columns"): False, tr("in rows (transpose)"): True}),
+    "skip_columns": (tr("Counters and flags"), _SKIP_OR_USE),
+    "skip_summaries": (tr("Totals and means"), _SKIP_OR_USE),
+    "skip_hidden": (tr("Hidden rows"), _SKIP_OR_USE),
+    "skip_codes": (tr("Declared codes"), _SKIP_OR_USE),
+    "sheet": (tr("Sheet"), {}),
+}
+_Button = QDialogButtonBox.StandardButton
 
 
 class ImportDialog(QDialog):
@@ -52,49 +68,25 @@ class ImportDialog(QDialog):
     ) -> None:
         super().__init__(parent)
         self.setWindowTitle(tr("Import options"))
-        self.resize(780, 500)
+        self.resize(780, 540)
         self._jobs, self._source = jobs, source
         self._choices = ambiguity.choices if ambiguity else (("", options),)
-        self._fields = {
-            "separator": _create_combo_box({name: mark for mark, name in SEPARATORS.items()}),
-            "decimal": _create_combo_box({tr("point: 1.5"): ".", tr("comma: 1,5"): ","}),
-            "encoding": _create_combo_box({name: name for name in _ENCODINGS}),
-            "date_order": _create_combo_box({name: order for order, name in DATE_ORDERS.items()}),
-            "time_format": _create_combo_box({name: name for name in TIME_FORMATS}),
-            "transpose": _create_combo_box(
-                {tr("in columns"): False, tr("in rows (transpose)"): True}
-            ),
-            "sheet": _create_combo_box({}),
-        }
-        self._fields["encoding"].setEditable(True)
-        self.header = QSpinBox(minimum=-1, maximum=1000000, value=-1)
-        self.header.setSpecialValueText(_AUTOMATIC)
-        self.header.setToolTip(tr("The line that holds the columns' names; 0 for none."))
-        self.table = _create_combo_box({})
-        self.table.setEnabled(False)
-        self.missing = QLineEdit(placeholderText=tr("Such as -999; 9999"))
-        self._row_names = options.row_names
         self.choices = [QRadioButton(escape_mnemonics(label)) for label, _ in self._choices]
         self.previews = [TextTableView(label or tr("Preview")) for label, _ in self._choices]
         self._note = PlainLabel(tone="muted", wrap=True)
-        buttons = QDialogButtonBox.StandardButton
-        self.buttons = QDialogButtonBox(buttons.Open | buttons.Cancel)
+        self.buttons = QDialogButtonBox(_Button.Open | _Button.Cancel)
+        self._create_fields(options)
         self._build_layout(ambiguity.question if ambiguity else "")
-        self._set_fields(options)
-        for field in self._fields.values():
-            field.currentTextChanged.connect(self._refresh_previews)
-        self.header.valueChanged.connect(self._refresh_previews)
-        self.missing.textChanged.connect(self._refresh_previews)
-        self.table.activated.connect(lambda: self.header.setValue(self.table.currentData() or -1))
-        self._fields["sheet"].activated.connect(lambda: self.header.setValue(-1))
         self.buttons.accepted.connect(self.accept)
         self.buttons.rejected.connect(self.reject)
         self.finished.connect(lambda: jobs.cancel("previewing"))
         # No choice is preselected, so that Enter cannot resolve the ambiguity by accident.
         self.choices[0].setChecked(ambiguity is None)
-        self.buttons.button(buttons.Open).setEnabled(ambiguity is None)
+        (open_button := self.buttons.button(_Button.Open)).setEnabled(ambiguity is None)
         for choice in self.choices:
-            choice.toggled.connect(lambda: self.buttons.button(buttons.Open).setEnabled(True))
+            choice.toggled.connect(
+                lambda: open_button.setEnabled(any(c.isChecked() for c in self.choices))
+            )
         self._refresh_previews()
 
     @property
@@ -109,19 +101,32 @@ class ImportDialog(QDialog):
         values["encoding"] = None if encoding in ("", _AUTOMATIC) else encoding
         values["header_row"] = None if self.header.value() < 0 else self.header.value()
         values["missing"] = tuple(filter(None, map(str.strip, self.missing.text().split(";"))))
-        if len(self._choices) == 1:
-            return ReadOptions(**values, row_names=self._row_names)
-        specified = {name: value for name, value in values.items() if value is not None}
-        return replace(self._choices[index][1], **specified)
+        if len(self._choices) > 1:
+            values = {name: value for name, value in values.items() if value is not None}
+        return replace(self._choices[index][1], **values)
 
-    def _set_fields(self, options: ReadOptions) -> None:
+    def _create_fields(self, options: ReadOptions) -> None:
+        self._fields = {name: _create_combo_box(items) for name, (_, items) in _FIELDS.items()}
+        self._fields["encoding"].setLineEdit(QLineEdit())
         for name, field in self._fields.items():
             if (value := getattr(options, name)) is not None:
                 if field.findData(value) < 0:
                     field.addItem(value, value)
                 field.setCurrentIndex(field.findData(value))
-        self.header.setValue(-1 if options.header_row is None else options.header_row)
-        self.missing.setText("; ".join(options.missing))
+            field.currentTextChanged.connect(self._refresh_previews)
+        header_row = -1 if options.header_row is None else options.header_row
+        self.header = QSpinBox(
+            minimum=-1, maximum=1000000, value=header_row, specialValueText=_AUTOMATIC
+        )
+        self.header.setToolTip(tr("The line that holds the columns' names; 0 for none."))
+        self.header.valueChanged.connect(self._refresh_previews)
+        self.missing = QLineEdit(
+            "; ".join(options.missing), placeholderText=tr("Such as -999; 9999")
+        )
+        self.missing.textChanged.connect(self._refresh_previews)
+        self.table = _create_combo_box({})
+        self.table.activated.connect(lambda: self.header.setValue(self.table.currentData() or -1))
+        self._fields["sheet"].activated.connect(lambda: self.header.setValue(-1))
 
     def _build_layout(self, question: str) -> None:
         column, sides, settings = QVBoxLayout(self), QHBoxLayout(), QGridLayout()
@@ -134,19 +139,10 @@ class ImportDialog(QDialog):
             sides.addLayout(side)
         column.addLayout(sides, 1)
         self.choices[0].setVisible(bool(question))
-        labels: tuple[str, ...] = (
-            tr("Separator"),
-            tr("Decimal mark"),
-            tr("Encoding"),
-            tr("Dates"),
-            tr("Times"),
-            tr("Variables"),
-        )
-        labels += (tr("Sheet"), tr("Table"), tr("Header line"), tr("Missing values"))
+        fields: dict[str, QWidget] = {_FIELDS[name][0]: box for name, box in self._fields.items()}
+        fields |= {tr("Table"): self.table, tr("Header line"): self.header}
         for index, (label, field) in enumerate(
-            zip(
-                labels, [*self._fields.values(), self.table, self.header, self.missing], strict=True
-            )
+            [*fields.items(), (tr("Missing values"), self.missing)]
         ):
             field.setAccessibleName(label)
             settings.addWidget(PlainLabel(label), index // 3, index % 3 * 2)
@@ -195,14 +191,12 @@ class ImportDialog(QDialog):
         sheet.setEnabled(sheet.count() > 1)
         self.table.clear()
         self.table.addItem(_AUTOMATIC, None)
-        for candidate in read_results[0].tables:
-            names = truncate_text(", ".join(candidate.names), 24)
-            self.table.addItem(
-                tr("Line {header_line:,}: {names}", header_line=candidate.header_line, names=names),
-                candidate.header_line,
-            )
+        for header in read_results[0].table_headers:
+            names = truncate_text(", ".join(filter(None, header.cells)), 24)
+            text = tr("Line {header_line:,}: {names}", header_line=header.line, names=names)
+            self.table.addItem(text, header.line)
         self.table.setCurrentIndex(max(self.table.findData(self.header.value()), 0))
-        self.table.setEnabled(len(read_results[0].tables) > 1)
+        self.table.setEnabled(self.table.count() > 2)
 
     def _show_error(self, refusal: Refusal) -> None:
         for view in self.previews:
@@ -211,7 +205,7 @@ class ImportDialog(QDialog):
         self._note.setText(str(refusal))
 
 
-def _create_combo_box(options: dict[str, object]) -> QComboBox:
+def _create_combo_box(options: Mapping[str, object]) -> QComboBox:
     combo = QComboBox()
     combo.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
     combo.addItem(_AUTOMATIC, None)

@@ -1,9 +1,11 @@
 """Tell the user how a file was read, where another reading is possible."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 
 from regress_gui.files.options import ReadOptions
-from regress_gui.i18n.messages import tr
+from regress_gui.i18n.messages import capitalize_text
 from regress_gui.ui.widgets.notice import Notice
 lazy from regress_gui.files.reader import ReadResult
 
@@ -14,11 +16,10 @@ def show_reading_notice(
     read_result: ReadResult,
     options: ReadOptions,
     reload: Callable[[ReadOptions], None],
-    edit_options: Callable[[], None],
 ) -> None:
     """Show what was passed over in reading with `options`; `reload` reads with other options."""
-    if len(read_result.tables) > 1 and options.header_row is None:
-        notice.show_temporary(
-            tr("{file} has {count} tables.", file=file_name, count=len(read_result.tables)),
-            [(tr("Choose another…"), edit_options)],
-        )
+    notes = read_result.notes[:5]
+    actions = {n.action: partial(reload, replace(options, **n.changes)) for n in notes if n.action}
+    if notes:
+        lines = [file_name, *(f"• {capitalize_text(note.text)}" for note in notes)]
+        notice.show_message("\n".join(lines), list(actions.items()))

@@ -1,9 +1,12 @@
 import io
+import re
+import zipfile
 from datetime import datetime, time, timedelta
 
 import openpyxl
 import pytest
 
+from regress_gui.core.data.block import EXCLUDED
 from regress_gui.core.data.column import ColumnType
 from regress_gui.core.data.refusal import Refusal
 from regress_gui.files.options import ReadOptions
@@ -114,3 +117,112 @@ def test_stray_cell_far_away_is_named():
     data = edit_workbook(TABLE, lambda sheet: sheet.cell(1_048_576, 702, 1))
     with pytest.raises(Refusal, match="stray cell"):
         read_table(data)
+
+
+def test_hidden_rows_without_a_filter_are_reported_and_can_be_excluded():
+    data = edit_workbook(TABLE, lambda sheet: sheet.row_dimensions.group(3, hidden=True))
+    (note,) = read_table(data).notes
+    (block,) = read_table(data, ReadOptions(**note.changes)).document.table.blocks
+    assert (note.text, block.flags.tolist()) == ("hidden rows used: 3", [0, EXCLUDED, 0])
+
+
+@pytest.mark.parametrize(
+    ("name", "time_format", "number_format", "minutes", "seconds"),
+    [
+        ("Time (mm:ss)", None, "h:mm", [10, 20, 30], [10, 20, 30]),
+        ("Time (min:s)", None, "hh:mm:ss", [30, 60, 90], [30, 60, 90]),
+        ("Time (mm:ss)", None, "h:mm", [720, 1440, 1530], [720, 1440, 1530]),
+        ("Time (mm:ss)", None, "[h]:mm:ss", [720, 1440, 1530], [720, 1440, 1530]),
+        ("Time", "mm:ss", "h:mm:ss", [10, 20, 30], [10, 20, 30]),
+        ("Time (mm:ss)", "hh:mm", "h:mm", [10, 20, 30], [600, 1200, 1800]),
+        ("Time (mm:ss)", None, "mm:ss", [1, 2, 3], [60, 120, 180]),
+        ("Time (mm:ss)", None, "[mm]:ss", [30, 60, 90], [1800, 3600, 5400]),
+        ("Time (mm:ss)", None, "h:mm:ss", [1, 2, 3], [60, 120, 180]),
+        ("Time", None, "h:mm", [30, 60, 90], [1800, 3600, 5400]),
+    ],
+)
+def test_times_typed_as_minutes_are_not_hours(name, time_format, number_format, minutes, seconds):
+    rows = [[name, "y"], *([value / 1440, 1.5] for value in minutes)]
+    data = make_workbook([(f"A{row}", number_format) for row in (2, 3, 4)], Data=rows)
+    document = read_table(data, ReadOptions(time_format=time_format)).document
+    assert [x for x, _ in get_points(document)] == seconds
+
+
+def test_transposed_percentages_are_read_as_displayed():
+    rows = [["Yields"], [], ["x", 1, 2, 4], ["y", 0.1, 0.2, 0.4]]
+    data = make_workbook([(f"{column}4", "0%") for column in "BCD"], Data=rows)
+    assert get_rows(read_table(data).document.table) == [[1, 10], [2, 20], [4, 40]]
+
+
+def write_package(parts):
+    with zipfile.ZipFile(data := io.BytesIO(), "w") as package:
+        for name, content in parts.items():
+            package.writestr(name, content)
+    return data.getvalue()
+
+
+@pytest.mark.parametrize("reference", [rb"[A-Z]*\d+", rb"\d+", rb"B\d+"])
+def test_rows_and_cells_without_references_keep_their_properties(reference):
+    def edit_sheet(sheet):
+        sheet.row_dimensions[3].hidden = True
+        for cell in sheet["B"]:
+            cell.number_format = "0%"
+
+    with zipfile.ZipFile(io.BytesIO(edit_workbook(TABLE, edit_sheet))) as package:
+        parts = {name: package.read(name) for name in package.namelist()}
+    path = "xl/worksheets/sheet1.xml"
+    parts[path] = re.sub(rb' r="%b"' % reference, b"", parts[path])
+    result = read_table(write_package(parts))
+    assert get_points(result.document) == [(1, 250), (2, 450), (4, 825)]
+    assert [note.text for note in result.notes] == ["hidden rows used: 3"]
+
+
+def test_ods_has_percentages_merged_cells_and_hidden_rows_and_columns():
+    def format_cell(value, value_type="float", attribute=""):
+        attributes = f'office:value-type="{value_type}" office:value="{value}" {attribute}'
+        return f"<table:table-cell {attributes}><text:p>{value}</text:p></table:table-cell>"
+
+    def format_row(x_cell, y, attribute=""):
+        cells = format_cell(y * 7) + x_cell + format_cell(y, "percentage")
+        return f"<table:table-row {attribute}>{cells}</table:table-row>"
+
+    names = "".join(
+        f'<table:table-cell office:value-type="string"><text:p>{name}</text:p></table:table-cell>'
+        for name in ("raw", "x", "y")
+    )
+    rows = [
+        f"<table:table-row>{names}</table:table-row>",
+        format_row(format_cell(1, attribute='table:number-rows-spanned="2"'), 0.125),
+        format_row("<table:covered-table-cell/>", 0.25),
+        format_row(format_cell(2), 0.5, 'table:number-rows-repeated="2"'),
+        format_row(format_cell(3), 0.75, 'table:visibility="filter"'),
+        format_row(format_cell(5), 1, 'table:visibility="collapse"'),
+    ]
+    namespaces = " ".join(
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+        for name in ("office", "table", "text")
+    )
+    content = (
+        f"<office:document-content {namespaces}><office:body><office:spreadsheet>"
+        '<table:table table:name="Data"><table:table-column table:visibility="collapse"/>'
+        f'<table:table-column table:number-columns-repeated="2"/>{"".join(rows)}</table:table>'
+        "</office:spreadsheet></office:body></office:document-content>"
+    )
+    parts = {
+        "mimetype": "application/vnd.oasis.opendocument.spreadsheet",
+        "META-INF/manifest.xml": "<manifest/>",
+        "content.xml": content,
+    }
+    result = read_table(write_package(parts))
+    assert get_points(result.document) == [(1, 12.5), (1, 25), (2, 50), (2, 50), (3, 75), (5, 100)]
+    assert result.document.table.blocks[0].flags.tolist() == [0, 0, 0, 0, EXCLUDED, 0]
+    assert [note.text for note in result.notes] == [
+        "hidden rows excluded: 6",
+        "hidden rows used: 7",
+        "“raw” skipped as it is hidden",
+    ]
+
+
+def test_standards_are_read_without_the_unknowns_below_them():
+    rows = [*TABLE, [7, 13], [], ["Sample", "y"], *([f"U{n}", n] for n in range(20))]
+    assert get_rows(read_table(make_workbook(Data=rows)).document.table) == rows[1:5]
