@@ -87,7 +87,9 @@ def generate_file(rng, size):
         numbers.append(len(lines))
         points += [(xs[n], ys[n])] * (not missing)
     if lead and rng.random() < 0.5:
-        lines.append(format_line(rng.choice(["Total", "Average"]), [x_texts[0], y_texts[1]], ""))
+        label, divisor = rng.choice([("Total", 1), ("Average", len(points))])
+        summary = f"{sum(y for _, y in points) / divisor:.2f}".replace(".", "," if comma else ".")
+        lines.append(format_line(label, [x_texts[0], summary], ""))
     end = rng.choice(["\n", "\r\n", "\r"])
     text = end.join(lines) + end * rng.randint(0, 2)
     data = (text.replace("−", "-") if encoding == "cp1252" else text).encode(encoding)
