@@ -8,12 +8,14 @@ from regress_gui.core.data.column import Column, ColumnType
 from regress_gui.core.document.model import ModelSpec, Sigma, Weighting
 
 _WORD = r"(?i:err(?:or)?|unc(?:ert(?:ainty)?)?|sd|std(?:[ _.]?dev)?|sem?|sigma|fehler|误差)"
+_DIFFERENCE = r"(?:[dδΔ]|(?i:delta))[ _]?(.+)"  # an uncertainty only in the unit of its target
 _OF_TARGET = [
     re.compile(pattern)
     for pattern in (
         rf"(.+?)[ _.-]?{_WORD}",
         rf"(?:{_WORD}|±|\+/-)[ _.]?(?:in |of )?(.+)",
-        r"(?:[dδΔσ][ _]?|(?i:delta)[ _]?|[use]_)(.+)",
+        r"(?:σ[ _]?|[use]_)(.+)",
+        _DIFFERENCE,
         rf"(?:[usσδΔ]|{_WORD})\((.+?)\).*",
     )
 ]
@@ -28,15 +30,19 @@ _MAX_NAME_LENGTH = 120
 def find_uncertainty_columns(columns: tuple[Column, ...]) -> dict[int, int | None]:
     """Map the index of each uncertainty column to that of its quantity, if there is one."""
     numeric = {i: c for i, c in enumerate(columns) if c.column_type is ColumnType.NUMBER}
-    indices = {name.casefold(): i for i, c in numeric.items() for name in (c.quantity, c.name)}
-    indices |= {name: i for i, c in numeric.items() for name in (c.quantity, c.name)}
+    indices = {_fold_name(name): i for i, c in numeric.items() for name in (c.quantity, c.name)}
     targets: dict[int, int | None] = {}
     previous = None
     for index, column in numeric.items():
         names = column.name[:_MAX_NAME_LENGTH], column.quantity[:_MAX_NAME_LENGTH]
         matches = (pattern.fullmatch(name) for pattern in _OF_TARGET for name in names)
-        candidates = (indices.get(m[1], indices.get(m[1].casefold())) for m in matches if m)
-        target = next((i for i in candidates if i not in (None, index)), None)
+        candidates = (
+            i
+            for m in matches
+            if m and (i := indices.get(_fold_name(m[1]))) is not None
+            if m.re.pattern != _DIFFERENCE or column.unit in ("", columns[i].unit)
+        )
+        target = next((i for i in candidates if i != index), None)
         if target is not None:
             targets[index] = target
         elif _GENERIC.fullmatch(names[1]):
@@ -44,6 +50,11 @@ def find_uncertainty_columns(columns: tuple[Column, ...]) -> dict[int, int | Non
         else:
             previous = index
     return targets
+
+
+def _fold_name(name: str) -> str:
+    """Return a word in lower case. A symbol keeps its case, which tells T from t."""
+    return name.casefold() if len(Column(name).quantity) > 2 else name
 
 
 def suggest_error_bars(columns: tuple[Column, ...], model: ModelSpec) -> ModelSpec | None:
