@@ -1,7 +1,7 @@
 """Size limits of input files. The manual states the same figures."""
 
 from regress_gui.core.data.refusal import Refusal
-from regress_gui.core.document.document import SkippedLine
+from regress_gui.core.document.sources import SkippedLine
 from regress_gui.i18n.messages import tr
 
 MAX_CELLS = 200_000_000

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from regress_gui.core.data.column import Column
 from regress_gui.core.document.model import Weighting
@@ -27,6 +27,8 @@ from regress_gui.present.results.column_values import (
     format_column_interval,
     format_column_value,
 )
+from regress_gui.present.results.covariance import describe_covariance
+from regress_gui.present.results.names import get_response_column
 from regress_gui.present.results.summary import Statistic
 from regress_gui.present.results.tables import TextTable, format_interval_heading
 
@@ -74,8 +76,8 @@ def build_prediction_table(design: Design, query_results: QueryResults) -> Query
     """Build a row for each x, in query order."""
     if not query_results.predictions:
         return None
-    model, level = design.model, numbers.format_percent(design.model.level)
-    xs, y = list_input_columns(design), design.columns[model.y]
+    level = numbers.format_percent(design.model.level)
+    xs, y = list_input_columns(design), get_response_column(design)
     rows = [
         [
             ", ".join(map(format_column_value, decode_point(design, result.x), xs, strict=False)),
@@ -101,6 +103,7 @@ def build_prediction_table(design: Design, query_results: QueryResults) -> Query
         notes += (
             tr("The confidence interval is for the line; the prediction, for one new reading."),
         )
+    notes += _describe_errors(design, query_results)
     return QueryTable(
         tr("Predictions"), TextTable.from_rows(header, rows), notes, header[1], tr("y at ")
     )
@@ -153,13 +156,10 @@ def build_unknown_table(design: Design, query_results: QueryResults) -> QueryTab
         ]
         for number, result in enumerate(query_results.inverse, 1)
     ]
-    reading = (
-        (tr("Mean ") if replicated else "") + y.name + tr(" − blank") * bool(model.blank_value)
-    )
     header = [
         SAMPLE,
         tr("Readings"),
-        reading,
+        format_reading_heading(design, query_results.inverse),
         "CV (%)",
         tr("Dilution"),
         f"{x.name} ± SE",
@@ -169,10 +169,22 @@ def build_unknown_table(design: Design, query_results: QueryResults) -> QueryTab
     notes = group_messages(
         (row[0], u.message) for row, u in zip(rows, query_results.inverse, strict=True)
     )
-    notes += (tr("The amounts are multiplied by the dilution."),) * is_diluted
+    if is_diluted:
+        notes += (tr("The amounts are multiplied by the dilution."),)
+    if replicated:
+        notes += (tr("The CV is that of the amounts, found from each reading."),)
+    notes += _describe_errors(design, query_results, has_blank_error=False)
     return QueryTable(
         tr("Unknowns"), TextTable.from_rows(header, rows), notes, header[5], tr("x of ")
     )
+
+
+def format_reading_heading(design: Design, results: Sequence[InversePrediction]) -> str:
+    """Name the column that holds the `y` of each of `results`."""
+    heading = get_response_column(design).name
+    if any(result.replicates > 1 for result in results):
+        heading = tr("Mean {y}", y=heading)
+    return heading + tr(" − blank") if design.model.blank_value else heading
 
 
 def describe_sample_flags(result: InversePrediction) -> str:
@@ -187,7 +199,7 @@ def describe_sample_flags(result: InversePrediction) -> str:
 def build_standard_table(design: Design, query_results: QueryResults) -> QueryTable | None:
     if not any(result.calculated_x is not None for result in query_results.standards):
         return None
-    x, y = (design.columns[index] for index in (design.model.x[0], design.model.y))
+    x, y = design.columns[design.model.x[0]], get_response_column(design)
     rows = [
         [
             str(result.row + 1),
@@ -303,12 +315,17 @@ def build_derived_table(design: Design, query_results: QueryResults) -> QueryTab
         return None
     header = [tr("Quantity"), tr("Value ± SE"), format_interval_heading(design.model.level), NOTE]
     text_table = TextTable.from_rows(header, rows)
-    return QueryTable(tr("Derived quantities"), text_table, group_messages(messages), header[1])
+    return QueryTable(
+        tr("Derived quantities"),
+        text_table,
+        group_messages(messages) + _describe_errors(design, query_results),
+        header[1],
+    )
 
 
 def build_weighting_table(design: Design, query_results: QueryResults) -> QueryTable | None:
     if not (results := query_results.weightings):
-        return None
+        return _build_reason_table(tr("Weights compared"), query_results, "compare_weights")
     x, columns = design.columns[design.model.x[0]], list_weighting_columns(results)
     labels = [*(format_column_value(level, x) for level in results[0].levels), *WEIGHTING_TOTALS]
     texts = (
@@ -320,10 +337,20 @@ def build_weighting_table(design: Design, query_results: QueryResults) -> QueryT
         "The error of the back-calculated standards, in percent. The least sum is that of: {best}.",
         best=best,
     )
+    notes: tuple[str, ...] = (note,)
+    if design.model.weighting.is_inverse_x and design.model.blank_value:
+        notes += (tr("As in this fit, the zero standards are left out of all three."),)
+    if results[0].reading_count > len(results[0].levels):
+        notes += (
+            tr(
+                "Each row is the mean of its replicates. The sum and the largest are of single "
+                "readings."
+            ),
+        )
     return QueryTable(
         tr("Weights compared"),
         TextTable((x.name, *columns), tuple(zip(labels, *texts, strict=True))),
-        (note,),
+        notes,
     )
 
 
@@ -358,7 +385,7 @@ def list_identity_verdicts(
 
 def build_agreement_table(design: Design, query_results: QueryResults) -> QueryTable | None:
     if (result := query_results.agreement) is None:
-        return None
+        return _build_reason_table(tr("Agreement"), query_results, "agreement")
     heading = format_interval_heading(design.model.level)
     interval = f"{heading}: {numbers.format_interval(result.bias_interval)}"
     rows = [
@@ -374,10 +401,13 @@ def build_agreement_table(design: Design, query_results: QueryResults) -> QueryT
         [name, verdict, tr("By its interval") if p is None else f"p = {numbers.format_p_value(p)}"]
         for name, verdict, p in list_identity_verdicts(design, query_results.identity_test)
     )
+    notes: tuple[str, ...] = (tr("The differences are y − x."),)
+    if query_results.fit and query_results.fit.no_interval_reason:
+        notes += (query_results.fit.no_interval_reason,)
     return QueryTable(
         tr("Agreement"),
         TextTable.from_rows([tr("Quantity"), tr("Value"), NOTE], rows),
-        (tr("The differences are y − x."),),
+        notes,
         tr("Value"),
     )
 
@@ -406,6 +436,23 @@ def group_messages(labelled: Iterable[tuple[str, str]]) -> tuple[str, ...]:
         for message, labels in labels_by_message.items()
         if message
     )
+
+
+def _describe_errors(
+    design: Design, query_results: QueryResults, *, has_blank_error: bool = True
+) -> tuple[str, ...]:
+    """Return a note that names the errors, unless they are classical."""
+    fit = query_results.fit
+    if fit is not None and not has_blank_error and design.fixed_point is None:
+        fit = replace(fit, blank_std_error=None)
+    clause = fit and describe_covariance(design, fit)
+    return (f"{clause}.",) if clause else ()
+
+
+def _build_reason_table(title: str, query_results: QueryResults, query: str) -> QueryTable | None:
+    """Say why `query`, a field of `Queries`, has no result; return None if it is not requested."""
+    reason = query_results.unanswered.get(query)
+    return None if reason is None else QueryTable(title, _EMPTY_TABLE, (reason,))
 
 
 def _format_inverse(result: InversePrediction, x: Column) -> tuple[str, str]:
