@@ -78,6 +78,9 @@ class ReadingNote:
     changes: dict[str, Any] = field(default_factory=dict)
 
 
+ONE_COLUMN_NOTE = ReadingNote(tr("only one column, where a fit needs one each for x and y"))
+
+
 def format_line_numbers(lines: Sequence[int], limit: int = 12) -> str:
     """List the first `limit` of `lines` for a note, and count the others."""
     listed, count = ", ".join(map(str, lines[:limit])), len(lines) - limit

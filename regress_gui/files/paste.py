@@ -18,10 +18,9 @@ from regress_gui.files.inference.builder import TableBuilder
 from regress_gui.files.inference.column_format import build_ambiguity_error
 from regress_gui.files.inference.summary_rows import SUMMARY_REASON, find_summary_lines
 from regress_gui.files.inference.trimming import exclude_lines
-from regress_gui.files.layout.dialect import Dialect, detect_dialect
+from regress_gui.files.layout.dialect import Dialect, detect_dialect, detect_separator
 from regress_gui.files.layout.notations import rewrite_notation
 from regress_gui.files.layout.records import TextRow, is_value, iterate_records
-from regress_gui.files.layout.separator import detect_separator
 from regress_gui.files.layout.table import TableLayout
 from regress_gui.files.options import AUTOMATIC, ReadOptions
 from regress_gui.files.parsing.markers import is_comment
@@ -30,7 +29,6 @@ from regress_gui.i18n.messages import tr
 
 _SAMPLE_SIZE = 1 << 18
 _LINE_END = re.compile(r"\r\n?|\n")
-_TWO_INTEGERS = re.compile(r"-?\d+,(0|[1-9]\d*)")
 
 
 def read_pasted(
@@ -41,9 +39,10 @@ def read_pasted(
     Summary rows are kept but excluded from the fit. May raise `AmbiguousInputError`.
     """
     text = text.encode(errors="replace").decode() or "\n"
-    head = _LINE_END.split(text[:_SAMPLE_SIZE])
     if options.separator is None and (
-        rewritten := rewrite_notation(head, lambda: _LINE_END.split(text))
+        rewritten := rewrite_notation(
+            _LINE_END.split(text[:_SAMPLE_SIZE]), lambda: _LINE_END.split(text)
+        )
     ):
         return _read_block(*open_rewritten(rewritten, options), options, progress)
     return read_cell_block(text, options, progress)
@@ -51,23 +50,19 @@ def read_pasted(
 
 def apply_locale(text: str, options: ReadOptions) -> ReadOptions:
     """Where the locale has a decimal comma, read one comma within a number as that mark."""
+    sample = text[:_SAMPLE_SIZE]
+    separator = next((mark for mark in "\t;" if mark in sample), None)
     if (
         get_conventions().decimal_mark != ","
         or options.decimal
         or options.separator
-        or not re.search(r"\d,\d", sample := text[:_SAMPLE_SIZE])
+        or not re.search(r"\d,\d", sample)
+        or (not separator and re.search(r"\D,|,\D|,\d+[,.]", sample))  # commas separate cells
+        or re.search(r",\d{3}[.,]\d|[(\[][-−\d, ]+[;|]", sample)  # thousands, or pairs in brackets
     ):
         return options
-    separator = next((mark for mark in "\t;" if mark in sample), None)
-    if separator is None and re.search(r"\D,|,\D|,\d+[,.]", sample):  # the commas separate cells
-        return options
-    if re.search(r",\d{3}[.,]\d|[(\[][-−\d, ]+[;|]", sample):  # thousands, or pairs in brackets
-        return options
-    return replace(
-        options,
-        decimal=",",
-        separator=separator or (" " if re.search(r"\d +[-\d]", sample) else "\t"),
-    )
+    separator = separator or (" " if re.search(r"\d +[-\d]", sample) else "\t")
+    return replace(options, decimal=",", separator=separator)
 
 
 def read_cell_block(
@@ -97,17 +92,16 @@ def _read_block(
                 text=skipped_line.text[:60],
             )
         )
-    columns = contents.columns
-    for column, column_format in zip(columns, contents.column_formats, strict=True):
+    for column, column_format in zip(contents.columns, contents.column_formats, strict=True):
         if column_format.ambiguity:
             raise build_ambiguity_error(column_format, column.name, options)
 
     contents = exclude_lines(contents, find_summary_lines(contents)[0], SUMMARY_REASON)
     block = Block.concatenate(
-        contents.blocks or [Block.from_cells([Cells.create_blank(0)] * len(columns))]
+        contents.blocks or [Block.from_cells([Cells.create_blank(0)] * len(contents.names))]
     )
     block = replace(block, lines=np.zeros(len(block), np.int32))
-    return columns, dialect.layout.header_line > 0 or any(dialect.layout.names), block
+    return contents.columns, dialect.layout.header_line > 0 or any(dialect.layout.names), block
 
 
 def _detect_separator(head: list[str]) -> str:
@@ -115,17 +109,16 @@ def _detect_separator(head: list[str]) -> str:
     lines = [line.strip(" ") for line in head if line.strip(" ")]
     if not lines or any("\t" in line for line in lines):
         return "\t"
-    pairs = [_TWO_INTEGERS.fullmatch(line) for line in lines]
+    pairs = [re.fullmatch(r"-?\d+,(0|[1-9]\d*)", line) for line in lines]
     if len(lines) > 1 and all(pairs) and any(pair and len(pair[1]) != 3 for pair in pairs):
         return ","
     separator = detect_separator(lines, None)
     rows = list(iterate_records(lines, 1, separator))
     has_header = len(rows) > 1 and len(rows[0].text_columns) > 1 and separator in ",;|"
-    single_value_count = sum(map(is_value, lines))
     multi_value_count = sum(len(row.value_columns) > 1 for row in rows)
     return (
         separator[0]
-        if multi_value_count > single_value_count or (multi_value_count and has_header)
+        if multi_value_count > (0 if has_header else sum(map(is_value, lines)))
         else "\t"
     )
 

@@ -79,9 +79,7 @@ def read_table(
 ) -> ReadResult:
     """Read a whole file. Raises `AmbiguousInputError` if x or y has two interpretations."""
     with open_source(source, name) as (file, name):
-        read_result = _read_file(file, name, options, progress, None, early_sums)
-    progress(1.0)
-    return read_result
+        return _read_file(file, name, options, progress, None, early_sums)
 
 
 def preview_table(
@@ -125,6 +123,7 @@ def _read_file(
     detected = _add_detected_formats(detected, parsed.contents.column_formats)
     phrases = [*_describe_options(detected, layout), *parsed.phrases, *(n.text for n in notes)]
     skipped = tuple(sorted(parsed.contents.skipped, key=lambda line: line.line))
+    progress(1.0)
     return ReadResult(
         create_file_document(
             parsed.table, parsed.x, parsed.y, name, join_text(", ", phrases), skipped
@@ -175,8 +174,8 @@ def _postprocess_contents(
     contents = remove_summary_rows(contents, skip=options.skip_summaries)
     if contents.skipped:  # a column may have held nothing but their labels
         contents = remove_blanks(contents)
-    for reason, lines in layout.excluded_lines.items():
-        contents = exclude_lines(contents, lines, reason)
+    reason = tr("hidden in the workbook") if options.skip_hidden else tr("hidden by a filter")
+    contents = exclude_lines(contents, layout.excluded_lines, reason)
     if flagged := contents.flagged_lines:
         text = tr_plural(
             "flagged values used on line {lines}",

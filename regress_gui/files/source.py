@@ -13,8 +13,7 @@ from regress_gui.i18n.messages import tr
 
 PROJECT_SUFFIX = ".regress"
 
-_ZIP = b"PK\x03\x04"
-_XLS = b"\xd0\xcf\x11\xe0"
+_ZIP_OR_XLS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _SQLITE = b"SQLite format 3\0"
 _UNSUPPORTED_SIGNATURES = {
     b"\x1f\x8b": tr("It is compressed. Unpack it first."),
@@ -67,7 +66,7 @@ def is_workbook(file: BinaryIO) -> bool:
     for signature, advice in _UNSUPPORTED_SIGNATURES.items():
         if file_signature.startswith(signature):
             raise Refusal(advice)
-    return file_signature.startswith((_ZIP, _XLS))
+    return file_signature.startswith(_ZIP_OR_XLS)
 
 
 def _read_signature(file: BinaryIO) -> bytes:

@@ -8,7 +8,6 @@ from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
-from itertools import chain, islice
 from typing import BinaryIO
 
 import numpy as np
@@ -18,10 +17,9 @@ from regress_gui.core.data.progress import Progress
 from regress_gui.core.document.sources import SkippedLine
 from regress_gui.files import limits
 from regress_gui.files.formats.batch import Batch, transpose_rows
-from regress_gui.files.layout.alignment import RowAligner
+from regress_gui.files.layout.alignment import RowAligner, collapse_spaces
 from regress_gui.files.layout.chunks import Chunk, iterate_chunks
 from regress_gui.files.layout.dialect import Dialect
-from regress_gui.files.layout.fixed_width import collapse_spaces
 from regress_gui.files.parsing.markers import COMMENT
 from regress_gui.i18n.messages import tr
 
@@ -40,12 +38,9 @@ class DelimitedReader:
 
     def __init__(self, file: BinaryIO, dialect: Dialect, *, may_be_truncated: bool = True) -> None:
         self._file, self._dialect, self._may_be_truncated = file, dialect, may_be_truncated
-        self.layout = dialect.layout
-        self._separator = dialect.separator
+        self.layout, self._separator = dialect.layout, dialect.separator
         self._width = len(self.layout.names)
-        self._field_count = max(
-            [self._width, *(len(row.cells) for row in self.layout.sample_rows[:1])]
-        )
+        self._field_count = max([self._width, *(len(r.cells) for r in self.layout.sample_rows[:1])])
         limits.check_size(0, self._field_count)
         self._aligner = RowAligner(dialect)
 
@@ -58,37 +53,23 @@ class DelimitedReader:
                 progress(0.0)
 
     def iterate_batches(self, decimal_marks: list[str | None]) -> Iterator[Batch]:
-        """Yield the data rows; see `BatchReader`."""
-        chunks = self._iterate_data_chunks()
-        for chunk in islice(chunks, 2):  # these settle the decimal marks, and the imports
-            yield from self._parse_chunk(chunk, decimal_marks)
-        if (third := next(chunks, None)) is not None:
-            yield from self._parse_ahead(chain([third], chunks), decimal_marks)
-
-    def _parse_ahead(
-        self, chunks: Iterator[Chunk], decimal_marks: list[str | None]
-    ) -> Iterator[Batch]:
-        """Yield the batches of `chunks`, while threads parse the next ones outside the GIL."""
+        """Yield the data rows, while threads parse the next ones; see `BatchReader`."""
         pending: deque[tuple[Chunk, list[str | None], Future[Batch | None]]] = deque()
-
-        def take_batches() -> Iterator[Batch]:
-            chunk, marks, future = pending.popleft()
-            if marks != decimal_marks:
-                return self._split_chunk(chunk, decimal_marks)
-            batch = future.result()
-            return iter([batch]) if batch else self._bisect_chunk(chunk, decimal_marks)
-
         with ThreadPoolExecutor(_PARSER_THREADS, "parser") as pool:
-            for chunk in chunks:
-                if chunk.is_last:
-                    while pending:
-                        yield from take_batches()
+            for index, chunk in enumerate(self._iterate_data_chunks()):
+                # The first two chunks settle the decimal marks, and the imports.
+                if is_threaded := index > 1 and not chunk.is_last:
+                    marks = decimal_marks.copy()
+                    pending.append((chunk, marks, pool.submit(self._parse_regular, chunk, marks)))
+                while len(pending) > (_PARSER_THREADS if is_threaded else 0):
+                    earlier, marks, future = pending.popleft()
+                    if marks != decimal_marks:
+                        yield from self._split_chunk(earlier, decimal_marks)
+                    else:
+                        batch = future.result()
+                        yield from [batch] if batch else self._bisect_chunk(earlier, decimal_marks)
+                if not is_threaded:
                     yield from self._parse_chunk(chunk, decimal_marks)
-                    return
-                marks = decimal_marks.copy()
-                pending.append((chunk, marks, pool.submit(self._parse_regular, chunk, marks)))
-                if len(pending) > _PARSER_THREADS:
-                    yield from take_batches()
 
     def _parse_chunk(self, chunk: Chunk, decimal_marks: list[str | None]) -> Iterator[Batch]:
         truncated: list[SkippedLine] = []
@@ -113,10 +94,8 @@ class DelimitedReader:
                 yield replace(chunk, data=data, first_line=start, line_count=rows)
 
     def _split_chunk(self, chunk: Chunk, decimal_marks: list[str | None]) -> Iterator[Batch]:
-        if batch := self._parse_regular(chunk, decimal_marks):
-            yield batch
-        else:
-            yield from self._bisect_chunk(chunk, decimal_marks)
+        batch = self._parse_regular(chunk, decimal_marks)
+        yield from [batch] if batch else self._bisect_chunk(chunk, decimal_marks)
 
     def _bisect_chunk(self, chunk: Chunk, decimal_marks: list[str | None]) -> Iterator[Batch]:
         """Split an irregular `chunk`, to isolate the lines that need the slow parser."""
@@ -133,10 +112,11 @@ class DelimitedReader:
         first = chunk.first_line + chunk.line_count - len(lines)
         tail = self._dialect.split_lines(lines, first)
         rows = [row for row in tail if any(row.cells) and not row.is_comment]
-        if not rows or any("\n" in cell for cell in rows[-1].cells):
-            return chunk, []
-        *before, last = rows
-        if not self._aligner.is_truncated(last, before):
+        if (
+            not rows
+            or "\n" in "".join((last := rows.pop()).cells)
+            or not self._aligner.is_truncated(last, rows)
+        ):
             return chunk, []
         parts[last.line - first - len(lines) - 1] = b""
         truncated = SkippedLine(last.line, tr("cut off"), last.text[:200])
@@ -169,9 +149,9 @@ class DelimitedReader:
         if frame is None or frame.height != chunk.line_count:
             return None
         columns = frame.rechunk().get_columns()
-        if any(extra.null_count() < chunk.line_count for extra in columns[self._width :]):
-            return None
-        if is_space_separated and columns[self._width - 1].null_count() > columns[0].null_count():
+        if any(extra.null_count() < chunk.line_count for extra in columns[self._width :]) or (
+            is_space_separated and columns[self._width - 1].null_count() > columns[0].null_count()
+        ):
             return None
         lines = np.arange(chunk.first_line, chunk.first_line + chunk.line_count, dtype=np.int32)
         return Batch(columns[: self._width], lines, chunk.fraction_read, skipped)
@@ -183,8 +163,7 @@ class DelimitedReader:
         # polars takes the width from the first line, so one that may mislead it gets a header.
         first = data[: data.find(b"\n")]
         is_ragged = first.count(self._separator.encode()) + 1 != self._field_count
-        needs_header = is_ragged or not first or first.startswith(codecs.BOM_UTF8) or b'"' in first
-        if needs_header:
+        if needs_header := is_ragged or first[:3] in (b"", codecs.BOM_UTF8) or b'"' in first:
             data = self._separator.join(schema).encode() + b"\n" + data
         try:
             frame = pl.read_csv(

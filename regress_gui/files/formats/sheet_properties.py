@@ -20,8 +20,6 @@ MINUTES_SECONDS = "^[^h]*s[^h]*$"
 
 _LITERAL = re.compile(r'"[^"]*"|[\\_*].|\[(?![hms]+\])[^\]]*\]')
 _BUILT_IN_CODES = {"9": "0%", "10": "0.00%", "20": "h:mm", "45": "mm:ss", "47": "mmss.0"}
-_IS_HIDDEN = re.compile(rb"""hidden=["'](?:1|true)""")
-_ATTRIBUTE = re.compile(rb"""(\w+)=["']([^"']*)""")
 _ROW_OR_CELL = re.compile(rb"<(?:\w+:)?(row|c)(?=[\s/>])([^>]*)")
 _FILTER_RANGE = re.compile(rb"""autoFilter [^>]*?ref=["'][A-Z$]+(\d+):[A-Z$]+(\d+)""")
 _ODS_FEATURES = re.compile(rb'"percentage"|table:visibility=|number-rows-spanned')
@@ -41,10 +39,6 @@ class SheetProperties:
     merged_ranges: list[tuple[Position, Position]] = field(default_factory=list)
     filtered_rows: set[int] = field(default_factory=set)
     xml: bytes = b""
-
-    def has_formula(self, reference: str) -> bool:
-        """Return whether the xlsx cell at `reference`, such as B2, has a formula."""
-        return bool(re.search(rf'r="{reference}"[^>/]*><(?:\w+:)?f\b'.encode(), self.xml))
 
     def transpose(self) -> SheetProperties:
         """Return the properties of the sheet with its rows as columns."""
@@ -74,7 +68,7 @@ def read_sheet_properties(
 def _read_xlsx_properties(
     package: zipfile.ZipFile, name: str, width: int, patterns: Collection[str]
 ) -> SheetProperties:
-    sheets = ElementTree.fromstring(package.read("xl/workbook.xml")).iterfind(".//{*}sheet")
+    sheets = _parse_part(package, "xl/workbook.xml").iterfind(".//{*}sheet")
     attributes = _get_attributes(next(sheet for sheet in sheets if sheet.get("name") == name))
     path = _read_relationships(package, "xl/workbook.xml")[attributes["id"]]
     xml = package.read(path)
@@ -86,14 +80,16 @@ def _read_xlsx_properties(
     for pattern in patterns:
         if styles := [b"%d" % n for n, code in enumerate(codes) if re.search(pattern, code, re.I)]:
             cell = rb"""c (?=[^>]*\bs=["'](?:%b)["'])[^>]*%b""" % (b"|".join(styles), _REFERENCE)
-            found = re.findall(cell, xml)
-            properties.styled_cells[pattern] = {(int(n) - 1, _parse_column(c)) for c, n in found}
-    for match in _IS_HIDDEN.finditer(xml):
+            properties.styled_cells[pattern] = {
+                (int(n) - 1, _parse_column(c)) for c, n in re.findall(cell, xml)
+            }
+    for match in re.finditer(rb"""hidden=["'](?:1|true)""", xml):
         tag = xml[xml.rfind(b"<", 0, match.start()) : xml.find(b">", match.end())]
-        values = dict(_ATTRIBUTE.findall(tag))
+        values = dict(re.findall(rb"""(\w+)=["']([^"']*)""", tag))
         if b"min" in values:
-            last = min(int(values[b"max"]), width)
-            properties.hidden_columns.update(range(int(values[b"min"]) - 1, last))
+            properties.hidden_columns.update(
+                range(width)[int(values[b"min"]) - 1 : int(values[b"max"])]
+            )
         elif b"r" in values:
             properties.hidden_rows.add(int(values[b"r"]) - 1)
     tables = (p for p in _read_relationships(package, path).values() if "/tables/" in p)
@@ -120,24 +116,24 @@ def _add_references(xml: bytes) -> bytes:
     return _ROW_OR_CELL.sub(add_reference, xml)
 
 
+def _parse_part(package: zipfile.ZipFile, path: str) -> ElementTree.Element:
+    return ElementTree.fromstring(package.read(path) if path in package.namelist() else "<none/>")
+
+
 def _read_relationships(package: zipfile.ZipFile, part: str) -> dict[str, str]:
     """Return the path of each part that `part` refers to, by id."""
     directory, name = posixpath.split(part)
-    if (path := f"{directory}/_rels/{name}.rels") not in package.namelist():
-        return {}
     return {
         item.attrib["Id"]: posixpath.normpath(
             posixpath.join(directory, item.attrib["Target"])
         ).lstrip("/")
-        for item in ElementTree.fromstring(package.read(path))
+        for item in _parse_part(package, f"{directory}/_rels/{name}.rels")
     }
 
 
 def _read_format_codes(package: zipfile.ZipFile) -> list[str]:
     """Return the number format of each cell style without its literal text; "" if unknown."""
-    if "xl/styles.xml" not in package.namelist():
-        return []
-    styles = ElementTree.fromstring(package.read("xl/styles.xml"))
+    styles = _parse_part(package, "xl/styles.xml")
     codes = _BUILT_IN_CODES | {
         item.get("numFmtId", ""): _LITERAL.sub("", item.get("formatCode", ""))
         for item in styles.iterfind("{*}numFmts/{*}numFmt")
@@ -168,10 +164,9 @@ def _read_ods_properties(content: bytes, name: str, width: int) -> SheetProperti
     for element in table.iterfind(".//{*}table-row"):
         attributes, column = _get_attributes(element), 0
         rows = range(row, min(row + int(attributes.get("number-rows-repeated", 1)), 1 << 20))
-        if attributes.get("visibility") in ("collapse", "filter"):
-            properties.hidden_rows.update(rows)
-        if attributes.get("visibility") == "filter":
-            properties.filtered_rows.update(rows)
+        visibility = attributes.get("visibility", "visible")
+        properties.hidden_rows.update(rows if visibility != "visible" else ())
+        properties.filtered_rows.update(rows if visibility == "filter" else ())
         for cell in map(_get_attributes, element):
             end = column + int(cell.get("number-columns-repeated", 1))
             if cell.get("value-type") == "percentage":

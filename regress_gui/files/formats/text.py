@@ -33,15 +33,13 @@ def prepare_text(file: BinaryIO, encoding: str, options: ReadOptions) -> tuple[B
 
 def open_rewritten(text: RewrittenText, options: ReadOptions) -> tuple[BinaryIO, Dialect]:
     """Return `text` as a file with one row for each point, and its dialect."""
-    file = io.BytesIO("\n".join(text.lines).encode())
     options = replace(
         options,
         separator=text.separator,
         header_row=0 if text.names else options.header_row,
         transpose=True if text.is_transposed and options.transpose is None else options.transpose,
     )
-    dialect = detect_dialect(read_head(file, "utf-8", options), "utf-8", options)
-    result, dialect = _isolate_table(file, dialect, options)
+    result, dialect = _isolate_table(*_open_text("\n".join(text.lines), options), options)
     layout = replace(
         dialect.layout,
         names=text.names or dialect.layout.names,
@@ -49,6 +47,11 @@ def open_rewritten(text: RewrittenText, options: ReadOptions) -> tuple[BinaryIO,
         has_timestamps=text.has_timestamps,
     )
     return result, replace(dialect, layout=layout)
+
+
+def _open_text(text: str, options: ReadOptions) -> tuple[BinaryIO, Dialect]:
+    file = io.BytesIO(text.encode())
+    return file, detect_dialect(read_head(file, "utf-8", options), "utf-8", options)
 
 
 def _read_lines(file: BinaryIO, encoding: str) -> list[str]:
@@ -74,9 +77,8 @@ def _isolate_table(
     separator = dialect.separator.replace(" ", "\t")
     text = io.StringIO()
     csv.writer(text, delimiter=separator).writerows(zip_longest(*rows, fillvalue=""))
-    file = io.BytesIO(text.getvalue().encode())
     options = replace(options, separator=separator, header_row=None, transpose=False)
-    dialect = detect_dialect(read_head(file, "utf-8", options), "utf-8", options)
+    file, dialect = _open_text(text.getvalue(), options)
     new_layout = replace(
         dialect.layout, is_transposed=True, comments=layout.comments, notes=layout.notes
     )

@@ -85,7 +85,11 @@ class WorkbookReader:
         lines = np.arange(first_row + 1, row_count + 1, dtype=np.int32)
         if converted and converted[0][0].dtype == pl.String:
             candidates = converted[0][0].str.contains("#", literal=True).arg_true()
-            comments = [row for row in candidates if _is_comment_row(self._rows[first_row + row])]
+            comments = [
+                row
+                for row in candidates
+                if is_comment(converted[0][0][row]) and all(c[row] is None for c in columns[1:])
+            ]
             converted[0] = converted[0][0].scatter(comments, ""), converted[0][1]
         for start in range(0, len(lines), BLOCK_ROWS):
             rows = slice(start, start + BLOCK_ROWS)
@@ -188,23 +192,26 @@ class WorkbookReader:
     def _mark_hidden(self, properties: SheetProperties, *, skip: bool | None) -> None:
         """Exclude the rows that a filter hides; all hidden rows if `skip`, and none if False."""
         data_rows = range(self.layout.start_line - 1, len(self._rows))
-        hidden = sorted(r for r in properties.hidden_rows if r in data_rows and any(self._rows[r]))
-        excluded = [
-            r + 1 for r in hidden if skip or (skip is None and r in properties.filtered_rows)
-        ]
-        used = sorted({r + 1 for r in hidden} - {*excluded})
-        notes = list(self.layout.notes)
-        if excluded:
-            text = tr("hidden rows excluded: {rows}", rows=format_line_numbers(excluded))
-            notes.append(ReadingNote(text, tr("Use hidden rows"), {"skip_hidden": False}))
-        if used:
-            text = tr("hidden rows used: {rows}", rows=format_line_numbers(used))
-            notes.append(ReadingNote(text, tr("Exclude hidden rows"), {"skip_hidden": True}))
+        hidden = {r + 1 for r in properties.hidden_rows if r in data_rows and any(self._rows[r])}
+        excluded = {
+            n for n in hidden if skip or (skip is None and n - 1 in properties.filtered_rows)
+        }
+        outcomes = (
+            (excluded, tr("hidden rows excluded: "), tr("Use hidden rows"), False),
+            (hidden - excluded, tr("hidden rows used: "), tr("Exclude hidden rows"), True),
+        )
         self.layout = replace(
             self.layout,
-            notes=tuple(notes),
+            notes=self.layout.notes
+            + tuple(
+                ReadingNote(
+                    text + format_line_numbers(sorted(lines)), action, {"skip_hidden": other}
+                )
+                for lines, text, action, other in outcomes
+                if lines
+            ),
             hidden_columns=frozenset(properties.hidden_columns),
-            excluded_lines={tr("hidden") if skip else tr("hidden by a filter"): excluded},
+            excluded_lines=frozenset(excluded),
         )
 
     def _transpose_rows(self, layout: TableLayout, options: ReadOptions) -> TableLayout:
@@ -217,8 +224,9 @@ class WorkbookReader:
             for line, row in enumerate(self._rows, 1)
         ]
         self._rows = list(map(list, zip(*rows, strict=True)))
-        options = replace(options, header_row=None, transpose=False)
-        new_layout = detect_layout(_build_head(self._rows, 0), options)
+        new_layout = detect_layout(
+            _build_head(self._rows, 0), replace(options, header_row=None, transpose=False)
+        )
         return replace(new_layout, is_transposed=True, comments=layout.comments, notes=layout.notes)
 
 
@@ -251,8 +259,7 @@ def _open_package(file: BinaryIO) -> zipfile.ZipFile | None:
     parts = package.infolist()
     if not any(part.filename.startswith("xl/") or part.filename == "content.xml" for part in parts):
         raise Refusal(tr("It is not a workbook. Unpack it, or save it as xlsx or CSV."))
-    size = sum(part.file_size for part in parts)
-    if size > limits.MAX_UNPACKED_BYTES:
+    if (size := sum(part.file_size for part in parts)) > limits.MAX_UNPACKED_BYTES:
         raise Refusal(
             tr(
                 "It unpacks to {size:,} MB, and the limit for a workbook is "
@@ -297,18 +304,14 @@ def _build_head(rows: _Rows, header_line: int) -> list[TextRow]:
     forms = [[cell is None or type(cell) is str for cell in row[:20]] for row in head_rows]
     last_change = max((n for n in range(1, len(forms)) if forms[n] != forms[n - 1]), default=0)
     end = header_line + _MIN_HEAD_ROWS if last_change < _MIN_HEAD_ROWS // 2 else len(head_rows)
-    head = []
-    for line, row in enumerate(head_rows[:end], 1):
-        texts = list(map(_format_value, row))
-        while texts and not texts[-1]:
-            texts.pop()
-        if texts:
-            head.append(TextRow(line, texts, ", ".join(texts)[:200]))
-    return head
-
-
-def _is_comment_row(row: list[Any]) -> bool:
-    return is_comment(_format_value(row[0])) and row.count(None) == len(row) - 1
+    padded = (
+        TextRow(n, [*map(_format_value, row)], "") for n, row in enumerate(head_rows[:end], 1)
+    )
+    return [
+        TextRow(row.line, cells, ", ".join(cells)[:200])
+        for row in padded
+        if (cells := row.cells[: row.filled_width])
+    ]
 
 
 def _check_calculated(layout: TableLayout, properties: SheetProperties) -> None:
@@ -318,8 +321,8 @@ def _check_calculated(layout: TableLayout, properties: SheetProperties) -> None:
     text_columns = {index for row in rows for index in row.text_columns}
     named = [i for i, name in enumerate(layout.names) if name and i not in text_columns]
     for index in sorted(set(named[:2]) - filled):
-        line = rows[0].line if rows else layout.start_line
-        if properties.has_formula(reference := f"{format_column(index)}{line}"):
+        reference = f"{format_column(index)}{rows[0].line if rows else layout.start_line}"
+        if re.search(rf'r="{reference}"[^>/]*><(?:\w+:)?f\b'.encode(), properties.xml):
             raise Refusal(
                 tr(
                     "Cell {reference} has a formula but no result. Open the workbook "

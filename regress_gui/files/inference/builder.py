@@ -15,7 +15,6 @@ from regress_gui.files.formats.batch import Batch, BatchReader
 from regress_gui.files.inference.column_format import ColumnFormat, infer_column_formats
 from regress_gui.files.inference.column_reader import ColumnReader
 from regress_gui.files.layout.names import append_unit, make_names_unique
-from regress_gui.files.layout.table import TableLayout
 from regress_gui.files.limits import check_size, check_skipped_lines
 from regress_gui.files.options import ReadingNote, ReadOptions
 from regress_gui.files.parsing.uncertainty import split_uncertainty
@@ -62,10 +61,17 @@ class TableBuilder:
     ) -> None:
         self._on_rows = on_rows
         self._batch_reader, self._options, self._separator = batch_reader, options, separator
-        self._names: list[str] = list(batch_reader.layout.names)
-        self._uncertain_columns = _find_uncertain_columns(batch_reader.layout)
-        unique_names = make_names_unique(self._names)
-        self._names += [f"± {unique_names[index]}" for index in self._uncertain_columns]
+        layout, unique_names = batch_reader.layout, make_names_unique(batch_reader.layout.names)
+        self._uncertain_columns = sorted(  # those with a cell such as `5.2 ± 0.1` in the first rows
+            {
+                index
+                for row in layout.sample_rows
+                if any(sign in row.text for sign in "±+(")
+                for index, cell in enumerate(row.cells[: len(layout.names)])
+                if split_uncertainty(cell)[1]
+            }
+        )
+        self._names = [*layout.names, *(f"± {unique_names[i]}" for i in self._uncertain_columns)]
         self._readers: list[ColumnReader] = []
         self._decimal_marks: list[str | None] = []
         self._fraction_read, self._pass_count = 0.0, 0
@@ -127,14 +133,23 @@ class TableBuilder:
         blocks += self._join_blocks(pending) if pending else []
         return None if is_stale else self._build_contents(blocks, skipped)
 
+    def _pad_blocks(self, blocks: list[Block]) -> list[Block]:
+        """Return `blocks` with blanks in the columns that only later rows have."""
+        return [
+            replace(block, cells=block.cells + (Cells.create_blank(len(block)),) * missing_count)
+            if (missing_count := len(self._readers) - len(block.cells))
+            else block
+            for block in blocks
+        ]
+
     def _join_blocks(self, parts: list[Block]) -> list[Block]:
-        return Block.concatenate([self._pad_block(part) for part in parts]).split_rows()
+        return Block.concatenate(self._pad_blocks(parts)).split_rows()
 
     def _build_contents(self, blocks: list[Block], skipped: list[SkippedLine]) -> TableContents:
         return TableContents(
             self._names,
             [reader.column_format for reader in self._readers],
-            [self._pad_block(b) for b in blocks],
+            self._pad_blocks(blocks),
             skipped,
             self._batch_reader.layout.hidden_columns,
             tuple(sorted({line for reader in self._readers for line in reader.flagged_lines})),
@@ -151,19 +166,15 @@ class TableBuilder:
 
     def _split_uncertainties(self, batch: Batch) -> Batch:
         """Move the uncertainties of cells such as `5.2 ± 0.1` to columns after the named ones."""
-        if not self._uncertain_columns:
-            return batch
         columns, sigma_columns = list(batch.columns), []
         for index in self._uncertain_columns:
             texts = columns[index].cast(pl.String).fill_null("").str.strip_chars()
             pairs = [split_uncertainty(text) for text in texts]
-            columns[index], sigmas = (
-                pl.Series([p[k] for p in pairs], dtype=pl.String) for k in (0, 1)
-            )
-            sigma_columns.append(sigmas)
+            columns[index] = pl.Series([value for value, _ in pairs], dtype=pl.String)
+            sigma_columns.append(pl.Series([sigma for _, sigma in pairs], dtype=pl.String))
         width, stored = len(self._batch_reader.layout.names), batch.stored_numbers
         columns[width:width] = sigma_columns
-        if stored is not None:
+        if stored is not None and sigma_columns:
             stored = np.insert(stored, [width] * len(sigma_columns), np.nan, axis=0)
         return replace(batch, columns=columns, stored_numbers=stored)
 
@@ -187,20 +198,3 @@ class TableBuilder:
             changed |= get_key(reader.column_format) != get_key(column_format)
             reader.column_format = column_format
         return changed
-
-    def _pad_block(self, block: Block) -> Block:
-        blanks = (Cells.create_blank(len(block)),) * (len(self._readers) - len(block.cells))
-        return replace(block, cells=block.cells + blanks) if blanks else block
-
-
-def _find_uncertain_columns(layout: TableLayout) -> list[int]:
-    """Return the columns that have a value with its uncertainty in one of the first rows."""
-    return sorted(
-        {
-            index
-            for row in layout.sample_rows
-            if any(sign in row.text for sign in "±+(")
-            for index, cell in enumerate(row.cells[: len(layout.names)])
-            if split_uncertainty(cell)[1]
-        }
-    )

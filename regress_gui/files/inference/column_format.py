@@ -7,7 +7,7 @@ from typing import Any
 
 from regress_gui.core.data.column import Column, ColumnType, format_cell, to_datetime
 from regress_gui.files.inference.evidence import ExampleCell, FormatEvidence
-from regress_gui.files.inference.time_format import infer_time_format
+from regress_gui.files.layout.vocabulary import HOURS_NAME, MINUTES_NAME
 from regress_gui.files.options import DATE_ORDERS, TIME_FORMATS, AmbiguousInputError, ReadOptions
 from regress_gui.files.parsing.cell_format import (
     CLOCK_FORMATS,
@@ -16,10 +16,10 @@ from regress_gui.files.parsing.cell_format import (
     CellFormat,
     parse_candidates,
 )
-from regress_gui.files.parsing.numbers import normalize_to_ascii
-from regress_gui.files.parsing.units import is_flag, is_unit_symbol
+from regress_gui.files.parsing.numbers import is_flag, is_unit_symbol, normalize_to_ascii
 from regress_gui.i18n.messages import tr
 
+_HOUR = 3_600
 _OPTION_NAMES = {
     ColumnType.NUMBER: "decimal",
     ColumnType.DATE: "date_order",
@@ -114,7 +114,7 @@ def _infer_format(
         column_format = _infer_decimal_mark(evidence)
     elif column_type is ColumnType.DATE:
         column_format = _infer_date_order(evidence)
-    elif (cell_format := infer_time_format(evidence, name, has_dates=has_dates)) is not None:
+    elif (cell_format := _infer_time_format(evidence, name, has_dates=has_dates)) is not None:
         column_format = ColumnFormat(cell_format)
     else:
         ambiguity = evidence.ambiguities[CellFormat.STOPWATCH]
@@ -228,3 +228,25 @@ def _describe_reading(text: str, cell_format: CellFormat) -> tuple[str, str]:
     return DATE_ORDERS[setting].capitalize(), f"{day.day} {day:%B} {day.year}" if day else tr(
         "not a date"
     )
+
+
+def _infer_time_format(
+    evidence: FormatEvidence, name: str, *, has_dates: bool
+) -> CellFormat | None:
+    """Return CLOCK or STOPWATCH; None if neither `name` nor the cells decide it."""
+    if MINUTES_NAME.search(name):
+        return CellFormat.STOPWATCH
+    if CellFormat.STOPWATCH not in evidence.ambiguities or HOURS_NAME.search(name):
+        return CellFormat.CLOCK
+    if evidence.has_unambiguous_time:  # `50:00` before `1:00:00`: the steadier series is right
+        return min(evidence.path_lengths, key=evidence.path_lengths.__getitem__)
+    return CellFormat.CLOCK if has_dates or _is_time_of_day(evidence) else None
+
+
+def _is_time_of_day(evidence: FormatEvidence) -> bool:
+    """Return whether the times reach midnight, or ascend from too late a start for a stopwatch."""
+    low, high = evidence.ranges[CellFormat.CLOCK]
+    if high > 24 * _HOUR or evidence.first_time > low:  # unless a log runs through midnight
+        return low < 4 * _HOUR and 20 * _HOUR <= high <= 24 * _HOUR
+    step = (high - low) / max(evidence.count_parsable(CellFormat.CLOCK) - 1, 1)
+    return high >= 23 * _HOUR or low >= max(5 * _HOUR, 2.5 * step)

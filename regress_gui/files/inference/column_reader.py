@@ -26,8 +26,7 @@ from regress_gui.files.parsing.cell_format import (
 )
 from regress_gui.files.parsing.dates import infer_template
 from regress_gui.files.parsing.markers import is_missing, unescape_cell
-from regress_gui.files.parsing.numbers import split_unit
-from regress_gui.files.parsing.units import is_flag
+from regress_gui.files.parsing.numbers import is_flag, split_unit
 
 _MIN_VECTORIZED_CELLS = 300  # below this, the scalar parsers are faster
 _SLICE_LENGTH = 10_000  # cells converted per call, so that the GIL is released often
@@ -46,8 +45,7 @@ class ColumnReader:
     def __init__(self, options: ReadOptions, *, may_hold_labels: bool) -> None:
         self.spellings = SpellingTracker(may_hold_labels=may_hold_labels)
         self.flagged_lines: list[int] = []
-        self.evidence = FormatEvidence()
-        self.column_format = ColumnFormat()
+        self.evidence, self.column_format = FormatEvidence(), ColumnFormat()
         self.keep_text = False
         self._was_plain = False  # the last batch held only plain numbers and blanks
         self._options = options
@@ -64,8 +62,10 @@ class ColumnReader:
     def read_cells(
         self, cells: pl.Series, lines: NDArray[np.int32], stored: FloatArray | None
     ) -> Cells:
-        result = self._parse_cells(cells, lines, stored)
-        cell_format = self.column_format.cell_format
+        result, cell_format = (
+            self._parse_cells(cells, lines, stored),
+            self.column_format.cell_format,
+        )
         if self.spellings.is_active and cells.dtype == pl.String and cell_format in DECIMAL_MARKS:
             return self.spellings.attach_spellings(result, cells, DECIMAL_MARKS[cell_format])
         return result
@@ -211,8 +211,7 @@ class ColumnReader:
     def _parse_text(self, text: str, count: int) -> tuple[tuple[float, ...], float]:
         """Return the value of `text` in every format, and in the column's format."""
         cell_format, unit = self.column_format.cell_format, ""
-        candidates = parse_candidates(text)
-        if candidates is NO_CANDIDATES:
+        if (candidates := parse_candidates(text)) is NO_CANDIDATES:
             text, unit = split_unit(text)
             if not unit:
                 if not is_missing(text) and text not in self._options.missing:

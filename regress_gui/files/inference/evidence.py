@@ -9,11 +9,10 @@ from itertools import permutations
 import numpy as np
 import polars as pl
 
-from regress_gui.core.data.arrays import FloatArray, Mask, RowIndices
+from regress_gui.core.data.arrays import FloatArray, RowIndices
 from regress_gui.files.parsing.cell_format import (
     CLOCK_FORMATS,
     DATE_FORMATS,
-    DECIMAL_MARKS,
     CellFormat,
 )
 
@@ -54,13 +53,11 @@ class FormatEvidence:
 
     def count_parsable(self, *cell_formats: CellFormat, without: CellFormat | None = None) -> int:
         """Count the cells that one of `cell_formats` parses and `without` does not."""
-        required_bits = sum(1 << cell_format for cell_format in cell_formats)
-        excluded_bits = 0 if without is None else 1 << without
-        return sum(
-            n
-            for bits, n in self.parsable_counts.items()
-            if bits & required_bits and not bits & excluded_bits
+        required, excluded = (
+            sum(1 << f for f in cell_formats),
+            0 if without is None else 1 << without,
         )
+        return sum(n for b, n in self.parsable_counts.items() if b & required and not b & excluded)
 
     def add_unambiguous(self, cell_format: CellFormat, count: int) -> None:
         """Count cells that were parsed with `cell_format` alone, not with the alternatives."""
@@ -88,9 +85,7 @@ class FormatEvidence:
             self.parsable_counts[bits + 1] += int(totals[bits + 1])
 
         point, comma, day_first, month_first, year_first, clock, stopwatch = np.abs(table)
-        ambiguous: dict[CellFormat, Mask] = {}
-        if is_parsed[: len(DECIMAL_MARKS)].any():
-            ambiguous |= {CellFormat.POINT: point < comma, CellFormat.COMMA: comma < point}
+        ambiguous = {CellFormat.POINT: point < comma, CellFormat.COMMA: comma < point}
         if is_parsed[list(DATE_FORMATS)].any():
             ambiguous[CellFormat.MDY] = np.abs(day_first - month_first) > 0
             ambiguous[CellFormat.YMD] = np.abs(year_first - np.fmin(day_first, month_first)) > 0

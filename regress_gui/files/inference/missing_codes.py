@@ -24,8 +24,9 @@ _DECLARATION = re.compile(
     | {_MISSING} [^\d.;]{{0,50}}? \b(?:as|als|(?:value\ of|set\ to|code[ds]?|flag|mit|durch|par)
         | (?:(?:mark|flagg|cod|fill|replac|denot|indicat|represent|identifi)ed|shown)\ (?:by|with)
         | indicator | marker) (?:\ is)? [\s:=,]* {_NUMBERS}
-    | {_NUMBERS} (?:[=:] | if | for | where | means | denotes | indicates | marks | represents
-        | signifies | stands | is\ used | bedeutet | steht | 表示) [^\d.;,]{{0,25}}? {_MISSING}""",
+    | {_NUMBERS} (?:[=:] | if | for(?=\ missing|\ no) | where | means | denotes | indicates | marks
+        | represents | signifies | stands | is\ used | bedeutet | steht | 表示)
+        [^\d.;,]{{0,25}}? {_MISSING}""",
     re.IGNORECASE | re.VERBOSE,
 )
 _CALLED_CODE = re.compile(r"code|flag|indicator|marker|\Svalue|\bas\b|\bmeans|\bdenotes", re.I)
@@ -59,8 +60,9 @@ def blank_missing_codes(
     for block in contents.blocks:
         for index, cells in enumerate(block.cells):
             for code in codes if types[index] is ColumnType.NUMBER else ():
-                low, high = cells.extent
-                if low <= code <= high and len(rows := np.flatnonzero(cells.values == code)):
+                if cells.extent[0] <= code <= cells.extent[1] and len(
+                    rows := np.flatnonzero(cells.values == code)
+                ):
                     cells = cells.replace_rows(rows, Cells.from_values([format_cell(code)]))
                     block = block.with_cells(index, cells)
                     matched_codes.add(code)
@@ -68,6 +70,6 @@ def blank_missing_codes(
     if not matched_codes:
         return contents
     names = tr(" and ").join(map(format_cell, sorted(matched_codes)))
-    action = tr("Read as numbers") if matched_codes - specified else ""
+    action = tr("Read {names} as data", names=names) if matched_codes - specified else ""
     note = ReadingNote(tr("{names} read as missing", names=names), action, {"skip_codes": False})
     return replace(contents, blocks=blocks).with_note(note)

@@ -131,7 +131,8 @@ def _is_counter(table: Table, names: Sequence[str], index: int, *, by_any_name: 
     if (index == 0 and not names[0]) or vocabulary.IDENTIFIER_NAME.fullmatch(name):
         return bool(np.gcd.reduce(values.clip(-1e18, 1e18).astype(np.int64)) == 1)  # not 20, 40, 60
     steps = np.diff(values)
-    is_dense = len(np.unique(values)) >= 0.7 * (np.ptp(values) + 1)
+    # A count from 0 or 1 may lack a few deleted rows.
+    is_dense = len(np.unique(values)) / (np.ptp(values) + 1) >= (0.7 if values.min() < 2 else 0.95)
     is_shuffled = np.array_equal(np.sort(values), np.arange(len(values)) + 1)
     counts = is_shuffled or (is_dense and 2 * np.sum(steps == 1) >= np.count_nonzero(steps) > 0)
     is_named = (

@@ -35,9 +35,8 @@ class SpellingTracker:
             self._count_distinct(distinct, len(texts))
         if not self.is_active:
             return cells
-        spellings, may_differ = {}, distinct.str.contains(_MAY_DIFFER)
-        distinct, first_rows = distinct.filter(may_differ), first_rows.filter(may_differ)
-        for text, value in zip(distinct, cells.values[first_rows.to_numpy()].tolist(), strict=True):
+        spellings, rows = {}, first_rows.filter(distinct.str.contains(_MAY_DIFFER)).to_numpy()
+        for text, value in zip(texts.gather(rows), cells.values[rows].tolist(), strict=True):
             spelling = text.translate(str.maketrans(",.", ".,")) if decimal_mark == "," else text
             if format_cell(value) not in ("", spelling) and _PLAIN_NUMBER.fullmatch(spelling):
                 spellings[text] = spelling
@@ -47,8 +46,7 @@ class SpellingTracker:
         codes = texts.replace_strict(
             list(spellings), list(new_codes), default=0, return_dtype=pl.UInt32
         ).to_numpy()
-        if cells.codes is not None:
-            codes = np.maximum(codes, cells.codes)
+        codes = codes if cells.codes is None else np.maximum(codes, cells.codes)
         return Cells(cells.values, codes, (*cells.labels, *spellings.values()))
 
     def restart(self) -> None:

@@ -107,9 +107,9 @@ def remove_summary_rows(contents: TableContents, *, skip: bool | None) -> TableC
     lines, doubts = find_summary_lines(contents)
     if skip:
         lines = sorted([*lines, *doubts])
-    for text in [] if skip else list(doubts.values())[:1]:
+    elif doubts:
         contents = contents.with_note(
-            ReadingNote(text, tr("Skip as a summary"), {"skip_summaries": True})
+            ReadingNote(doubts[min(doubts)], tr("Skip it as a summary"), {"skip_summaries": True})
         )
     if not lines:
         return contents
@@ -119,7 +119,7 @@ def remove_summary_rows(contents: TableContents, *, skip: bool | None) -> TableC
         len(lines),
         lines=format_line_numbers(lines),
     )
-    note = ReadingNote(text, tr("Keep as data"), {"skip_summaries": False})
+    note = ReadingNote(text, tr("Fit the summary rows too"), {"skip_summaries": False})
     return remove_lines(contents, dict.fromkeys(lines, SUMMARY_REASON)).with_note(note)
 
 
@@ -153,8 +153,7 @@ def _find_labelled(table: Table, labels: dict[int, tuple[int, SummaryLabel]]) ->
     its arithmetic, or lead a row that follows a summary. A clear one may also lead a row that is
     unlike the data: set apart, with fewer numbers, or just above another clear label.
     """
-    summary_rows: list[int] = []
-    data_labels: set[str] = set()
+    summary_rows, data_labels = list[int](), set[str]()
     for row, (index, label) in sorted(labels.items()):
         if label.text in data_labels:
             continue
@@ -186,8 +185,7 @@ def _find_unlabelled(table: Table, labelled: list[int]) -> list[int]:
         candidates = (
             _build_candidates(table, row, above) if is_separated or row <= _MAX_ROWS_CHECKED else []
         )
-        heads_footer = row + 1 in labelled and any(c.is_exact_total for c in candidates)
-        is_separated = is_separated or heads_footer
+        is_separated |= row + 1 in labelled and any(c.is_exact_total for c in candidates)
         if any(
             c.matches_all_columns(ANY_STATISTIC)
             if follows

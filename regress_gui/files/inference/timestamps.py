@@ -19,60 +19,45 @@ _DATE_NAME = re.compile(
 
 def normalize_timestamps(table: Table) -> tuple[Table, int | None, list[str]]:
     """Return the table with continuous timestamps, the index of an added x column, and notes."""
-    notes: list[str] = []
-    for index, column in enumerate(table.columns):
-        if (
-            column.column_type is ColumnType.NUMBER
-            and _DATE_NAME.fullmatch(column.name)
-            and table.blocks
-        ):
+    for index, column in enumerate(table.columns if table.blocks else ()):
+        if column.column_type is ColumnType.NUMBER and _DATE_NAME.fullmatch(column.name):
             table = _convert_compact_dates(table, index)
-    column_types = [column.column_type for column in table.columns]
-    if ColumnType.TIME not in column_types or not table.blocks:
-        return table, None, notes
-    time_index = column_types.index(ColumnType.TIME)
-    if ColumnType.DATE not in column_types:
-        if (unwrapped := _unwrap_midnight(table, time_index)) is not None:
-            table = unwrapped
-            notes.append(
-                tr("“{column}” runs on past midnight", column=table.columns[time_index].name)
-            )
-        return table, None, notes
+    types, names = [c.column_type for c in table.columns], [c.name for c in table.columns]
+    if ColumnType.TIME not in types or not table.blocks:
+        return table, None, []
+    time = types.index(ColumnType.TIME)
+    if ColumnType.DATE not in types:
+        if (unwrapped := _unwrap_midnight(table, time)) is None:
+            return table, None, []
+        return unwrapped, None, [tr("“{column}” runs on past midnight", column=names[time])]
 
-    day = column_types.index(ColumnType.DATE)
-    name = f"{table.columns[day].name} + {table.columns[time_index].name}"
-    names = [column.name for column in table.columns]
-    low, high = table.get_extent(time_index)
-    whole_days = not any(
-        (block.cells[day].values % SECONDS_PER_DAY > 0).any() for block in table.blocks
-    )
+    day, (low, high) = types.index(ColumnType.DATE), table.get_extent(time)
     if (
-        abs(day - time_index) > 1
-        or not whole_days
+        abs(day - time) > 1
+        or any((block.cells[day].values % SECONDS_PER_DAY > 0).any() for block in table.blocks)
         or low < 0
         or high > SECONDS_PER_DAY
-        or ColumnType.NUMBER not in column_types
+        or ColumnType.NUMBER not in types
     ):
-        return table, None, notes
-    if name not in names:
-        blocks = (
-            replace(b, cells=(*b.cells, Cells(b.cells[day].values + b.cells[time_index].values)))
-            for b in table.blocks
-        )
-        table = Table((*table.columns, Column(name, ColumnType.DATE)), tuple(blocks))
-        notes.append(tr("“{name}” added", name=name))
-        names.append(name)
-    is_leading = column_types[: min(day, time_index)].count(ColumnType.NUMBER) < 2
-    return table, names.index(name) if is_leading else None, notes
+        return table, None, []
+    name = f"{names[day]} + {names[time]}"
+    x = [*names, name].index(name) if types[: min(day, time)].count(ColumnType.NUMBER) < 2 else None
+    if name in names:
+        return table, x, []
+    blocks = tuple(
+        replace(b, cells=(*b.cells, Cells(b.cells[day].values + b.cells[time].values)))
+        for b in table.blocks
+    )
+    table = Table((*table.columns, Column(name, ColumnType.DATE)), blocks)
+    return table, x, [tr("“{name}” added", name=name)]
 
 
 def _replace_values(
     table: Table, index: int, column_type: ColumnType, values: Iterable[FloatArray]
 ) -> Table:
-    columns = (
-        *table.columns[:index],
-        replace(table.columns[index], column_type=column_type),
-        *table.columns[index + 1 :],
+    columns = tuple(
+        replace(c, column_type=column_type) if i == index else c
+        for i, c in enumerate(table.columns)
     )
     blocks = (
         block.with_cells(index, replace(block.cells[index], values=new))
@@ -111,12 +96,9 @@ def _unwrap_midnight(table: Table, index: int) -> Table | None:
     is_number = ~np.isnan(values)
     steps = np.diff(values[is_number])
     is_wrap = steps < 0
-    if (
-        not 0 < is_wrap.sum() < len(steps) / 2
-        or (steps[is_wrap] + SECONDS_PER_DAY).max() > 2 * steps.max()
+    if not 0 < is_wrap.sum() < len(steps) / 2 or (
+        steps[is_wrap].max() + SECONDS_PER_DAY > min(2 * steps.max(), SECONDS_PER_DAY / 6)
     ):
-        return None
-    if (steps[is_wrap] + SECONDS_PER_DAY).max() > SECONDS_PER_DAY / 6:
         return None
     values[is_number] += SECONDS_PER_DAY * np.concatenate([[0], np.cumsum(is_wrap)])
     return _replace_values(table, index, ColumnType.TIME, np.split(values, table.starts[1:-1]))

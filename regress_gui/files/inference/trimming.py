@@ -14,13 +14,12 @@ from regress_gui.files.inference.builder import TableContents
 from regress_gui.files.inference.column_format import ColumnFormat
 from regress_gui.files.layout.blocks import OTHER_TABLE_REASON, describe_other_table
 from regress_gui.files.layout.names import normalize_name
-from regress_gui.files.options import ReadingNote
+from regress_gui.files.options import ONE_COLUMN_NOTE
 from regress_gui.files.parsing.cell_format import CellFormat
 from regress_gui.files.parsing.markers import is_missing
 from regress_gui.i18n.messages import tr
 
 RUN_COLUMN = "Run"
-ONE_COLUMN_NOTE = ReadingNote(tr("only one column, where a fit needs one each for x and y"))
 
 _REPEAT_REASON = tr("repeats the header")
 _NUMBERS = ColumnFormat(CellFormat.POINT)
@@ -63,8 +62,7 @@ def remove_lines(contents: TableContents, reasons: Mapping[int, str]) -> TableCo
     """Move the rows on the lines in `reasons` to the skipped lines."""
     if not reasons:
         return contents
-    lines = np.array(sorted(reasons))
-    blocks, skipped = [], list(contents.skipped)
+    lines, blocks, skipped = np.array(sorted(reasons)), [], list(contents.skipped)
     for block in contents.blocks:
         is_removed = lines[lines.searchsorted(block.lines).clip(max=len(lines) - 1)] == block.lines
         for row in np.flatnonzero(is_removed).tolist():

@@ -14,17 +14,8 @@ from regress_gui.core.data.refusal import Refusal
 from regress_gui.files.limits import MAX_LINE_LENGTH
 from regress_gui.i18n.messages import tr
 
-_ENCODINGS = (
-    "utf-8",
-    "utf-8-sig",
-    "utf-16",
-    "utf-16-le",
-    "utf-16-be",
-    "cp1252",
-    "gb18030",
-    "cp1251",
-    "cp932",
-)
+_UNICODE_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
+_ENCODINGS = (*_UNICODE_ENCODINGS, "cp1252", "gb18030", "cp1251", "cp932")
 _NON_LETTERS = re.compile(rb"(?<![\x80-\xff])[\t-?|]+")
 _READ_SIZE = 1 << 16
 _MAX_CELL_LINES = 200
@@ -69,9 +60,8 @@ def detect_encoding(file: BinaryIO, progress: Progress, *, read_all: bool) -> st
             break
     if not non_ascii_pieces:
         return "utf-8"
-    data = b"".join(non_ascii_pieces)
-    if b"\0" not in data:  # rows of numbers would outweigh the few letters that are evidence
-        data = _NON_LETTERS.sub(b" ", data)
+    if b"\0" not in (data := b"".join(non_ascii_pieces)):
+        data = _NON_LETTERS.sub(b" ", data)  # rows of numbers would outweigh the few letters
     encoding = chardet.detect(data, max_bytes=len(data), include_encodings=_ENCODINGS)["encoding"]
     if encoding is None:
         raise Refusal(tr("It is not a text file or a workbook. Export the data as CSV."))
@@ -92,17 +82,18 @@ def iterate_chunks(file: BinaryIO, encoding: str, first_size: int, size: int) ->
     try:
         text = _read_whole_rows(stream, first_size).removeprefix("\ufeff")
         while text:
-            following = _read_whole_rows(stream, size)
-            if len(following) < 1000:  # so that the last chunk holds the last few rows
-                text, following = text + following, ""
+            if len(following := _read_whole_rows(stream, size)) < 1000:
+                text, following = text + following, ""  # the last chunk holds the last few rows
             data = (text if text.endswith("\n") else text + "\n").encode()
             count = int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
             yield Chunk(data, line, count, file.tell() / length, is_last=not following)
             text, line = following, line + count
     except UnicodeError as error:
-        location = "It"
-        if isinstance(error, UnicodeEncodeError):  # a byte that decoding had to escape
-            location = tr("Line {line:,}", line=line + error.object.count(chr(10), 0, error.start))
+        location = (
+            tr("Line {line:,}", line=line + error.object.count("\n", 0, error.start))
+            if isinstance(error, UnicodeEncodeError)  # a byte that decoding had to escape
+            else "It"
+        )
         raise Refusal(
             tr(
                 "{location} is not {encoding} text. Save the file as UTF-8, or name "
@@ -127,8 +118,7 @@ def _read_whole_rows(stream: io.TextIOWrapper, size: int) -> str:
 
 
 def _read_line(stream: io.TextIOWrapper) -> str:
-    line = stream.readline(MAX_LINE_LENGTH)
-    if len(line) == MAX_LINE_LENGTH:
+    if len(line := stream.readline(MAX_LINE_LENGTH)) == MAX_LINE_LENGTH:
         raise Refusal(
             tr(
                 "It has a line of over {max_line_length:,} characters, which is the "

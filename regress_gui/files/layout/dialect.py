@@ -1,23 +1,25 @@
-"""Detect the dialect of a text file from its first lines."""
+"""Detect the dialect of a text file. Its separator is that which gives most rows of numbers."""
 
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import BinaryIO
 
 from regress_gui.core.data.refusal import Refusal
 from regress_gui.files.layout.chunks import iterate_chunks
-from regress_gui.files.layout.records import TextRow, is_value, iterate_records
-from regress_gui.files.layout.separator import detect_separator, parse_declared_separator
+from regress_gui.files.layout.records import WIDE_GAP, TextRow, is_value, iterate_records
 from regress_gui.files.layout.table import MAX_HEAD_LINES, TableLayout, detect_layout
 from regress_gui.files.limits import check_size
 from regress_gui.files.options import AmbiguousInputError, ReadOptions
 from regress_gui.i18n.messages import tr
 
+_BY_PRECEDENCE = ("\t", ";", "|", ",", WIDE_GAP, " ")
+_NUMBERS_RUN_TOGETHER = re.compile(r"[^\s;|\d]*\d[^\s;|]*(?:[\s;|]+[^\s;|\d]*\d[^\s;|]*)+")
 _HEAD_SIZE = 1 << 18
 _SAMPLE_LINE_COUNTS = (80, MAX_HEAD_LINES)  # the second only if the first may miss the table
 _GAP_BEFORE_TEXT = re.compile(r"\n[,; \t]*\n[ \t\"#\[]*[^\W\d]")
-_LEADING_ZERO = re.compile(r"0\d")
+_DECLARATION = re.compile(r'"?sep=(["]?)([!#-~\t])\1"?[,;\t]*\s*', re.IGNORECASE)
 _NUMBERED_LABEL = re.compile(r'"?#\d+"?[^\d.]')
 
 
@@ -54,16 +56,14 @@ def read_head(file: BinaryIO, encoding: str, options: ReadOptions) -> list[str]:
 def detect_dialect(head: list[str], encoding: str, options: ReadOptions) -> Dialect:
     """Detect whatever `options` does not specify, from the lines in `head`."""
     header_line = options.header_row or 0
-    nonblank_lines = [line for line in head[: header_line + _SAMPLE_LINE_COUNTS[0]] if line.strip()]
+    sample = [line for line in head[: header_line + _SAMPLE_LINE_COUNTS[0]] if line.strip()]
     if not any(map(str.strip, head)):
         raise Refusal(tr("It is empty."))
     for delimiter in ",;\t|" if options.separator is None else options.separator.strip(" "):
-        check_size(0, min((line.count(delimiter) for line in nonblank_lines[-2:]), default=0) + 1)
+        check_size(0, min((line.count(delimiter) for line in sample[-2:]), default=0) + 1)
     # Rows labelled #1, #2 and so on are no comments when they are most of the file.
-    has_comments = 2 * sum(bool(_NUMBERED_LABEL.match(line)) for line in nonblank_lines) <= len(
-        nonblank_lines
-    )
-    declared = parse_declared_separator(head[0])
+    has_comments = 2 * sum(bool(_NUMBERED_LABEL.match(line)) for line in sample) <= len(sample)
+    declared = match[2] if (match := _DECLARATION.fullmatch(head[0])) else None
     for count in _SAMPLE_LINE_COUNTS:
         lines = ["" if declared else head[0], *head[1 : header_line + count]]
         delimiter = detect_separator(
@@ -71,14 +71,14 @@ def detect_dialect(head: list[str], encoding: str, options: ReadOptions) -> Dial
         )
         rows = list(iterate_records(lines, 1, delimiter, comments=has_comments))
         data_count = sum(len(row.value_columns) > 1 and not row.is_comment for row in rows[-60:])
-        if len(lines) == len(head) or (data_count >= 30 and not _has_later_table(head, len(lines))):
+        rest = "\n".join(head[len(lines) - 1 : MAX_HEAD_LINES])  # which may hold another table
+        if len(lines) == len(head) or (data_count >= 30 and not _GAP_BEFORE_TEXT.search(rest)):
             break
     is_cut = len(lines) < len(head) or sum(map(len, head)) + len(head) >= _HEAD_SIZE
     if (
         is_cut
-        and all(row.is_comment or row.text_columns for row in rows if any(row.cells))
-        and not data_count
-        and not header_line
+        and not (data_count or header_line)
+        and all(r.is_comment or r.text_columns for r in rows if any(r.cells))
     ):
         raise Refusal(
             tr(
@@ -98,11 +98,6 @@ def detect_dialect(head: list[str], encoding: str, options: ReadOptions) -> Dial
     return Dialect(encoding, delimiter, has_comments, layout)
 
 
-def _has_later_table(head: list[str], start: int) -> bool:
-    """Return whether a blank line in `head` after `start` precedes one that may be a header."""
-    return _GAP_BEFORE_TEXT.search("\n".join(head[start - 1 : MAX_HEAD_LINES])) is not None
-
-
 def _is_one_column(rows: list[TextRow], layout: TableLayout, options: ReadOptions) -> bool:
     """Return whether lines such as `1,5` are single numbers; raise if that is ambiguous."""
     data = [row for row in layout.sample_rows if row.value_columns]
@@ -113,7 +108,7 @@ def _is_one_column(rows: list[TextRow], layout: TableLayout, options: ReadOption
         row.line == layout.start_line - 1 and row.text_columns and not row.is_comment
         for row in rows
     )
-    if has_single_name and any(_LEADING_ZERO.match(row.cells[1]) for row in pairs):
+    if has_single_name and any(re.match(r"0\d", row.cells[1]) for row in pairs):
         return True
     if has_single_name and options.header_row is None:
         raise AmbiguousInputError(
@@ -129,3 +124,38 @@ def _is_one_column(rows: list[TextRow], layout: TableLayout, options: ReadOption
             ),
         )
     return False
+
+
+def detect_separator(lines: Sequence[str], specified: str | None, *, comments: bool = True) -> str:
+    """Return `specified`, or else the best separator. Spaces are either " " or WIDE_GAP."""
+    if specified and specified != " ":
+        return specified
+    scores = {
+        mark: _score_separator(list(iterate_records(lines, 1, mark, comments=comments)), mark)
+        for mark in ((WIDE_GAP, " ") if specified else _BY_PRECEDENCE)
+        if any(mark in line.strip(" ") for line in lines)
+    }
+    best = max(scores.values(), default=0)
+    # Spaces split nearly anything, so the others need only come close.
+    close = (mark for mark in scores if scores[mark] >= best * (1 if mark == WIDE_GAP else 0.7))
+    return next(close, specified or ",")
+
+
+def _score_separator(rows: list[TextRow], separator: str) -> float:
+    """Count the rows of the most common width that have two values; suspect rows weigh less."""
+    rows = [row for row in rows if not row.is_comment and len(row.cells) > 1]
+    header_widths = {len(row.cells) for row in rows if row.text_columns and not row.value_columns}
+    weights: dict[int, float] = defaultdict(float)
+    for row in rows:
+        is_suspect = (
+            separator in (",", WIDE_GAP)
+            and len(row.cells) not in header_widths
+            and any(map(_NUMBERS_RUN_TOGETHER.fullmatch, row.cells))
+            and not any(":" in row.cells[i] for i in row.value_columns)  # a date and its time
+        )
+        if row.value_columns:
+            weights[len(row.cells)] += 0.4 if is_suspect or len(row.value_columns) < 2 else 1
+    if separator in (",", WIDE_GAP, " "):
+        return max(weights.values(), default=0)
+    # Numbers never contain these separators, so rows of other widths count as evidence too.
+    return (max(weights.values(), default=0) + sum(weights.values())) / 2

@@ -90,12 +90,9 @@ def _find_main_section(rows: list[TextRow], value_columns: frozenset[int]) -> tu
     (header, typical), *later = (section for section in sections if section[1])
     for other, other_typical in later:
         count = len({rows[n].text for n in typical})
-        if header < 0:
-            is_settings = count <= MAX_SETTINGS_ROWS or bool(rows[typical[0]].text_columns)
-        else:
-            is_repeat = list_quantities(rows[other]) == list_quantities(rows[header])
-            is_settings = count <= MAX_SETTINGS_ROWS and not is_repeat
-        if is_settings and len(other_typical) + (header < 0) > count:
+        is_repeat = header >= 0 and list_quantities(rows[other]) == list_quantities(rows[header])
+        is_settings = count <= MAX_SETTINGS_ROWS or (header < 0 and rows[typical[0]].text_columns)
+        if is_settings and not is_repeat and len(other_typical) + (header < 0) > count:
             header, typical = other, other_typical
     return header, typical[0]
 
@@ -131,13 +128,11 @@ def _is_numeric_series(row: TextRow, below: list[TextRow]) -> bool:
     if len(columns) < 2 or not below or not 0 <= max(row.text_columns, default=0) < columns[0]:
         return False
     label, *labels = ("".join(r.cells[columns[0] - 1 : columns[0]]) for r in (row, *below))
-    names = np.array([parse_number(row.cells[index], ".") for index in columns])
+    steps = np.diff(names := np.array([parse_number(row.cells[index], ".") for index in columns]))
     cells = (r.cells[index] for r in below for index in r.value_columns & row.value_columns)
     values = np.array([parse_number(cell.replace(",", "."), ".") for cell in cells])
-    steps = np.diff(names)
-    if not ((steps > 0).all() or (steps < 0).all()) or not 180 <= min(names) < max(names) <= 4000:
-        return False
-    if mask_numbering(label) in map(mask_numbering, labels):
+    is_series = abs(np.sign(steps).sum()) == len(steps) and 180 <= min(names) < max(names) <= 4000
+    if not is_series or mask_numbering(label) in map(mask_numbering, labels):
         return False
     if names.min() >= 1800 and np.isin(abs(steps), (1, 5, 10)).all():
         is_unlike = 2 * np.count_nonzero((values >= 1800) & (values <= 2100)) <= len(values)

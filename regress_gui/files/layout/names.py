@@ -8,10 +8,9 @@ from itertools import accumulate, zip_longest
 from regress_gui.core.data.column import Column
 from regress_gui.files.layout.records import WIDE_GAP, TextRow, split_line
 from regress_gui.files.parsing.markers import is_missing, unescape_cell
-from regress_gui.files.parsing.units import is_unit_symbol
+from regress_gui.files.parsing.numbers import is_unit_symbol
 
 _BRACKETED = re.compile(r"\((.*)\)|\[(.*)\]")
-_NOT_UNITS = ("TS", "RN")  # under a Campbell logger's timestamp and record number
 _NAME_WITH_UNIT = re.compile(r"\S+(?: (?:\(.{0,40}?\)|\[.{0,40}?\])(?!\S))?")
 
 
@@ -34,7 +33,7 @@ def merge_header_rows(rows: Sequence[TextRow], header_row: int | None) -> list[T
         upper, lower, below = rows[index : index + 3]
         if lower.line == upper.line + 1 != header_row and _is_subheader(upper, lower, below):
             pairs = list(zip_longest(upper.cells, lower.cells, fillvalue=""))
-            groups = map(Column, accumulate((own for own, _ in pairs), lambda a, b: b or a))
+            groups = accumulate((Column(own) for own, _ in pairs), lambda a, b: b if b.name else a)
             names = [
                 append_unit(f"{group.quantity} {name}".strip(), group.unit) if name else own
                 for group, (own, name) in zip(groups, pairs, strict=True)
@@ -46,18 +45,26 @@ def merge_header_rows(rows: Sequence[TextRow], header_row: int | None) -> list[T
 def _is_subheader(upper: TextRow, lower: TextRow, below: TextRow) -> bool:
     """Return whether `lower` divides some columns of `upper`, and leaves the others blank.
 
-    A merged cell is saved as its text followed by blanks. Numbers under one must count from 1.
+    A merged cell is saved as its text followed by blanks. Under one, names may also be numbers
+    that count from 1, or look like units if they differ, as A, B and C do.
     """
-    if not upper.is_names or upper.is_comment or lower.is_comment:
+    if not upper.is_names or upper.is_comment or lower.is_comment or is_units_row(upper):
         return False
-    named = lower.text_columns | lower.value_columns
-    is_numbering = [*filter(None, lower.cells)][:2] == ["1", "2"] and named - upper.text_columns
-    undivided = upper.text_columns - named
-    return (
-        bool(named and undivided and (is_numbering or not lower.value_columns))
-        and undivided <= below.text_columns | below.value_columns
-        and not any("".join(lower.cells[index : index + 1]) for index in undivided)
-        and not (is_units_row(upper) or is_units_row(lower) or not below.value_columns)
+    names = {index: cell for index, cell in enumerate(lower.cells) if cell}
+    undivided, is_merged = (
+        upper.text_columns - names.keys(),
+        bool(names.keys() - upper.text_columns),
+    )
+    is_names = (
+        is_merged and [*names.values()][:2] == ["1", "2"]
+        if lower.value_columns
+        else not is_units_row(lower) or (is_merged and len({*names.values()}) == len(names))
+    )
+    is_over_data = is_units_row(below) or (
+        below.value_columns and undivided <= below.text_columns | below.value_columns
+    )
+    return bool(
+        (lower.text_columns or lower.value_columns) and undivided and is_names and is_over_data
     )
 
 
@@ -71,10 +78,9 @@ def append_unit(name: str, unit: str) -> str:
     """Return `Mass (g)` for `Mass` and `g` or `[g]`. A name that has a unit is unchanged."""
     if match := _BRACKETED.fullmatch(unit):
         unit = match[1] or match[2] or ""
-    absent = unit in _NOT_UNITS or (is_missing(unit) and not is_unit_symbol(unit))
-    if not name or absent or Column(name).unit:
-        return name
-    return f"{name} ({unit})"
+    # A Campbell logger writes TS and RN under its timestamp and record number.
+    is_absent = unit in ("TS", "RN") or (is_missing(unit) and not is_unit_symbol(unit))
+    return name if not name or is_absent or Column(name).unit else f"{name} ({unit})"
 
 
 def normalize_name(cell: str) -> str:

@@ -3,17 +3,17 @@
 import re
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from regress_gui.core.data.refusal import Refusal
+from regress_gui.files.layout.dialect import detect_separator
 from regress_gui.files.layout.names import append_unit
 from regress_gui.files.layout.records import is_value, split_line
-from regress_gui.files.layout.separator import detect_separator
 from regress_gui.files.parsing.markers import is_comment
-from regress_gui.files.parsing.units import is_unit_symbol
+from regress_gui.files.parsing.numbers import is_unit_symbol
 from regress_gui.i18n.messages import tr
 
-TIMESTAMP = "Timestamp"
+_TIMESTAMP_NAME = "Timestamp"
 
 _SAMPLE_LINES = 60
 _NUMBER = r"[-+−]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
@@ -87,17 +87,14 @@ def _rewrite_lines(lines: list[str], *, is_sample: bool) -> RewrittenText | None
         result = (
             _rewrite_tuples(lines) or _rewrite_labelled(lines) or _rewrite_commas(lines) or result
         )
-    return _append_timestamps(result, timestamps) if result and timestamps else result
+    is_stamped = result and len(timestamps) == len(result.lines)
+    return _append_timestamps(result, timestamps) if result and is_stamped else result
 
 
 def _is_common(matches: Callable[[str], object], lines: list[str]) -> bool:
     """Return whether `matches` accepts most of the lines that have a digit."""
     numeric_lines = list(filter(_DIGIT.search, lines[: 50 * _SAMPLE_LINES]))
     return sum(map(bool, map(matches, numeric_lines))) > 0.6 * len(numeric_lines)
-
-
-def _count_digits(text: str) -> int:
-    return len(_DIGIT.findall(text))
 
 
 def _rewrite_latex(lines: list[str]) -> RewrittenText | None:
@@ -124,8 +121,8 @@ def _rewrite_lists(lines: list[str], *, is_sample: bool) -> RewrittenText | None
     if not named:
         lists += [(row[1], _split_items(row[2])) for row in map(_NAMED_ROW.fullmatch, lines) if row]
         lists = [(name, items) for name, items in lists if len(items) > 2]
-    listed_digits = sum(_count_digits("".join(items)) for _, items in lists)
-    if len(dict(lists)) < max(len(lists), 2) or listed_digits < 0.7 * _count_digits(text):
+    listed_digits = sum(len(_DIGIT.findall("".join(items))) for _, items in lists)
+    if len(dict(lists)) < max(len(lists), 2) or listed_digits < 0.7 * len(_DIGIT.findall(text)):
         return None
     (first_name, first), (second_name, second) = lists[:2]
     if len(first) != len(second) and not is_sample:
@@ -167,11 +164,9 @@ def _rewrite_commas(lines: list[str]) -> RewrittenText | None:
 
 
 def _rewrite_tuples(lines: list[str]) -> RewrittenText | None:
-    def has_only_tuples(line: str) -> bool:
-        rest = _TUPLE.sub("", line)
-        return rest != line and not re.search(r"(?<![\w])\d", rest)
-
-    if not _is_common(has_only_tuples, lines):
+    if not _is_common(
+        lambda s: _TUPLE.search(s) and not re.search(r"\b\d", _TUPLE.sub("", s)), lines
+    ):
         return None
     rows = []
     for line in lines:
@@ -180,8 +175,7 @@ def _rewrite_tuples(lines: list[str]) -> RewrittenText | None:
         elif re.search(r"[=\[\]]\s*$", line):  # the start or the end of a list of tuples
             rows.append("")
         else:
-            header = line.strip()[1:-1] if line.strip().startswith("(") else line
-            rows.append(re.sub(r"\s*[,;|]\s*", "\t", header))
+            rows.append(re.sub(r"\s*[,;|]\s*", "\t", re.sub(r"^\s*\((.*)\)\s*$", r"\1", line)))
     return RewrittenText(rows, tr("pairs in brackets"), "\t")
 
 
@@ -215,8 +209,7 @@ def _rewrite_labelled(lines: list[str]) -> RewrittenText | None:
     names = [name for name, count in counts.items() if count > 1]
     if 2 * sum(counts[name] for name in names) <= counts.total():
         return None  # settings, each of which is named once
-    records: dict[int, dict[str, str]] = {}
-    record: dict[str, str] = {}
+    records, record = dict[int, dict[str, str]](), dict[str, str]()
     for index, fields in enumerate(parsed):
         values = {name: value for name, value in fields if counts[name] > 1}
         if values and (
@@ -233,16 +226,14 @@ def _rewrite_labelled(lines: list[str]) -> RewrittenText | None:
 
 def _append_timestamps(text: RewrittenText, timestamps: list[str]) -> RewrittenText:
     """Append each line's timestamp as its last cell, and name it in a header of the same width."""
-    if len(timestamps) != len(text.lines):
-        return text
     separator = text.separator or detect_separator(text.lines[:_SAMPLE_LINES], None)
     rows = [split_line(line, separator) for line in text.lines]
     widths = Counter(len(cells) for cells in rows[:_SAMPLE_LINES] if any(map(is_value, cells)))
     width = max(widths, key=widths.__getitem__, default=1)
-    lines = []
     for cells, timestamp in zip(rows, timestamps, strict=True):
         if len(cells) == width and any(cells):
-            cells.append(timestamp if any(map(is_value, cells)) else TIMESTAMP)
-        lines.append("\t".join(cells))
-    names = (*text.names, TIMESTAMP) if text.names else ()
-    return replace(text, lines=lines, separator="\t", names=names, has_timestamps=True)
+            cells.append(timestamp if any(map(is_value, cells)) else _TIMESTAMP_NAME)
+    names = (*text.names, _TIMESTAMP_NAME) if text.names else ()
+    return RewrittenText(
+        [*map("\t".join, rows)], text.description, "\t", names, has_timestamps=True
+    )

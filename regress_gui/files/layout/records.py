@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -60,18 +60,13 @@ def is_value(cell: str) -> bool:
 def split_line(line: str, separator: str) -> list[str]:
     """Split a single `line` into cells."""
     if separator in (" ", WIDE_GAP):
-        return [
-            _remove_quotes(cell) for cell in (WORD if separator == " " else _PHRASE).findall(line)
-        ]
-    cells = line.split(separator)
+        return list(map(_remove_quotes, (WORD if separator == " " else _PHRASE).findall(line)))
     if '"' in line:
-        try:
-            cells = next(
-                _create_csv_reader(iter([_strip_after_quotes(line, separator)]), separator)
-            )
-        except csv.Error:
-            return [_remove_quotes(cell.strip()) for cell in cells]
-    return [cell.strip() for cell in cells]
+        # The csv module rejects spaces after a closing quote.
+        stripped = re.sub(rf'(?<!")" +(?={re.escape(separator)}|$)', '"', line)
+        cells = _read_csv_row([stripped], separator)[0]
+        return cells or [_remove_quotes(cell.strip()) for cell in line.split(separator)]
+    return [cell.strip() for cell in line.split(separator)]
 
 
 def iterate_records(
@@ -80,44 +75,30 @@ def iterate_records(
     """Yield the rows of `lines`, numbered from `first_line`. A quoted cell may span lines."""
     index = 0
     while index < len(lines):
-        line = lines[index]
+        line, cells, count = lines[index], None, 1
         comment = comments and is_comment(line)
-        cells, count = None, 1
         if line.count('"') % 2 and not comment and separator not in (" ", WIDE_GAP):
-            cells, count = _read_multiline_row(lines, index, separator)
+            cells, count = _read_csv_row(
+                (lines[n] + "\n" for n in range(index, len(lines))), separator
+            )
+            # A ditto mark or an unclosed quote must not consume the following rows.
+            if any(
+                other.count(separator) >= len(cells) - 1
+                and sum(map(is_value, other.partition('"')[0].split(separator))) >= 2
+                for other in lines[index + 1 : index + count]
+            ):
+                cells, count = None, 1
         yield TextRow(first_line + index, cells or split_line(line, separator), line, comment)
         index += count
 
 
-def _read_multiline_row(
-    lines: Sequence[str], index: int, separator: str
-) -> tuple[list[str] | None, int]:
-    """Return the cells of a row with an open quote, and the number of lines that it spans."""
-    reader = csv.reader(
-        (lines[n] + "\n" for n in range(index, len(lines))),
-        delimiter=separator,
-        skipinitialspace=True,
-        strict=True,
-    )
+def _read_csv_row(lines: Iterable[str], separator: str) -> tuple[list[str], int]:
+    """Return the cells of the first row and the number of lines that it spans; [] if malformed."""
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     try:
-        cells = next(reader)
+        return [cell.strip() for cell in next(reader)], reader.line_num
     except csv.Error:
-        return None, 1
-    # A ditto mark or an unclosed quote must not consume the following rows.
-    for line in lines[index + 1 : index + reader.line_num]:
-        inside = line.partition('"')[0].split(separator)
-        if line.count(separator) >= len(cells) - 1 and sum(map(is_value, inside)) >= 2:
-            return None, 1
-    return [cell.strip() for cell in cells], reader.line_num
-
-
-def _create_csv_reader(lines: Iterator[str], separator: str) -> Iterator[list[str]]:
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-
-
-def _strip_after_quotes(line: str, separator: str) -> str:
-    """Remove the spaces after a closing quote, which the csv module rejects."""
-    return re.sub(rf'(?<!")" +(?={re.escape(separator)}|$)', '"', line) if '" ' in line else line
+        return [], 1
 
 
 def _remove_quotes(cell: str) -> str:

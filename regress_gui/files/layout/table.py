@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from itertools import pairwise, zip_longest
 
 from regress_gui.core.data.column import Column
@@ -57,7 +57,7 @@ class TableLayout:
     notation: str = ""
     has_timestamps: bool = False
     hidden_columns: frozenset[int] = frozenset()
-    excluded_lines: dict[str, list[int]] = field(default_factory=dict)  # by reason
+    excluded_lines: frozenset[int] = frozenset()
 
 
 def detect_layout(
@@ -69,7 +69,12 @@ def detect_layout(
     """
     comments = tuple(row.text for row in head if row.is_comment or len(row.value_columns) < 2)
     head = merge_header_rows(head, options.header_row)
-    rows = [row for row in head if any(row.cells) and not _is_comment(row)]
+    rows = [  # indented units that start with a counter's # are no comment
+        row
+        for row in head
+        if any(row.cells)
+        and (not row.is_comment or (row.text[:3] == "\t#\t" and is_units_row(row)))
+    ]
     no_units = rows[:1] + [b for a, b in pairwise(rows) if not (a.is_names and is_units_row(b))]
     headers = list_table_headers(no_units)
     if options.header_row is None:
@@ -79,15 +84,17 @@ def detect_layout(
     if next_table := find_next_table(no_units, starts):
         rows = [row for row in rows if row.line < next_table.line]
     header, data, skipped = _locate_table(head, rows, options.header_row, separator)
-    is_transposed = options.transpose
-    if is_transposed is None and options.header_row is None:
-        is_transposed = runs_along_rows(header, data, options)
+    is_automatic = options.transpose is None and options.header_row is None
+    is_transposed = runs_along_rows(header, data, options) if is_automatic else options.transpose
     if is_transposed and (table_rows := [r for r in (header, *data) if r and not r.is_comment]):
         text, line = tr("one variable in each row (transposed)"), table_rows[0].line
         note = ReadingNote(text, tr("Do not transpose"), {"transpose": False})
         return TableLayout((), 0, line, comments=comments, notes=(note,), is_transposed=True)
     layout = _build_layout(header, data, separator, options)
-    notes = [describe_other_table(row.line) for row in headers if row.line < layout.header_line]
+    last_above = max(
+        (r.line for r in rows if r.value_columns and r.line < layout.header_line), default=0
+    )
+    notes = [describe_other_table(row.line) for row in headers if row.line < last_above]
     if next_table:
         skipped += (SkippedLine(next_table.line, OTHER_TABLE_REASON, next_table.text),)
         notes.append(describe_other_table(next_table.line))
@@ -101,12 +108,6 @@ def detect_layout(
     return replace(
         layout, skipped=skipped, comments=comments, table_headers=headers, notes=(*notes,)
     )
-
-
-def _is_comment(row: TextRow) -> bool:
-    """Return whether `row` is a comment, and not indented units that start with a counter's #."""
-    is_units = row.text.startswith("\t#\t") and is_units_row(row)
-    return row.is_comment and not is_units
 
 
 def _locate_table(
@@ -134,9 +135,9 @@ def _locate_table(
     if header is None:
         first = _find_first_data_row(rows, value_columns, skip_settings=header_row is None)
         if header_row is None:
-            header = _find_commented_header(head, rows[first:], separator)
-        if header_row is None and header is None and first:
-            header = _match_spaced_header(rows[first - 1], rows[first:], separator)
+            header = _find_commented_header(head, rows[first:], separator) or (
+                _match_spaced_header(rows[first - 1], rows[first:], separator) if first else None
+            )
     skipped = tuple(
         SkippedLine(row.line, tr("above the table"), row.text)
         for row in rows[:first]
@@ -256,8 +257,7 @@ def _build_layout(
         names = names[excess:]  # stray separators before the first name
     elif len(names) < width and 2 * sum(row.filled_width > len(names) for row in data) > len(data):
         names = _extend_names(names, width, data, separator, options)
-    units_line = units.line if units else 0
-    return TableLayout(tuple(names), header.line, start, tuple(rows), units_line, skipped)
+    return TableLayout((*names,), header.line, start, (*rows,), units.line if units else 0, skipped)
 
 
 def _extend_names(
@@ -295,16 +295,14 @@ def _detect_row_names(
         return False
     if all(row.text.startswith('"') and not row.text.endswith('"') for row in data):
         return True
+    is_text_next = all(1 in row.text_columns for row in data)
     if all(0 in row.text_columns for row in data):
-        is_text_next = all(1 in row.text_columns for row in data)
         ends_in_value = all(len(names) in row.value_columns for row in data)
         return ends_in_value and (is_text_next or not LABEL_NAME.fullmatch(first_name))
     counts = [[str(n + start) for n in range(len(data))] for start in (0, 1)]
     if len(data) < 3 or labels not in counts or not may_count:
         return False
-    if all(1 in row.text_columns for row in data) or not (
-        is_time_name(first_name) or Column(first_name).unit
-    ):
+    if is_text_next or not (is_time_name(first_name) or Column(first_name).unit):
         return True
     raise AmbiguousInputError(
         tr(

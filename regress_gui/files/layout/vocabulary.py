@@ -3,7 +3,7 @@
 import re
 
 from regress_gui.core.data.column import Column
-from regress_gui.files.parsing.units import is_unit_symbol
+from regress_gui.files.parsing.numbers import is_unit_symbol
 
 _TIME_NAME = re.compile(
     r"(?:.*[\W_])?(?:time|zeit|temps|tiempo|elapsed|timestamp|epoch|date|year|jahr)(?:[\W_].*)?"
@@ -53,6 +53,12 @@ LABEL_NAME = re.compile(
     re.IGNORECASE,
 )
 MINUTES_NAME = re.compile(r"(?<![:\w])(?:mm?|min)[:：](?:ss?|se[ck])|stop ?watch|分[:：]秒", re.I)
+HOURS_NAME = re.compile(
+    r"(?<!\w)(?:hh?|hr|std)[:：](?:mm?|min)|clock|time of day|uhrzeit|\b(?:hour|heure|hora|utc|gmt)"
+    r"|local time|时刻|時刻",
+    re.I,
+)
+UNKNOWNS_TITLE = re.compile(r"unknown|\bsamples\b|unbekannt|\bproben\b|inconnu|未知", re.IGNORECASE)
 TEMPERATURE_NAME = re.compile(r"temp(?!s|o)|[°º] ?[CF]|℃|温度|^T°|^T \(K\)", re.IGNORECASE)
 
 

@@ -12,14 +12,15 @@ from regress_gui.core.data.refusal import Refusal
 from regress_gui.files.parsing.cell_format import parse_candidates, parse_canonical_number
 from regress_gui.i18n.conventions import get_conventions
 
+_ARITHMETIC = re.compile(r"=|(?!(?:[\d.,]+(-[\d.,]+)+|\d+/\d+/\d+)$)(?=.*\d).*[-+*/^(×÷]", re.S)
+
 
 def parse_cell(text: str, column_type: ColumnType = ColumnType.NUMBER) -> Cell:
     """Parse `text` for a column of `column_type`.
 
     Invalid or ambiguous text is returned unchanged.
     """
-    text = text.strip()
-    point, comma, day_first, month_first, _, time, _ = parse_candidates(text)
+    point, comma, day_first, month_first, _, time, _ = parse_candidates(text := text.strip())
     match column_type:
         case ColumnType.NUMBER:
             candidates = [point] if "." in text and not math.isnan(point) else [point, comma]
@@ -65,12 +66,10 @@ def parse_entry(text: str, column_type: ColumnType = ColumnType.NUMBER) -> Cell:
     Without "=", what may be a date or a range, such as `1/2/2024` or `3-5`, stays text.
     """
     cell = parse_local_cell(text, column_type)
-    if not isinstance(cell, str) or column_type is not ColumnType.NUMBER:
-        return cell
-    if not cell.startswith("=") and (
-        re.fullmatch(r"[\d.,]+(-[\d.,]+)+|\d+/\d+/\d+", cell)
-        or not re.search(r"\d", cell)
-        or not re.search(r"[-+*/^(×÷]", cell)
+    if (
+        not isinstance(cell, str)
+        or column_type is not ColumnType.NUMBER
+        or not _ARITHMETIC.match(cell)
     ):
         return cell
     try:
@@ -85,11 +84,10 @@ def parse_entry(text: str, column_type: ColumnType = ColumnType.NUMBER) -> Cell:
 def parse_typed_cell(text: str, column_type: ColumnType) -> Cells:
     """Parse one typed cell, keeping the spelling of a number such as `0.10`."""
     cell, spelling = parse_entry(text, column_type), _exchange_marks(text.strip(), column_type)
-    cells = Cells.from_values([cell])
     if (
         column_type is ColumnType.NUMBER
-        and isinstance(cell, float)
         and re.fullmatch(r"-?\d+\.\d*0", spelling)
+        and isinstance(cell, float)
     ):
-        return Cells(cells.values, np.ones(1, np.uint32), ("", spelling))
-    return cells
+        return Cells(np.array([cell]), np.ones(1, np.uint32), ("", spelling))
+    return Cells.from_values([cell])

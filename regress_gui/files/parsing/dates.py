@@ -45,6 +45,10 @@ _CALENDARS = (
     r"(?P<month>\d\d?)/(?P<year>\d{4})",
     r"(?P<year>\d{4})[年년]\ ?(?P<month>\d\d?)[月월](?:\ ?(?P<day>\d\d?)[日일])?",
 )
+_DATES = tuple(
+    rf"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\ )?{calendar}(?:(?:t|_|,?\ +){_CLOCK})?"
+    for calendar in _CALENDARS
+)
 _ELAPSED = r"""(?P<sign>-)? (?:(?P<days>\d{1,5}) (?:[.:]|\ ?d(?:ays?)?,?\ ?) (?=\d\d?:\d\d:\d\d))?
     (?:(?P<hour>\d{1,9}):(?=\d\d:|\d\d$))? (?P<minute>\d\d?)
     (?::(?P<second>\d\d)(?P<fraction>[.,]\d+)?)?"""
@@ -57,21 +61,12 @@ _DIRECTIVES = {"day": "%d", "month": "%m", "minute": "%M", "second": "%S", "half
 
 
 @cache
-def _compile_date_patterns() -> list[re.Pattern[str]]:
-    weekday = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\ )?"
-    return [
-        re.compile(rf"{weekday}{calendar}(?:(?:t|_|,?\ +){_CLOCK})?", re.VERBOSE | re.IGNORECASE)
-        for calendar in _CALENDARS
-    ]
+def _compile_patterns(patterns: tuple[str, ...]) -> list[re.Pattern[str]]:
+    return [re.compile(pattern, re.VERBOSE | re.IGNORECASE) for pattern in patterns]
 
 
-@cache
-def _compile_time_patterns() -> list[re.Pattern[str]]:
-    return [re.compile(pattern, re.VERBOSE | re.IGNORECASE) for pattern in (_CLOCK, _ELAPSED)]
-
-
-def _match_any(patterns: list[re.Pattern[str]], text: str) -> re.Match[str] | None:
-    return next(filter(None, (pattern.fullmatch(text) for pattern in patterns)), None)
+def _match_any(patterns: tuple[str, ...], text: str) -> re.Match[str] | None:
+    return next(filter(None, (p.fullmatch(text) for p in _compile_patterns(patterns))), None)
 
 
 def _extract_fields(match: re.Match[str], order: str) -> dict[str, str]:
@@ -80,8 +75,7 @@ def _extract_fields(match: re.Match[str], order: str) -> dict[str, str]:
 
 def parse_date(text: str, order: str) -> float:
     """Return Unix time in seconds, or NaN. `order` resolves an ambiguous field order."""
-    match = _match_any(_compile_date_patterns(), normalize_to_ascii(text))
-    if not match:
+    if not (match := _match_any(_DATES, normalize_to_ascii(text))):
         return math.nan
     parts = _extract_fields(match, order)
     year = int(parts["year"])
@@ -101,14 +95,12 @@ def parse_time(text: str, *, is_stopwatch: bool = False) -> float:
 
     `12:30` is hours unless `is_stopwatch`; `12:30.5` is minutes.
     """
-    match = _match_any(_compile_time_patterns(), normalize_to_ascii(text)) if ":" in text else None
-    if not match:
+    if ":" not in text or not (match := _match_any((_CLOCK, _ELAPSED), normalize_to_ascii(text))):
         return math.nan
     parts = _extract_fields(match, "ymd")
     divisor = 60 if is_stopwatch and parts.keys() - {"sign"} == {"hour", "minute"} else 1
     try:
-        microseconds = _to_microseconds(parts, last_hour=10**9) // divisor
-        return microseconds / (-(10**6) if "sign" in parts else 10**6)
+        return _to_microseconds(parts, 10**9) // divisor / (-(10**6) if "sign" in parts else 10**6)
     except ValueError:
         return math.nan
 
@@ -116,8 +108,7 @@ def parse_time(text: str, *, is_stopwatch: bool = False) -> float:
 def _parse_month(parts: dict[str, str]) -> int:
     if "name" not in parts:
         return int(parts.get("month") or 3 * int(parts["quarter"]) - 2)
-    prefix = parts["name"].lower()
-    (month,) = (n for n, names in enumerate(_MONTH_NAMES, 1) if f" {prefix}" in f" {names}")
+    (month,) = (n for n, m in enumerate(_MONTH_NAMES, 1) if f" {parts['name'].lower()}" in f" {m}")
     return month
 
 
@@ -127,18 +118,16 @@ def _to_microseconds(parts: dict[str, str], last_hour: int) -> int:
         raise ValueError("not a time")
     if "half" in parts:
         hour = hour % 12 + 12 * (parts["half"][0] in "pP")
-    minute -= _parse_utc_offset(parts.get("offset"))
+    minute -= _parse_utc_offset(parts.get("offset", ""))
     fraction = int(parts.get("fraction", "")[1:7].ljust(6, "0"))
     return (
         (int(parts.get("days", 0)) * 24 + hour) * 3600 + minute * 60 + second
     ) * 10**6 + fraction
 
 
-def _parse_utc_offset(offset: str | None) -> int:
-    if not offset:
-        return 0
-    minutes = int(offset[1:3]) * 60 + int(offset[3:].lstrip(":") or 0)
-    return minutes if offset[0] == "+" else -minutes
+def _parse_utc_offset(offset: str) -> int:
+    """Return the minutes of an `offset` such as -03:30; 0 if it is empty."""
+    return int(offset[:3] or 0) * 60 + int(offset[:1] + (offset[3:].lstrip(":") or "0"))
 
 
 class DateTemplate(NamedTuple):
@@ -150,7 +139,7 @@ class DateTemplate(NamedTuple):
 
 def infer_template(text: str, order: str | None) -> DateTemplate | None:
     """Infer the template of the date `text`, or of a time of day if `order` is None."""
-    match = _match_any(_compile_date_patterns() if order else _compile_time_patterns()[:1], text)
+    match = _match_any(_DATES if order else (_CLOCK,), text)
     if not match or not text.isascii():
         return None
     keys = {key for key in match.groupdict() if match[key]} - {"gap", "offset"}
@@ -166,4 +155,4 @@ def infer_template(text: str, order: str | None) -> DateTemplate | None:
             "fraction": f"{match[key][0]}%{size - 1}f" if size in (4, 7, 10) else "%.f",
         }
         text = text[: match.start(key)] + directive[field] + text[match.end(key) :]
-    return DateTemplate(text, _parse_utc_offset(match["offset"]))
+    return DateTemplate(text, _parse_utc_offset(match["offset"] or ""))

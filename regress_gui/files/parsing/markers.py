@@ -29,19 +29,12 @@ def is_comment(line: str) -> bool:
 def escape_cell(text: str, among_values: bool) -> str:
     """Prefix an apostrophe if `text` would be read as a formula, a comment or a value."""
     needs_escape = _NEEDS_ESCAPE.match(text) or (
-        (among_values or text[:1] == "'") and _parses_as_value(text)
+        (among_values or text[:1] == "'")
+        and parse_candidates(text.lstrip("'")) is not NO_CANDIDATES
     )
     return f"'{text}" if needs_escape else text
 
 
 def unescape_cell(text: str) -> str:
     """Reverse `escape_cell`."""
-    return (
-        text[1:]
-        if text[:1] == "'" and (_NEEDS_ESCAPE.match(text) or _parses_as_value(text))
-        else text
-    )
-
-
-def _parses_as_value(text: str) -> bool:
-    return parse_candidates(text.lstrip("'")) is not NO_CANDIDATES
+    return text[1:] if text[:1] == "'" and escape_cell(text, among_values=True) != text else text

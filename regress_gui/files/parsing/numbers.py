@@ -1,4 +1,4 @@
-"""Parse numbers in the common regional formats."""
+"""Parse numbers in the common regional formats, and the unit or status flag after one."""
 
 import math
 import re
@@ -7,8 +7,17 @@ from functools import cache
 
 from regress_gui.core.data.arrays import FloatArray
 from regress_gui.core.data.column import format_cell
-from regress_gui.files.parsing.units import FLAG_MARK
 
+_SYMBOL = (
+    r"(?:[pnuµμmcdhkMG]?(?:m|g|s|A|K|mol|M|Hz|N|Pa|J|W|C|V|F|Ω|[oO]hms?|S|T|H|L|l|eV|bar|rad|Bq)"
+    r"|[°º] ?[CFK]?|[dD]eg ?[CF]?|℃|%|‰|min|h|hr|d|yr|ppm|ppb|rpm|dBm?|psi|atm|lb|ft|in|lx|a\.?u\.?"
+    r"|[$€£]|USD|EUR|mmHg|(?i:sec|(?:second|minute|hour|day|volt|amp|count|degree|gram|meter)s?))"
+    r"(?:\^?-?\d|[⁻²³¹]+)?"
+)
+_UNIT_SYMBOL = re.compile(rf"(?:1/)?{_SYMBOL}(?:[ /·*.]{_SYMBOL})*")
+_FLAG_MARK = r"\*{1,3}|[†‡]|\([A-Za-z]{1,3}\)|\[[A-Za-z]{1,3}\]"
+# k, M, G, m and n are omitted: after a number, they may be multipliers.
+_FLAG = re.compile(rf"(?![kKMGmn])[A-Za-z]|[bcdefpru]{{2,3}}|{_FLAG_MARK}")
 OTHER_MARK = {".": ",", ",": "."}
 
 _TO_ASCII = str.maketrans(
@@ -21,7 +30,7 @@ _TO_ASCII = str.maketrans(
 _CURRENCY = r"(?:(?:US|[ACR])?\$|[€£¥￥₹₩₽₺₪₫₱]|USD|EUR|GBP|CHF|JPY|CNY|INR|kr\.?|zł|Kč)"
 _ACCOUNTING = re.compile(rf"\(({_CURRENCY}.*)\)|({_CURRENCY} *)\((.*)\)")
 _UNIT = r"(?:[^\W\d]|[°℃℉])(?:[^\W\d]|[°/·^-]|\d(?!\w)){0,11}"  # not `WEL008`, an identifier
-_WITH_UNIT = re.compile(rf"(.*[0-9]) ?(?![eEdD][+-]?\d)({_UNIT}|{FLAG_MARK})")
+_WITH_UNIT = re.compile(rf"(.*[0-9]) ?(?![eEdD][+-]?\d)({_UNIT}|{_FLAG_MARK})")
 
 
 def normalize_to_ascii(text: str) -> str:
@@ -50,16 +59,13 @@ def parse_number(text: str, mark: str) -> float:
     text = normalize_to_ascii(text)
     if text.endswith(")") and (negative := _ACCOUNTING.fullmatch(text)):
         text = "-" + "".join(negative.groups(""))
-    match = _compile_number_pattern(mark).fullmatch(text)
-    if not match:
+    if not (match := _compile_number_pattern(mark).fullmatch(text)):
         return math.nan
     sign, late_sign, integer_part, group_separator, fraction, exponent = match.groups("")
-    if not integer_part.isdigit():
-        if exponent and integer_part:  # nobody groups thousands before an exponent
-            return math.nan
-        integer_part = integer_part.replace(group_separator or ",", "")
-    value = float(f"{sign or late_sign}{integer_part}.{fraction}e{exponent or 0}")
-    return value if math.isfinite(value) else math.nan
+    digits = integer_part.replace(group_separator or ",", "")
+    value = float(f"{sign or late_sign}{digits}.{fraction}e{exponent or 0}")
+    # Nobody groups thousands before an exponent.
+    return value if math.isfinite(value) and not (exponent and digits != integer_part) else math.nan
 
 
 def split_unit(text: str) -> tuple[str, str]:
@@ -78,3 +84,12 @@ def measure_last_digit(text: str) -> float:
 def measure_resolution(values: FloatArray) -> float:
     """Return the unit of the last decimal that the last 50 of `values` are written to."""
     return min(measure_last_digit(format_cell(value)) for value in values[-50:].tolist())
+
+
+def is_unit_symbol(text: str) -> bool:
+    return _UNIT_SYMBOL.fullmatch(text) is not None
+
+
+def is_flag(text: str) -> bool:
+    """Return whether `text` may be a status flag, such as `p` for provisional."""
+    return _FLAG.fullmatch(text) is not None

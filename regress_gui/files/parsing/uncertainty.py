@@ -22,9 +22,9 @@ _MAX_LENGTH = 80
 
 def split_uncertainty(text: str) -> tuple[str, str]:
     """Return the value and the absolute uncertainty in `text`; other `text` with an empty one."""
-    is_short = len(text) <= _MAX_LENGTH
-    match = (_PLUS_MINUS.fullmatch(text) or _CONCISE.fullmatch(text)) if is_short else None
-    if match is None:
+    if len(text) > _MAX_LENGTH or not (
+        match := _PLUS_MINUS.fullmatch(text) or _CONCISE.fullmatch(text)
+    ):
         return text, ""
     fields = match.groupdict("")
     value, sigma, unit = fields["value"], fields["sigma"], fields["unit"]
@@ -32,11 +32,7 @@ def split_uncertainty(text: str) -> tuple[str, str]:
     if match.re is _CONCISE and sigma.isdigit():
         sigma = f"{Decimal(sigma).scaleb(-len(fields['fraction'])):f}".replace(".", mark)
     elif unit == "%" and value_unit != "%" and not re.search("[x×*]", value + sigma):
-        relative = abs(_to_decimal(value)) * _to_decimal(sigma) / 100
-        sigma, unit = f"{relative:f}".replace(".", mark), value_unit
+        number, percent = (Decimal(t.replace(",", ".").replace("−", "-")) for t in (value, sigma))
+        sigma, unit = f"{abs(number) * percent / 100:f}".replace(".", mark), value_unit
     suffixes = (f"{fields['exponent']} {name}".rstrip() for name in (value_unit or unit, unit))
     return value + next(suffixes), sigma + next(suffixes)
-
-
-def _to_decimal(text: str) -> Decimal:
-    return Decimal(text.replace(",", ".").replace("−", "-"))

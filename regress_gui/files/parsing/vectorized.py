@@ -46,25 +46,30 @@ def parse_formatted_numbers(cells: pl.Series, mark: str) -> FloatArray:
     )
 
 
-def parse_datetimes(cells: pl.Series, pattern: DateTemplate, cell_format: CellFormat) -> FloatArray:
-    """Parse dates or times of day that match `pattern`."""
-    pattern_text = pattern.pattern
+def parse_datetimes(
+    cells: pl.Series, template: DateTemplate, cell_format: CellFormat
+) -> FloatArray:
+    """Parse dates or times of day that match `template`."""
     try:
         if cell_format in CLOCK_FORMATS:
-            is_minutes = cell_format is CellFormat.STOPWATCH and pattern_text == "%H:%M"
-            times = cells.str.to_time(pattern_text, strict=False, cache=False)
+            is_minutes = cell_format is CellFormat.STOPWATCH and template.pattern == "%H:%M"
+            times = cells.str.to_time(template.pattern, strict=False, cache=False)
             parsed = times.to_physical() // (60_000 if is_minutes else 1000)
         else:
-            dates = cells.str.to_datetime(pattern_text, time_unit="us", strict=False, cache=False)
-            parsed = dates.to_physical()
+            parsed = cells.str.to_datetime(
+                template.pattern, time_unit="us", strict=False, cache=False
+            )
     except pl.exceptions.PolarsError:
         return np.full(len(cells), np.nan)
-    microseconds = parsed.cast(pl.Float64).to_numpy() - pattern.utc_offset_minutes * 6e7
+    microseconds = (
+        parsed.to_physical().cast(pl.Float64).to_numpy() - template.utc_offset_minutes * 6e7
+    )
     seconds = microseconds / 1e6
     # strptime takes 24 for the year 24, and has its own idea of the century of a short year.
-    upper_bound = _AFTER_SHORT_YEARS if "%y" in pattern_text else np.inf
+    upper_bound = _AFTER_SHORT_YEARS if "%y" in template.pattern else np.inf
     is_in_range = (seconds > _YEAR_1000) & (seconds < upper_bound)
-    return np.where(is_in_range & (np.abs(microseconds) < _EXACT_MICROSECONDS), seconds, np.nan)
+    is_exact = np.abs(microseconds) < _EXACT_MICROSECONDS
+    return np.asarray(np.where(is_in_range & is_exact, seconds, np.nan))
 
 
 def parse_all_formats(cells: pl.Series) -> FloatArray:

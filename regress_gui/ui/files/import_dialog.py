@@ -9,7 +9,6 @@ from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
     QGridLayout,
-    QHBoxLayout,
     QLineEdit,
     QRadioButton,
     QSizePolicy,
@@ -18,7 +17,6 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from regress_gui.core.data.progress import Progress
 from regress_gui.core.data.refusal import Refusal
 from regress_gui.files.options import (
     DATE_ORDERS,
@@ -129,14 +127,12 @@ class ImportDialog(QDialog):
         self._fields["sheet"].activated.connect(lambda: self.header.setValue(-1))
 
     def _build_layout(self, question: str) -> None:
-        column, sides, settings = QVBoxLayout(self), QHBoxLayout(), QGridLayout()
+        column, sides, settings = QVBoxLayout(self), QGridLayout(), QGridLayout()
         if question:
             column.addWidget(PlainLabel(question, wrap=True))
-        for choice, table_view in zip(self.choices, self.previews, strict=True):
-            side = QVBoxLayout()
-            side.addWidget(choice)
-            side.addWidget(table_view)
-            sides.addLayout(side)
+        for index, choice in enumerate(self.choices):
+            sides.addWidget(choice, 0, index)
+            sides.addWidget(self.previews[index], 1, index)
         column.addLayout(sides, 1)
         self.choices[0].setVisible(bool(question))
         fields: dict[str, QWidget] = {_FIELDS[name][0]: box for name, box in self._fields.items()}
@@ -153,29 +149,25 @@ class ImportDialog(QDialog):
         column.addWidget(self.buttons)
 
     def _refresh_previews(self) -> None:
-        source = self._source
-        all_options = [self._build_options(i) for i in range(len(self._choices))]
-
-        def read_previews(_progress: Progress) -> list[ReadResult]:
-            return [preview_table(source, options) for options in all_options]
-
+        source, all_options = self._source, [*map(self._build_options, range(len(self._choices)))]
         self._jobs.start(
-            "previewing", read_previews, self._show_previews, on_error=self._show_error
+            "previewing",
+            lambda _progress: [preview_table(source, options) for options in all_options],
+            self._show_previews,
+            on_error=self._show_error,
         )
 
     def _show_previews(self, read_results: list[ReadResult]) -> None:
         for view, read_result in zip(self.previews, read_results, strict=True):
-            table = read_result.document.table
-            columns = table.columns[:30]
-            rows = (
-                [table.get_cell(row, i) for i in range(len(columns))] for row in range(len(table))
-            )
+            columns = (table := read_result.document.table).columns[:30]
             texts = tuple(
                 tuple(
-                    c if isinstance(c, str) else format_local_cell(c, column.column_type)
-                    for c, column in zip(row, columns, strict=True)
+                    c
+                    if isinstance(c := table.get_cell(row, i), str)
+                    else format_local_cell(c, column.column_type)
+                    for i, column in enumerate(columns)
                 )
-                for row in rows
+                for row in range(len(table))
             )
             view.show_table(TextTable(tuple(column.name for column in columns), texts))
         source, sheet = read_results[0].document.source, self._fields["sheet"]
