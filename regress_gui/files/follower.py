@@ -23,6 +23,7 @@ from regress_gui.core.data.table import Table
 from regress_gui.core.document.formula_columns import Columns
 from regress_gui.core.document.merge import AppendedRows
 from regress_gui.core.document.sources import FileSource, SkippedLine, compute_row_checksums
+from regress_gui.files.layout.blocks import OTHER_TABLE_REASON
 from regress_gui.files.options import ReadOptions
 from regress_gui.files.reader import ReadResult, preview_table, read_table
 from regress_gui.files.source import open_source
@@ -179,6 +180,7 @@ def _parse_lines(state: FollowState, data: bytes) -> tuple[Columns, Block, tuple
         (_list_names(columns) != _list_names(state.columns) and state.head)
         or not has_same_types
         or has_header
+        or any(line.reason == OTHER_TABLE_REASON for line in skipped)
         or len(skipped) > max(new_count / 2, 1)
     ):
         raise Refusal(tr("The columns of {file} have changed.", file=state.path.name))
