@@ -4,7 +4,6 @@ import json
 import os
 import sys
 from argparse import Namespace
-from collections.abc import Collection
 from dataclasses import replace
 from functools import partial
 from itertools import product
@@ -23,7 +22,7 @@ from regress_gui.core.document.combine import combine_documents
 from regress_gui.core.document.figure import STYLES, FigureStyle
 from regress_gui.core.inference.queries import require_answers
 from regress_gui.files.loader import open_document
-from regress_gui.files.options import ReadOptions
+from regress_gui.files.options import ONE_COLUMN_NOTE, ReadOptions
 from regress_gui.i18n.conventions import NEUTRAL, use_conventions
 from regress_gui.i18n.messages import render_neutral, tr
 from regress_gui.report.content.command import SEPARATOR_NAMES
@@ -45,6 +44,7 @@ from regress_gui.report.settings import (
 from regress_gui.report.writers.text import render_text
 from regress_gui.system import expand_patterns
 lazy from regress_gui.api.result import Result
+lazy from regress_gui.files.reader import ReadResult
 
 STANDARD_INPUT = "-"
 _NOT_IN_TERMINAL = {
@@ -128,8 +128,17 @@ def _fit_files(
     # A samples file does not affect the sums, and may be a pipe, which can be read only once.
     configure = partial(apply_arguments, arguments=Namespace(**vars(arguments) | {"samples": None}))
     early_sums = None if arguments.combine else EarlySums(configure)
-    (origin, ambiguous_columns), *others = (_read_file(name, options, early_sums) for name in names)
-    document = apply_arguments(origin.document, arguments, ambiguous_columns)
+    (origin, result), *others = (_read_file(name, options, early_sums) for name in names)
+    document = apply_arguments(
+        origin.document, arguments, result.ambiguous_columns if result else ()
+    )
+    if result and ONE_COLUMN_NOTE in result.notes and len(document.table.columns) == 2:
+        raise Refusal(
+            tr(
+                "The data have only one column, and a fit needs one each for x and y. "
+                "If they have more, give the --separator."
+            )
+        )
     if arguments.combine:
         if arguments.leave_out or arguments.group:
             raise Refusal(
@@ -146,17 +155,15 @@ def _fit_files(
 
 def _read_file(
     name: str, options: ReadOptions, early_sums: EarlySums | None
-) -> tuple[DocumentOrigin, Collection[int]]:
-    """Return the document of `name`, and the columns that can be read in two ways."""
+) -> tuple[DocumentOrigin, ReadResult | None]:
+    """Return the document of `name`, and how it was read if it is a data file."""
     path = None if name == STANDARD_INPUT else Path(name)
     if path is None and sys.stdin is None:
         raise Refusal(tr("Standard input is closed."))
     source = sys.stdin.buffer.read() if path is None else path
     with show_progress(tr("reading {name}", name=Path(name).name)) as progress:
         document, _, read_result = open_document(source, options, progress, early_sums)
-    return DocumentOrigin(
-        path, document, options, is_project=read_result is None
-    ), read_result.ambiguous_columns if read_result else ()
+    return DocumentOrigin(path, document, options, is_project=read_result is None), read_result
 
 
 def _check_redirected_input(target: Path, name: str) -> None:
@@ -181,6 +188,10 @@ def _build_read_options(arguments: Namespace) -> ReadOptions:
         arguments.transpose,
         arguments.row_names,
         tuple(arguments.missing),
+        arguments.skip_columns,
+        arguments.skip_summaries,
+        arguments.skip_codes,
+        arguments.skip_hidden,
     )
 
 

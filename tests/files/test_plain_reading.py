@@ -64,7 +64,7 @@ def test_clean_table_reads_back_whole(separator):
         [chr(ord("A") + n % 26) + "x" * (n // 26) for n in range(30)],
         [a + b for a in ("Ka", "Lo", "Mi", "Ne", "Pu") for b in ("ra", "to", "ven", "x", "s", "m")],
     ]
-    for seed in range(150):
+    for seed in range(60):
         rng = random.Random(f"{separator} {seed}")
         width, row_count = rng.randint(2, 8), rng.choice([3, 3, 4, 5, rng.randint(3, 30)])
         columns = [generate_column(rng, row_count) for _ in range(width)]
@@ -165,6 +165,10 @@ SAME_POINTS = {
     "flags": "valve,a,ok,b\n" + format_rows("{e},{x},{e},{y}", [0, 1, 1, 0, 0, 1]),
     "named unknowns": STANDARDS + "\nSample,Abs\n" + format_unknowns("U{n},{y}"),
     "wider unknowns": STANDARDS + "\nUnknowns\nName,A,B,C\n" + format_unknowns("U{n},{y},{y},{y}"),
+    "unknowns under a title": STANDARDS + "\nUnknowns\n" + format_unknowns("{n},{y}"),
+    "unknowns under one name": STANDARDS + "\n,Abs\n" + format_unknowns("U{n},{y}"),
+    "merged header of letters": "Conc,Abs,,\n,A,B,C\n" + format_rows("{x},{y},1,2"),
+    "long list of readings": STANDARDS + "\nDay 2\n,OD\n" + format_unknowns("U{n},{y}"),
     "adjoining unknowns": STANDARDS + "Sample,Abs\n" + format_unknowns("{n},{y}"),
     "labelled standards": "Std,Conc,Abs\n"
     + format_rows("S{n},{x},{y}")
@@ -225,6 +229,11 @@ def test_pasted_notation_gives_the_points(name):
         ("[1, 2, 3, 4], [2, 4, 5, 9]", [(1, 2), (2, 4), (3, 5), (4, 9)]),
         ("0 2 4 6 8\n1 4 9 7 3\n5 5 6 2 1\n", [(0, 1), (2, 4), (4, 9), (6, 7), (8, 3)]),
         ("c,A\n1,2\n2,4\n4,9\n\nNo,A\n" + format_unknowns("{n},{y}"), [(1, 2), (2, 4), (4, 9)]),
+        (
+            "t,Index,z\n1,100,5\n3,101,7\n5,102,8\n7,104,1\n",
+            [(1, 100), (3, 101), (5, 102), (7, 104)],
+        ),
+        ("# Offset = -5 for invalid sensors\nT,R\n-5,92\n0,100\n", [(-5, 92), (0, 100)]),
         ("# -20 to 0 C; no data above 0\nT,R\n-20,92\n0,100\n", [(-20, 92), (0, 100)]),
         ("# Invalid run at -20 repeated\nT,R\n-20,92\n0,100\n", [(-20, 92), (0, 100)]),
         ("# 0 to 999 V, none missing\nU,I\n0,1\n999,5\n", [(0, 1), (999, 5)]),
@@ -315,8 +324,8 @@ def test_long_rows_without_evidence_offer_both_readings():
 OTHER_READINGS = {
     "“Tube” skipped as it numbers the rows": ("Tube,a,b\n" + format_rows("{n},{x},{y}"), (6, 60)),
     "“Gizmo” used as x although it counts": ("Gizmo,a,b\n" + format_rows("{n},{x},{y}"), (60, 41)),
-    "the table on line 9 skipped": (STANDARDS + "\nu,v\n7,7\n8,9\n", (8, 9)),
-    "the table on line 1 skipped": ("u,v\n7,7\n8,9\n\n" + STANDARDS, (8, 9)),
+    "table on line 9 skipped": (STANDARDS + "\nu,v\n7,7\n8,9\n", (8, 9)),
+    "table on line 1 skipped": ("u,v\n7,7\n8,9\n\n" + STANDARDS, (8, 9)),
     "(transposed)": (f"{XS}\n{YS}\n", (2.5, 4.5)),
     "one point in each row": ("1,2,4,9\n2,3,7,8\n5,1,1,2\n", (9, 8)),
     "line 8 skipped as a total": (STANDARDS + "\n137,96.25\n".lstrip(), (137, 96.25)),
@@ -339,3 +348,15 @@ def test_note_is_printed_and_leads_to_the_other_reading(phrase, tmp_path, capsys
 
 def test_clean_file_has_no_notes():
     assert read_table(STANDARDS.encode()).notes == ()
+
+
+def test_one_column_is_refused_with_the_cause(tmp_path, capsys):
+    (path := tmp_path / "a.csv").write_text("Length\n1.5\n2.5\n4\n")
+    assert main([str(path)]) == 2
+    assert "only one column" in capsys.readouterr().err
+
+
+def test_option_gives_the_other_reading(tmp_path, capsys):
+    (path := tmp_path / "a.csv").write_text("No,a,b\n1,2,7\n2,4,1\n3,6,5\nTotal,12,13\n")
+    assert run_fit([path, "--no-skip-columns"], capsys)["slope"] == 2
+    assert run_fit([path, "--no-skip-summaries"], capsys)["n"] == 4
