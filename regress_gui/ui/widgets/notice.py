@@ -27,7 +27,6 @@ class Notice(QWidget):
         self._column.setContentsMargins(12, 9, 12, 9)
         self._column.addWidget(self.text)
         self._column.addLayout(self._row)
-        self._row.setSpacing(14)
         self._row.addStretch()
         self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
         self.hide()
@@ -59,7 +58,7 @@ class Notice(QWidget):
             link.clicked.connect(self.hide)
             link.clicked.connect(lambda _checked=False, action=action: action())
             self.links.append(link)
-            self._row.addWidget(link)
+            self._row.addWidget(link, alignment=Qt.AlignmentFlag.AlignRight)
             link.show()
         self._update_geometry()
         self.show()
@@ -82,7 +81,13 @@ class Notice(QWidget):
             painter.drawRoundedRect(self.rect().toRectF().adjusted(0.5, 0.5, -0.5, -0.5), 6, 6)
 
     def _update_geometry(self) -> None:
+        width = max(min(self._panel.width(), 420) - 16, 240)
+        # Links that do not fit side by side go one below another, and not over the plot.
+        fits = sum(link.sizeHint().width() + 14 for link in self.links) + 10 <= width
+        directions = QHBoxLayout.Direction
+        self._row.setDirection(directions.LeftToRight if fits else directions.TopToBottom)
+        self._row.setSpacing(14 if fits else 2)
         self._column.invalidate()
-        width = max(min(self._panel.width(), 420) - 16, self._row.sizeHint().width() + 24, 240)
+        width = max(width, self._row.sizeHint().width() + 24)
         height, corner = self._column.heightForWidth(width), self._host.geometry().bottomRight()
         self.setGeometry(corner.x() - width - 7, corner.y() - height - 7, width, height)
