@@ -58,8 +58,8 @@ class FileOpener(QObject):
         if paths := ask_open_paths(self._window, tr("Open")):
             self.open_files(paths)
 
-    def open_file(self, path: Path) -> None:
-        self.confirm_unsaved_changes(lambda: self._read_file(path, AUTOMATIC))
+    def open_file(self, path: Path, options: ReadOptions = AUTOMATIC) -> None:
+        self.confirm_unsaved_changes(lambda: self._read_file(path, options))
 
     def open_files(self, paths: Sequence[Path]) -> None:
         """Open one file, or several as the groups of one table."""
@@ -114,7 +114,7 @@ class FileOpener(QObject):
             state, document = self._state, loaded[0].requested
             state.project_path = state.origin = None
             state.saved_document, state.read_table = document, document.table
-            if self._notice.is_warning:
+            if self._notice.is_warning or self._workspace.document.source:  # its reading notice
                 self._notice.hide()
             self._workspace.load_snapshot(*loaded)
             on_finished()

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QWidget
 
 from regress_gui.core.data.progress import Progress, ignore_progress
 from regress_gui.core.data.refusal import Refusal
+from regress_gui.core.document.column_edits import adapt_time_unit
 from regress_gui.core.document.combine import combine_documents
 from regress_gui.core.document.document import Document, ViewState
 from regress_gui.core.document.reload import reload_source
@@ -53,6 +54,7 @@ class SourceCommands(QObject):
         self._window, self._workspace, self._state = window, workspace, state
         self._opener, self._notice = opener, notice
         opener.file_read.connect(self._show_reading_notice)
+        workspace.text_imported.connect(partial(show_reading_notice, notice, tr("Pasted data")))
 
     def add_files(self) -> None:
         """Prompt for files, and append their rows as new groups."""
@@ -102,7 +104,16 @@ class SourceCommands(QObject):
         """
         if not self.locate_files():
             return
-        if self._state.has_edited_cells:
+        origin, document = self._state.origin, self._workspace.history.document
+        if (
+            options
+            and origin
+            and origin.path
+            and not self._state.project_path
+            and _is_as_read(document, origin.document)
+        ):
+            self._opener.open_file(origin.path, options)  # which chooses x and y again
+        elif self._state.has_edited_cells:
             self._opener.confirm_unsaved_changes(partial(self._start_reload, options))
         else:
             self._start_reload(options)
@@ -166,14 +177,16 @@ class SourceCommands(QObject):
     def _show_reading_notice(
         self, path: Path, read_result: ReadResult, options: ReadOptions
     ) -> None:
-        show_reading_notice(
-            self._notice,
-            path.name,
-            read_result,
-            options,
-            self.reload_files,
-            self.edit_import_options,
-        )
+        show_reading_notice(self._notice, path.name, read_result, options, self.reload_files)
+
+
+def _is_as_read(document: Document, original: Document) -> bool:
+    """Return whether `document` has the table of `original`, and no setting of the user's."""
+    default = adapt_time_unit(original)
+    return document.table is default.table and (document.fits, document.figure) == (
+        default.fits,
+        default.figure,
+    )
 
 
 def _set_source_path(index: int, path: Path, document: Document) -> Document:

@@ -57,6 +57,9 @@ class Workspace(QObject):
     ambiguity_found = Signal(object, object, object)
     """A source, the AmbiguousInputError that it raised, and a callback for the chosen options."""
 
+    text_imported = Signal(object, object, object)
+    """The ReadResult of a pasted table, its options, and a callback that reads with others."""
+
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.jobs = JobRunner(self)

@@ -1,6 +1,7 @@
 """Copying, clearing and pasting blocks of cells."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 from PySide6.QtWidgets import QApplication
@@ -18,12 +19,13 @@ from regress_gui.core.regression.observations import read_row_means
 from regress_gui.files.options import AUTOMATIC, AmbiguousInputError, ReadOptions
 from regress_gui.i18n.messages import tr
 from regress_gui.ui.commands.row_commands import estimate_copied_rows
-from regress_gui.ui.state.workspace import EDIT_JOB, MAX_SYNCHRONOUS_ROWS
+from regress_gui.ui.state.workspace import EDIT_JOB, MAX_SYNCHRONOUS_ROWS, Workspace
 from regress_gui.ui.table.computed import ComputedColumn
 from regress_gui.ui.table.model import TableModel
 from regress_gui.ui.table.sorting import USE
 lazy from regress_gui.files.formats.csv_writer import format_tsv
 lazy from regress_gui.files.paste import apply_locale, read_pasted
+lazy from regress_gui.files.reader import ReadResult
 lazy from regress_gui.files.reader import read_table as read_file
 
 _Pasted = tuple[tuple[Column, ...], bool, Block]
@@ -95,24 +97,20 @@ def paste_text(
         columns, has_header, block = pasted
         if not len(block):
             return
+        table = workspace.document.table
+        is_new_document = not len(table) and table.columns == Document().table.columns
+        if (
+            is_new_document
+            and not first_column
+            and len(block) > 1
+            and len(columns) > 2 - has_header
+        ):
+            _import_text(workspace, text, options)
+            return
         count = len(positions) if len(block) == 1 else len(block)
         rows = order.to_rows(np.arange(positions.start, positions.start + count))
 
         def apply_change(document: Document) -> Document:
-            is_new_document = (
-                not len(document.table) and document.table.columns == Document().table.columns
-            )
-            if (
-                is_new_document
-                and first_column == 0
-                and len(block) > 1
-                and len(columns) > 2 - has_header
-            ):
-                # A whole table pasted into an empty window is imported like a file.
-                data = text.encode(errors="replace")
-                return adapt_time_unit(
-                    detach_sources(read_file(data, options, name=tr("Pasted data")).document)
-                )
             result = paste_block(document, rows, first_column, columns, block, has_header)
             return result if len(document.table) else adapt_time_unit(result)
 
@@ -126,21 +124,55 @@ def paste_text(
             ),
         )
 
+    _start_reading(
+        workspace,
+        text,
+        parse_text,
+        apply_paste,
+        partial(paste_text, model, text, positions, section),
+    )
+
+
+def _import_text(workspace: Workspace, text: str, options: ReadOptions) -> None:
+    """Replace the document with the table in `text`, read like a file."""
+    read_again = partial(_import_text, workspace, text)
+
+    def apply_result(result: ReadResult) -> None:
+        def on_finished() -> None:
+            workspace.rows_entered.emit(np.arange(len(workspace.document.table)))
+            workspace.text_imported.emit(result, options, read_again)
+
+        workspace.apply_edit(
+            tr("Paste"),
+            lambda _: adapt_time_unit(detach_sources(result.document)),
+            copied_rows=len(result.document.table) * len(result.document.table.columns),
+            on_finished=on_finished,
+        )
+
+    read_text = partial(read_file, text.encode(errors="replace"), options, name=tr("Pasted data"))
+    _start_reading(workspace, text, read_text, apply_result, read_again)
+
+
+def _start_reading[T](
+    workspace: Workspace,
+    text: str,
+    read_text: Callable[[Progress], T],
+    on_success: Callable[[T], None],
+    read_again: Callable[[ReadOptions], None],
+) -> None:
+    """Run `read_text` as a job; if `text` is ambiguous, ask for options and `read_again`."""
+
     def on_error(refusal: Refusal) -> None:
         if isinstance(refusal, AmbiguousInputError):
-            workspace.ambiguity_found.emit(
-                text.encode(),
-                refusal,
-                lambda selected: paste_text(model, text, positions, section, selected),
-            )
+            workspace.ambiguity_found.emit(text.encode(), refusal, read_again)
         else:
             workspace.error_reported.emit(str(refusal))
 
     is_synchronous = len(text) <= MAX_SYNCHRONOUS_ROWS
     workspace.jobs.start(
         EDIT_JOB,
-        parse_text,
-        apply_paste,
+        read_text,
+        on_success,
         on_error=on_error,
         label=tr("Pasting"),
         is_synchronous=is_synchronous,
