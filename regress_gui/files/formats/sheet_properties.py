@@ -73,7 +73,7 @@ def _read_xlsx_properties(
     path = _read_relationships(package, "xl/workbook.xml")[attributes["id"]]
     xml = package.read(path)
     # A program that omits the optional references does so from its first rows on.
-    first_tags = islice(_ROW_OR_CELL.finditer(xml), 10_000)
+    first_tags = islice(_ROW_OR_CELL.finditer(xml), 1_000)
     if not all(re.search(_REFERENCE, tag[2]) for tag in first_tags):
         xml = _add_references(xml)
     properties, codes = SheetProperties(xml=xml), _read_format_codes(package)

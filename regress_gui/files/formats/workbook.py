@@ -9,7 +9,7 @@ from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from functools import partial
-from itertools import islice
+from itertools import islice, product
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -158,7 +158,7 @@ class WorkbookReader:
         """Multiply a column by 100 if all of its numbers are displayed as percentages."""
         for column in {column for _, column in percent_cells}:
             rows = self._find_rows(column, (float, int))
-            if all((index, column) in percent_cells for index in rows):
+            if percent_cells.issuperset(product(rows, [column])):
                 for row in rows.values():
                     row[column] = float(Decimal(repr(row[column])).scaleb(2))
 

@@ -17,7 +17,7 @@ from regress_gui.files.parsing.cell_format import (
     parse_candidates,
 )
 from regress_gui.files.parsing.numbers import is_flag, is_unit_symbol, normalize_to_ascii
-from regress_gui.i18n.messages import tr
+from regress_gui.i18n.messages import capitalize_text, tr
 
 _HOUR = 3_600
 _OPTION_NAMES = {
@@ -173,16 +173,7 @@ def build_ambiguity_error(
     labels, values = zip(*(_describe_reading(text, f) for f in formats), strict=True)
     settings: list[Any] = [_OPTION_VALUES[cell_format] for cell_format in formats]
     choices = tuple(
-        (
-            tr(
-                "{label}: {text} is {interpretations}",
-                label=label,
-                text=text,
-                interpretations=value,
-            ),
-            replace(options, **{option: setting}),
-        )
-        for label, value, setting in zip(labels, values, settings, strict=True)
+        (label, replace(options, **{option: s})) for label, s in zip(labels, settings, strict=True)
     )
     location = tr("{text} on line {line:,}, in column “{name}”,", text=text, line=line, name=name)
     question = tr(
@@ -206,28 +197,38 @@ def build_ambiguity_error(
                 unusual=DATE_ORDERS[settings[1]],
                 value=location.removesuffix(","),
             )
+    first, second = (f"--{option.replace('_', '-')} {setting}" for setting in settings)
     advice = tr(
         "{cause} Give {first_option} for the first, or {second_option} for the second.",
         cause=cause,
-        first_option=f"--{option.replace('_', '-')} {settings[0]}",
-        second_option=f"--{option.replace('_', '-')} {settings[1]}",
+        first_option=first,
+        second_option=second,
     )
     return AmbiguousInputError(question, advice, choices)
 
 
 def _describe_reading(text: str, cell_format: CellFormat) -> tuple[str, str]:
-    """Return the name of `cell_format`, and the value of `text` in it, written unambiguously."""
-    value, setting = parse_candidates(text)[cell_format], _OPTION_VALUES[cell_format]
+    """Return a label for reading `text` in `cell_format`, and its value, written unambiguously."""
+    number, setting = parse_candidates(text)[cell_format], _OPTION_VALUES[cell_format]
     if cell_format in DECIMAL_MARKS:
-        return tr("Decimal point") if setting == "." else tr("Decimal comma"), format_cell(value)
-    if cell_format in CLOCK_FORMATS:
+        name, value = (
+            tr("Decimal point") if setting == "." else tr("Decimal comma"),
+            format_cell(number),
+        )
+    elif cell_format in CLOCK_FORMATS:
         template = "{} h {} min" if cell_format is CellFormat.CLOCK else "{} min {} s"
-        parts = map(int, normalize_to_ascii(text).split(":"))
-        return TIME_FORMATS[setting].capitalize(), template.format(*parts)
-    day = None if math.isnan(value) else to_datetime(value)
-    return DATE_ORDERS[setting].capitalize(), f"{day.day} {day:%B} {day.year}" if day else tr(
-        "not a date"
-    )
+        name, value = (
+            TIME_FORMATS[setting],
+            template.format(*map(int, normalize_to_ascii(text).split(":"))),
+        )
+    else:
+        day = None if math.isnan(number) else to_datetime(number)
+        name, value = (
+            DATE_ORDERS[setting],
+            f"{day.day} {day:%B} {day.year}" if day else tr("not a date"),
+        )
+    label = tr("{label}: {text} is {interpretations}", label=name, text=text, interpretations=value)
+    return capitalize_text(label), value
 
 
 def _infer_time_format(

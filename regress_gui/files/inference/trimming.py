@@ -120,8 +120,7 @@ def _find_run_titles(block: Block, header_row: int, value_columns: list[int]) ->
 
 def _add_run_column(contents: TableContents, reasons: Mapping[int, str]) -> TableContents:
     """Remove the lines in `reasons`; number the runs if one repeats the header between two rows."""
-    contents = remove_lines(contents, reasons)
-    blocks = contents.blocks
+    blocks = (contents := remove_lines(contents, reasons)).blocks
     inner_lines = range(blocks[0].lines[0], blocks[-1].lines[-1]) if blocks else range(0)
     starts = sorted(n for n in reasons if reasons[n] == _REPEAT_REASON and n in inner_lines)
     if not starts:
