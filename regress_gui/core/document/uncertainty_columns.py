@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from regress_gui.core.data.column import Column, ColumnType
-from regress_gui.core.document.model import ModelSpec, Sigma, Weighting
+from regress_gui.core.document.model import DEFAULT_MODEL, ModelSpec, Sigma, Weighting
 
 _WORD = r"(?i:err(?:or)?|unc(?:ert(?:ainty)?)?|sd|std(?:[ _.]?dev)?|sem?|sigma|fehler|误差)"
 _DIFFERENCE = r"(?:[dδΔ]|(?i:delta))[ _]?(.+)"  # an uncertainty only in the unit of its target
@@ -59,7 +59,7 @@ def _fold_name(name: str) -> str:
 
 def suggest_error_bars(columns: tuple[Column, ...], model: ModelSpec) -> ModelSpec | None:
     """Return the unweighted `model` with the recognized uncertainties of y and x as its σ."""
-    if model.weighting is not Weighting.NONE or model.method != ModelSpec().method:
+    if model.weighting is not Weighting.NONE or model.method != DEFAULT_MODEL.method:
         return None
     sources = {
         target: index
@@ -73,7 +73,9 @@ def suggest_error_bars(columns: tuple[Column, ...], model: ModelSpec) -> ModelSp
     return replace(
         model,
         weighting=Weighting.SIGMA_XY if has_x else Weighting.SIGMA_Y,
-        sigmas=tuple(Sigma(i, sources[i]) for i in sorted((*model.x * has_x, model.y))),
+        sigmas=tuple(
+            Sigma(i, sources[i]) for i in sorted((model.y, *model.x) if has_x else (model.y,))
+        ),
     )
 
 

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QWidget
 
 from regress_gui.core.data.progress import Progress, ignore_progress
 from regress_gui.core.data.refusal import Refusal
-from regress_gui.core.document.column_edits import adapt_time_unit
+from regress_gui.core.document.column_edits import adapt_time_units
 from regress_gui.core.document.combine import combine_documents
 from regress_gui.core.document.document import Document, ViewState
 from regress_gui.core.document.reload import reload_source
@@ -80,7 +80,7 @@ class SourceCommands(QObject):
         )
 
     def locate_files(self) -> bool:
-        """Prompt for each data file of a project that was not found; return whether any is known."""
+        """Prompt for each data file that was not found; return whether one is known."""
         state = self._state
         for index, source in self._workspace.document.file_sources.items():
             if source.path is None:
@@ -130,7 +130,7 @@ class SourceCommands(QObject):
             state.read_table is not None,
         )
         view, reload = (
-            ViewState(locked=self._workspace.is_locked),
+            ViewState(locked=self._workspace.is_locked, active_fit=self._workspace.active_fit.id),
             _Reload(next(iter(paths.values()))),
         )
 
@@ -182,7 +182,7 @@ class SourceCommands(QObject):
 
 def _is_as_read(document: Document, original: Document) -> bool:
     """Return whether `document` has the table of `original`, and no setting of the user's."""
-    default = adapt_time_unit(original)
+    default = adapt_time_units(original)
     return document.table is default.table and (document.fits, document.figure) == (
         default.fits,
         default.figure,

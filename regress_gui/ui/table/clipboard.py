@@ -12,8 +12,8 @@ from regress_gui.core.data.column import Column
 from regress_gui.core.data.progress import Progress
 from regress_gui.core.data.refusal import Refusal
 from regress_gui.core.document import row_edits
-from regress_gui.core.document.column_edits import adapt_time_unit
-from regress_gui.core.document.document import Document, detach_sources
+from regress_gui.core.document.document import Document, create_document, detach_sources
+from regress_gui.core.document.fits import adapt_time_units
 from regress_gui.core.document.paste import paste_block
 from regress_gui.core.regression.observations import read_row_means
 from regress_gui.files.options import AUTOMATIC, AmbiguousInputError, ReadOptions
@@ -34,7 +34,7 @@ _Pasted = tuple[tuple[Column, ...], bool, Block]
 def copy_cells(model: TableModel, rows: RowIndices, sections: Sequence[int]) -> None:
     """Copy at full precision, with the column names if every row is copied."""
     scene = model.workspace.scene
-    table, keys = scene.document.table, [model.keys[s] for s in sections if model.keys[s] != USE]
+    table, keys = scene.table, [model.keys[s] for s in sections if model.keys[s] != USE]
 
     def format_cells(_progress: Progress) -> str:
         block = table.take_rows(rows)
@@ -98,7 +98,7 @@ def paste_text(
         if not len(block):
             return
         table = workspace.document.table
-        is_new_document = not len(table) and table.columns == Document().table.columns
+        is_new_document = not len(table) and table.columns == create_document().table.columns
         if (
             is_new_document
             and not first_column
@@ -112,7 +112,7 @@ def paste_text(
 
         def apply_change(document: Document) -> Document:
             result = paste_block(document, rows, first_column, columns, block, has_header)
-            return result if len(document.table) else adapt_time_unit(result)
+            return result if len(document.table) else adapt_time_units(result)
 
         row_count = max(count * len(columns), estimate_copied_rows(workspace, rows))
         workspace.apply_edit(
@@ -144,7 +144,7 @@ def _import_text(workspace: Workspace, text: str, options: ReadOptions) -> None:
 
         workspace.apply_edit(
             tr("Paste"),
-            lambda _: adapt_time_unit(detach_sources(result.document)),
+            lambda _: adapt_time_units(detach_sources(result.document)),
             copied_rows=len(result.document.table) * len(result.document.table.columns),
             on_finished=on_finished,
         )
