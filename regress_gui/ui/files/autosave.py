@@ -59,6 +59,7 @@ class Autosave(QObject):
                 ),
                 [(tr("Recover it"), self.recover_newest)],
             )
+            self._notice.is_pinned = True
 
     def recover_newest(self) -> None:
         self._opener.confirm_unsaved_changes(self._load_newest)

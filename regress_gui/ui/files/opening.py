@@ -118,7 +118,7 @@ class FileOpener(QObject):
             state, document = self._state, loaded[0].document
             state.project_path = state.origin = None
             state.saved_document, state.read_table = document, document.table
-            if self._notice.is_warning or self._workspace.document.source:  # its reading notice
+            if not self._notice.is_pinned:
                 self._notice.hide()
             self._workspace.load_snapshot(*loaded)
             on_finished()

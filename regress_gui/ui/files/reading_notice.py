@@ -20,6 +20,6 @@ def show_reading_notice(
     """Show what was passed over in reading with `options`; `reload` reads with other options."""
     notes = read_result.notes[:5]
     actions = {n.action: partial(reload, replace(options, **n.changes)) for n in notes if n.action}
-    if notes:
+    if notes and not (notice.is_pinned and notice.isVisible()):
         lines = [file_name, *(f"• {capitalize_text(note.text)}" for note in notes)]
         notice.show_message("\n".join(lines), list(actions.items()))

@@ -11,9 +11,9 @@ from PySide6.QtWidgets import QWidget
 
 from regress_gui.core.data.progress import Progress, ignore_progress
 from regress_gui.core.data.refusal import Refusal
-from regress_gui.core.document.column_edits import adapt_time_units
 from regress_gui.core.document.combine import combine_documents
 from regress_gui.core.document.document import Document, ViewState
+from regress_gui.core.document.fits import adapt_time_units
 from regress_gui.core.document.reload import reload_source
 from regress_gui.files.loader import get_read_options, open_document, read_documents
 from regress_gui.files.options import ReadOptions

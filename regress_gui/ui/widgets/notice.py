@@ -20,6 +20,7 @@ class Notice(QWidget):
         self.setObjectName("notice")
         self._host, self._panel = host, panel
         self.is_warning = False
+        self.is_pinned = False  # it outlasts the document, and no reading notice replaces it
         self.text = PlainLabel(wrap=True)
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.links: list[LinkButton] = []
@@ -47,7 +48,7 @@ class Notice(QWidget):
         self, text: str, actions: Sequence[NoticeAction] = (), warning: bool = False
     ) -> None:
         self._hide_timer.stop()
-        self.is_warning = warning
+        self.is_warning, self.is_pinned = warning, False
         self.text.setText(text)
         while self.links:
             self._row.removeWidget(old := self.links.pop())
