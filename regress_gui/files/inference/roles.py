@@ -19,6 +19,7 @@ _MAX_NOTES = 3
 type _Role = tuple[int, str]  # a rank, and why the column is no default axis
 
 
+@np.errstate(all="ignore")
 def choose_default_axes(
     table: Table,
     names: Sequence[str],

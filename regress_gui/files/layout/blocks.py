@@ -107,6 +107,7 @@ def _measure_plate_grid(rows: Sequence[TextRow], index: int) -> int:
     return 0
 
 
+@np.errstate(all="ignore")
 def runs_along_rows(header: TextRow | None, data: list[TextRow], options: ReadOptions) -> bool:
     """Return whether each row is a variable, not a point; raise if both are equally likely."""
     rows = [row for row in (header, *data[:50]) if row and len(row.value_columns) > 1]

@@ -122,6 +122,7 @@ def _is_numbered_header(row: TextRow, below: list[TextRow]) -> bool:
     return has_index and any(names == [str(n + k) for n in range(len(names))] for k in (0, 1))
 
 
+@np.errstate(all="ignore")
 def _is_numeric_series(row: TextRow, below: list[TextRow]) -> bool:
     """Return whether `row` is labels, then years or wavelengths, and unlike the rows `below`."""
     columns = sorted(row.value_columns)
