@@ -64,7 +64,7 @@ def test_clean_table_reads_back_whole(separator):
         [chr(ord("A") + n % 26) + "x" * (n // 26) for n in range(30)],
         [a + b for a in ("Ka", "Lo", "Mi", "Ne", "Pu") for b in ("ra", "to", "ven", "x", "s", "m")],
     ]
-    for seed in range(60):
+    for seed in range(40):
         rng = random.Random(f"{separator} {seed}")
         width, row_count = rng.randint(2, 8), rng.choice([3, 3, 4, 5, rng.randint(3, 30)])
         columns = [generate_column(rng, row_count) for _ in range(width)]

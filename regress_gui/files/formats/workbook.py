@@ -36,7 +36,7 @@ from regress_gui.files.layout.table import MAX_HEAD_LINES, TableLayout, detect_l
 from regress_gui.files.layout.vocabulary import MINUTES_NAME
 from regress_gui.files.options import ReadingNote, ReadOptions, format_line_numbers
 from regress_gui.files.parsing.markers import is_comment
-from regress_gui.i18n.messages import tr
+from regress_gui.i18n.messages import tr, tr_plural
 
 _MIN_HEAD_ROWS = 80
 _MAX_HEAD_CELLS = 100_000
@@ -196,20 +196,27 @@ class WorkbookReader:
         excluded = {
             n for n in hidden if skip or (skip is None and n - 1 in properties.filtered_rows)
         }
-        outcomes = (
-            (excluded, tr("hidden rows excluded: "), tr("Use hidden rows"), False),
-            (hidden - excluded, tr("hidden rows used: "), tr("Exclude hidden rows"), True),
+        notes = (
+            ReadingNote(
+                tr_plural(
+                    "hidden sheet row {rows} {outcome}",
+                    "hidden sheet rows {rows} {outcome}",
+                    len(lines),
+                    rows=format_line_numbers(sorted(lines)),
+                    outcome=outcome,
+                ),
+                action,
+                {"skip_hidden": lines is not excluded},
+            )
+            for lines, outcome, action in (
+                (excluded, tr("left out"), tr("Use hidden rows")),
+                (hidden - excluded, tr("included"), tr("Exclude hidden rows")),
+            )
+            if lines
         )
         self.layout = replace(
             self.layout,
-            notes=self.layout.notes
-            + tuple(
-                ReadingNote(
-                    text + format_line_numbers(sorted(lines)), action, {"skip_hidden": other}
-                )
-                for lines, text, action, other in outcomes
-                if lines
-            ),
+            notes=(*self.layout.notes, *notes),
             hidden_columns=frozenset(properties.hidden_columns),
             excluded_lines=frozenset(excluded),
         )

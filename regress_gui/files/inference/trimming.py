@@ -84,7 +84,7 @@ def keep_first_table(contents: TableContents) -> TableContents:
     value_columns = [index for index, t in enumerate(types) if t is not ColumnType.TEXT][:20]
     value_columns = [index for index in value_columns if contents.names[index]] or value_columns
     header = [Column(contents.names[index]) for index in value_columns]
-    repeats = {}
+    repeats: dict[int, str] = {}
     for index, block in enumerate(contents.blocks if len(value_columns) > 1 else []):
         first, second = (block.cells[column].codes for column in value_columns[:2])
         if first is None or second is None:

@@ -136,7 +136,7 @@ def _is_numeric_series(row: TextRow, below: list[TextRow]) -> bool:
     if not is_series or mask_numbering(label) in map(mask_numbering, labels):
         return False
     if names.min() >= 1800 and np.isin(abs(steps), (1, 5, 10)).all():
-        is_unlike = 2 * np.count_nonzero((values >= 1800) & (values <= 2100)) <= len(values)
+        is_unlike = 2 * int(np.sum((values >= 1800) & (values <= 2100))) <= len(values)
     else:  # further from the other rows than a step of a dilution series
         is_unlike = not (12 * abs(values) >= names.min()).any()
     # `Sample` heads the labels, but `Sample high` above `Sample low` is one of them.

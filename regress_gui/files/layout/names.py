@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from itertools import accumulate, zip_longest
+from itertools import zip_longest
 
 from regress_gui.core.data.column import Column
 from regress_gui.files.layout.records import WIDE_GAP, TextRow, split_line
@@ -33,7 +33,7 @@ def merge_header_rows(rows: Sequence[TextRow], header_row: int | None) -> list[T
         upper, lower, below = rows[index : index + 3]
         if lower.line == upper.line + 1 != header_row and _is_subheader(upper, lower, below):
             pairs = list(zip_longest(upper.cells, lower.cells, fillvalue=""))
-            groups = accumulate((Column(own) for own, _ in pairs), lambda a, b: b if b.name else a)
+            groups = (Column(next(filter(None, upper.cells[n::-1]), "")) for n in range(len(pairs)))
             names = [
                 append_unit(f"{group.quantity} {name}".strip(), group.unit) if name else own
                 for group, (own, name) in zip(groups, pairs, strict=True)

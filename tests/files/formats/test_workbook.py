@@ -123,7 +123,7 @@ def test_hidden_rows_without_a_filter_are_reported_and_can_be_excluded():
     data = edit_workbook(TABLE, lambda sheet: sheet.row_dimensions.group(3, hidden=True))
     (note,) = read_table(data).notes
     (block,) = read_table(data, ReadOptions(**note.changes)).document.table.blocks
-    assert (note.text, block.flags.tolist()) == ("hidden rows used: 3", [0, EXCLUDED, 0])
+    assert (note.text, block.flags.tolist()) == ("hidden sheet row 3 included", [0, EXCLUDED, 0])
 
 
 @pytest.mark.parametrize(
@@ -174,7 +174,7 @@ def test_rows_and_cells_without_references_keep_their_properties(reference):
     parts[path] = re.sub(rb' r="%b"' % reference, b"", parts[path])
     result = read_table(write_package(parts))
     assert get_points(result.document) == [(1, 250), (2, 450), (4, 825)]
-    assert [note.text for note in result.notes] == ["hidden rows used: 3"]
+    assert [note.text for note in result.notes] == ["hidden sheet row 3 included"]
 
 
 def test_ods_has_percentages_merged_cells_and_hidden_rows_and_columns():
@@ -217,8 +217,8 @@ def test_ods_has_percentages_merged_cells_and_hidden_rows_and_columns():
     assert get_points(result.document) == [(1, 12.5), (1, 25), (2, 50), (2, 50), (3, 75), (5, 100)]
     assert result.document.table.blocks[0].flags.tolist() == [0, 0, 0, 0, EXCLUDED, 0]
     assert [note.text for note in result.notes] == [
-        "hidden rows excluded: 6",
-        "hidden rows used: 7",
+        "hidden sheet row 6 left out",
+        "hidden sheet row 7 included",
         "“raw” skipped as it is hidden",
     ]
 
