@@ -112,10 +112,12 @@ class ImportDialog(QDialog):
                     field.addItem(value, value)
                 field.setCurrentIndex(field.findData(value))
             field.currentTextChanged.connect(self._refresh_previews)
-        header_row = -1 if options.header_row is None else options.header_row
         self.header = QSpinBox(
-            minimum=-1, maximum=1000000, value=header_row, specialValueText=_AUTOMATIC
+            minimum=-1,
+            maximum=1000000,
+            value=-1 if options.header_row is None else options.header_row,
         )
+        self.header.setSpecialValueText(_AUTOMATIC)
         self.header.setToolTip(tr("The line that holds the columns' names; 0 for none."))
         self.header.valueChanged.connect(self._refresh_previews)
         self.missing = QLineEdit(
