@@ -13,8 +13,8 @@ from regress_gui.files.paste import read_pasted
 from regress_gui.files.reader import read_table
 from tests.files.tables import get_block_rows, get_names, get_points, get_rows, read_text
 
-SAMPLES = Path(__file__).parent / "samples"
-CASES = json.loads((SAMPLES / "plain_cases.json").read_text("utf-8"))
+SAMPLES = Path(__file__).parent / "samples" / "plain"
+CASES = json.loads((SAMPLES / "manifest.json").read_text("utf-8"))
 POINTS = [(2, 2.5), (5, 4.5), (10, 8.25), (20, 13.5), (40, 26.5), (60, 41)]
 XS, YS = (",".join(map(str, values)) for values in zip(*POINTS, strict=True))
 
