@@ -23,7 +23,7 @@ def click_forever():
         user.click_points((0.5 + count % 20 * 0.45, 0.5 + count // 20 * 0.45))
         print(time.time(), len(user.workspace.document.table), flush=True)
         if count % 70 == 35:
-            user.window.file_state.save_document()
+            user.window.saver.save_document()
 
     QTimer(user.window, interval=20, timeout=click_once).start()
     return run_cli()

@@ -88,6 +88,14 @@ class FitSpec:
         self._memo[:] = [(table.columns, model)]
         return model
 
+    def with_model(self, model: ModelSpec, table: Table, queries: Queries) -> FitSpec:
+        """Return the fit with `model`, which has the indices of columns in `table`."""
+        fit = FitSpec(
+            map_columns(model, table.column_ids), queries, self.name, self.styles, self.id
+        )
+        fit._memo.append((table.columns, model))
+        return fit
+
     def get_style(self, group: str = "") -> SeriesStyle:
         return next((style for style in self.styles if style.group == group), None) or SeriesStyle(
             group

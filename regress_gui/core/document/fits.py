@@ -9,7 +9,7 @@ from regress_gui.core.data.refusal import Refusal
 from regress_gui.core.data.table import Table
 from regress_gui.core.document.document import Document, FitId, FitSpec
 from regress_gui.core.document.figure import AxisSpec
-from regress_gui.core.document.model import MAX_SERIES, TIME_UNITS, ModelSpec, map_columns
+from regress_gui.core.document.model import MAX_SERIES, TIME_UNITS, ModelSpec
 from regress_gui.i18n.messages import tr
 
 
@@ -61,7 +61,7 @@ def update_models(
                 model = replace(model, fit_range=None)
         if model.y != old.y and len(document.fits) == 1:
             figure = replace(figure, y_label="", y_axis=AxisSpec())
-        return replace(fit, model=map_columns(model, table.column_ids), queries=queries)
+        return fit.with_model(model, table, queries)
 
     updated = update_fits(document, fit_ids, change_fit)
     return updated if figure is document.figure else replace(updated, figure=figure)

@@ -28,7 +28,7 @@ def reload_source(
 ) -> tuple[Document, list[str]]:
     """Return `document` with the rows of `incoming`, and a sentence on each thing that was lost.
 
-    Exclusions, and the cells of columns that the user added, follow the values of their rows. If the
+    Exclusions, and the cells of columns that the user added, follow their rows' values. If the
     file is unchanged, so that only the import options can differ, they follow the line.
     """
     old, previous = document.file_sources[source_index], document

@@ -10,6 +10,7 @@ from regress_gui.core.regression.cache import AnalysisCache
 from regress_gui.ui.state.jobs import JobRunner
 
 _MAX_UNDEFERRED_ROWS = 500_000
+_PAINT_DELAY_MS, _DRAG_PAUSE_MS = 40, 120
 
 
 class Analyzer(QObject):
@@ -23,7 +24,7 @@ class Analyzer(QObject):
         self.snapshot = analyze_document(document)
         self._previous_snapshot: Snapshot | None = None  # before the last slow fit, for its undo
         # The pass over the residuals waits until the edit is painted, and any drag pauses.
-        self._completion_timer = QTimer(self, singleShot=True, interval=40)
+        self._completion_timer = QTimer(self, singleShot=True)
         self._completion_timer.timeout.connect(self._complete_snapshot)
 
     @property
@@ -50,7 +51,7 @@ class Analyzer(QObject):
             self._receive_snapshot(snapshot)
             return
         if is_preview and len(document.fits) > 1:  # the worker would slow the drag
-            self._completion_timer.start()
+            self._completion_timer.start(_DRAG_PAUSE_MS)
         else:
             self._complete_snapshot()
         self.changed.emit()
@@ -74,7 +75,7 @@ class Analyzer(QObject):
         if self.is_complete:
             return
         if not self.is_updating and self._jobs.is_rendering:  # the plots come before the errors
-            self._completion_timer.start()
+            self._completion_timer.start(_PAINT_DELAY_MS)
             return
         model, *other_models = document.models
         is_plain = model == ModelSpec(model.x[:1], model.y, time_unit=model.time_unit)
@@ -90,4 +91,4 @@ class Analyzer(QObject):
         self.snapshot = snapshot
         self.changed.emit()
         if snapshot.is_pending:
-            self._completion_timer.start()
+            self._completion_timer.start(_PAINT_DELAY_MS)
