@@ -147,7 +147,9 @@ def read_unknowns(
     named like the σ column holds a reading's σ or weight. `has_dilution` says whether the last
     column is the dilution, if there is no header.
     """
-    return _read_samples(_parse_fields(text, [columns.y], options), columns, has_dilution)
+    return _read_samples(
+        _parse_fields(text, [columns.y], options), columns, has_dilution=has_dilution
+    )
 
 
 def read_sample_file(path: Path, columns: SampleColumns) -> tuple[list[UnknownSample], list[str]]:
@@ -162,16 +164,14 @@ def read_sample_file(path: Path, columns: SampleColumns) -> tuple[list[UnknownSa
                 max_lines=MAX_LINES,
             )
         )
-    has_header = bool(result.options.header_row)
-    return _read_samples(
-        _to_fields(table.columns, has_header, table.take_rows(np.arange(len(table)))), columns, None
-    )
+    block, has_header = table.take_rows(np.arange(len(table))), bool(result.options.header_row)
+    return _read_samples(_to_fields(table.columns, block, has_header=has_header), columns)
 
 
-def _read_samples(
-    fields: list[_Field], columns: SampleColumns, has_dilution: bool | None
-) -> tuple[list[UnknownSample], list[str]]:
-    y = columns.y
+def _assign_fields(
+    fields: list[_Field], columns: SampleColumns, *, has_dilution: bool | None
+) -> tuple[_Field | None, _Field | None, _Field | None, list[_Field]]:
+    """Return the fields of the sample names, the σ or weights and the dilutions, and the rest."""
     dilutions = next((field for field in fields if _DILUTION_HEADER.fullmatch(field.name)), None)
     fields = [field for field in fields if field is not dilutions] or fields
     names = next((field for field in fields if field.column_type is ColumnType.TEXT), None)
@@ -188,6 +188,16 @@ def _read_samples(
                 )
             )
         dilutions = others.pop() if has_dilution else None
+    return names, sigma_field, dilutions, others
+
+
+def _read_samples(
+    fields: list[_Field], columns: SampleColumns, *, has_dilution: bool | None = None
+) -> tuple[list[UnknownSample], list[str]]:
+    y = columns.y
+    names, sigma_field, dilutions, others = _assign_fields(
+        fields, columns, has_dilution=has_dilution
+    )
     readings, is_raw = _find_readings(others, columns)
     samples: dict[str | int, UnknownSample] = {}
     for row in range(len(fields[0].cells)):
@@ -332,7 +342,7 @@ def _parse_fields(text: str, columns: Sequence[Column], options: ReadOptions) ->
             r"[,;]\s+|;" if any(column.is_time for column in columns) else r"[,;]?\s+|;"
         )
         text = re.sub(separator_pattern, "\t", text.strip().rstrip(",;"))
-    elif len(columns) == 1 and all(is_value(line) for line in lines[len(lines) > 1 :]):
+    elif len(columns) == 1 and all(is_value(line) for line in lines[1:] or lines):
         options = replace(options, separator=options.separator or "\t")  # 12,5 is not 12 and 5
     fields = _read_fields(text, options)
     for separator in "; ,":
@@ -345,14 +355,14 @@ def _parse_fields(text: str, columns: Sequence[Column], options: ReadOptions) ->
 
 def _read_fields(text: str, options: ReadOptions) -> list[_Field]:
     """Parse `text` into fields, dropping summary rows."""
-    return _to_fields(
-        *read_cell_block(text, replace(options, time_format=options.time_format or "hh:mm"))
-    )
+    options = replace(options, time_format=options.time_format or "hh:mm")
+    columns, has_header, block = read_cell_block(text, options)
+    return _to_fields(columns, block, has_header=has_header)
 
 
-def _to_fields(columns: Sequence[Column], named: bool, block: Block) -> list[_Field]:
+def _to_fields(columns: Sequence[Column], block: Block, *, has_header: bool) -> list[_Field]:
     rows = np.flatnonzero(block.flags & EXCLUDED == 0).tolist()
     return [
-        _Field(column.name * named, column.column_type, [cells[row] for row in rows])
+        _Field(column.name if has_header else "", column.column_type, [cells[row] for row in rows])
         for column, cells in zip(columns, block.cells, strict=True)
     ]

@@ -103,5 +103,6 @@ def format_cell(value: float, column_type: ColumnType = ColumnType.NUMBER) -> st
     else:
         days, seconds = divmod(round(abs(value), 6), SECONDS_PER_DAY)
         clock = to_datetime(seconds)
-        text = f"{'-' * (value < 0)}{clock.hour + 24 * int(days):02}{clock.time().isoformat()[2:]}"
+        sign = "-" if value < 0 else ""
+        text = f"{sign}{clock.hour + 24 * int(days):02}{clock.time().isoformat()[2:]}"
     return text.rstrip("0") if "." in text else text

@@ -47,11 +47,8 @@ class Design:
     def sum_divisors(self) -> list[int]:
         """For 1, each term and y: what converts its sums from microseconds to seconds, or 1."""
         powers = range(1, self.model.degree + 1)
-        return [
-            1,
-            *[MICROSECONDS ** (k * is_date) for is_date in self.date_flags for k in powers],
-            1,
-        ]
+        terms = [MICROSECONDS**k if is_date else 1 for is_date in self.date_flags for k in powers]
+        return [1, *terms, 1]
 
     @cached_property
     def term_names(self) -> list[str]:

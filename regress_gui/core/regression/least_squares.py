@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from itertools import starmap
 
 import numpy as np
 
@@ -46,7 +47,7 @@ def compare_slopes(groups: list[Sums], design: Design) -> FTest | None:
         df = (
             sum(sums.n for sums in groups)
             - slope_count
-            - len(groups) * (design.fixed_point is None)
+            - (len(groups) if design.fixed_point is None else 0)
         )
         extra_df = slope_count - len(parallel.explained)
         if df < 1 or extra_df < 1:
@@ -107,7 +108,7 @@ def _validate_solution(solution: Solution, n: int, design: Design) -> None:
                 degree=model.degree,
                 required_count=model.degree + 1 - is_constrained,
                 count=len(solution.explained) + 1 - is_constrained,
-                qualifier=tr(" besides the fixed point") * is_constrained,
+                qualifier=tr(" besides the fixed point") if is_constrained else "",
             )
         )
     if not all(math.isfinite(to_float(value)) for value in solution.estimates):
@@ -117,74 +118,17 @@ def _validate_solution(solution: Solution, n: int, design: Design) -> None:
 
 
 def _build_result(solution: Solution, n: int, design: Design) -> FitResult:
-    model, slope_count = design.model, len(solution.explained)
-    fit_intercept = design.fixed_point is None
-    df = n - slope_count - fit_intercept
+    model, fit_intercept = design.model, design.fixed_point is None
+    df = n - len(solution.explained) - fit_intercept
     absolute_sigma = model.weighting.is_absolute
     variance = solution.sse / df if df else None
     scale = 1 if absolute_sigma else variance
     is_constant = compute_sqrt(solution.total) == 0 or (solution.is_exact and _is_flat(solution))
-    testable = df > 0 and not solution.is_exact
-    first_term = int(model.fixed_point == (0, 0))
-
-    undefined = {}
-    if not df:
-        subject = tr("Scaled errors") if absolute_sigma else tr("Uncertainties")
-        undefined["std_error"] = (
-            tr(
-                "{subject} are undefined: the line passes through both points, which "
-                "leaves no scatter to measure. Add a third.",
-                subject=subject,
-            )
-            if n == 2 and model.is_line
-            else tr(
-                "{subject} are undefined: there are as many coefficients as points, "
-                "which leaves no scatter to measure.",
-                subject=subject,
-            )
-        )
-    elif solution.is_exact and not absolute_sigma:
-        undefined["t"] = tr("The points lie exactly on the line, so t, p and F are undefined.")
-    if is_constant:
-        undefined["r_squared"] = tr("R² is undefined: y does not vary.")
-
-    def build_coefficient(k: int, term: str) -> Coefficient:
-        if k in solution.dropped:
-            return Coefficient(term, None)
-        factor = solution.inverse[k, k]
-        std_error = None if scale is None else compute_sqrt(factor * scale)
-        estimate = to_float(solution.estimates[k])
-        result = Coefficient.from_estimate(
-            term, estimate, std_error, math.inf if absolute_sigma else df, model.level
-        )
-        if solution.is_exact and not absolute_sigma:
-            result = replace(result, t=None, p_value=None)
-        if absolute_sigma and variance is not None:
-            result = replace(result, scaled_std_error=compute_sqrt(factor * variance))
-        if k in solution.vifs:
-            result = replace(result, vif=to_float(solution.vifs[k]))
-        return result
-
-    def compute_f_test(sum_sq: Number, terms: int) -> FTest | None:
-        return (
-            FTest.from_statistic(to_float(sum_sq / terms / variance), terms, df)
-            if testable
-            else None
-        )
-
-    terms = design.term_names
-    anova, test = [], None
-    for name, indices in design.effects:
-        if parts := [solution.explained[k] for k in indices if k in solution.explained]:
-            sum_sq, count = sum(parts[1:], parts[0]), len(parts)
-            test = compute_f_test(sum_sq, count)
-            row = AnovaRow(name, count, to_float(sum_sq), to_float(sum_sq / count))
-            anova.append(replace(row, f=test.f, p_value=test.p_value) if test else row)
-    sse, mean_sq = to_float(solution.sse), None if variance is None else to_float(variance)
-    overall_test = (
-        test if slope_count == 1 else compute_f_test(solution.total - solution.sse, slope_count)
-    )
     unexplained = None if is_constant else solution.sse / solution.total
+    first_term = int(model.fixed_point == (0, 0))
+    sse, mean_sq = to_float(solution.sse), None if variance is None else to_float(variance)
+    residual_sd = None if variance is None else compute_sqrt(variance)
+    anova, overall_test = _compute_anova(solution, design, variance, df)
     covariance = (
         None if scale is None else solution.compute_covariance(scale)[first_term:, first_term:]
     )
@@ -193,23 +137,12 @@ def _build_result(solution: Solution, n: int, design: Design) -> FitResult:
         n=n,
         df_residual=df,
         level=model.level,
-        coefficients=tuple(build_coefficient(k, terms[k]) for k in range(first_term, len(terms))),
-        curve=Curve(
-            solution.centres,
-            solution.scales,
-            model.degree,
-            solution.offset,
-            np.array(list(map(to_float, solution.centred))),
-            solution.centred_root,
-            1.0 if absolute_sigma else None if variance is None else compute_sqrt(variance),
-            math.inf if absolute_sigma else df,
-            model.transform,
-            design.date_flags,
-        ),
+        coefficients=_build_coefficients(solution, design, variance, df, first_term),
+        curve=_build_curve(solution, design, residual_sd, df),
         has_intercept=not first_term,
         covariance=None if covariance is None else tuple(map(tuple, covariance.tolist())),
         sse=sse,
-        residual_sd=None if variance is None else compute_sqrt(variance),
+        residual_sd=residual_sd,
         r_squared=None if unexplained is None else to_float(1 - unexplained),
         adj_r_squared=(
             to_float(1 - unexplained * (n - fit_intercept) / df)
@@ -225,8 +158,105 @@ def _build_result(solution: Solution, n: int, design: Design) -> FitResult:
         dropped=tuple(solution.dropped.values()),
         is_exact=solution.is_exact,
         negligible=tuple(k - first_term for k in solution.negligible if k >= first_term),
-        undefined=undefined,
+        undefined=_explain_undefined(solution, design, n, df, is_constant=is_constant),
     )
+
+
+def _build_coefficients(
+    solution: Solution, design: Design, variance: Number | None, df: int, first_term: int
+) -> tuple[Coefficient, ...]:
+    """Return the coefficients from index `first_term` on. `variance` is SSE / `df`."""
+    absolute_sigma, level = design.model.weighting.is_absolute, design.model.level
+    scale = 1 if absolute_sigma else variance
+
+    def build_coefficient(k: int, term: str) -> Coefficient:
+        if k in solution.dropped:
+            return Coefficient(term, None)
+        factor = solution.inverse[k, k]
+        std_error = None if scale is None else compute_sqrt(factor * scale)
+        result = Coefficient.from_estimate(
+            term,
+            to_float(solution.estimates[k]),
+            std_error,
+            math.inf if absolute_sigma else df,
+            level,
+        )
+        if solution.is_exact and not absolute_sigma:
+            result = replace(result, t=None, p_value=None)
+        if absolute_sigma and variance is not None:
+            result = replace(result, scaled_std_error=compute_sqrt(factor * variance))
+        if k in solution.vifs:
+            result = replace(result, vif=to_float(solution.vifs[k]))
+        return result
+
+    return tuple(starmap(build_coefficient, enumerate(design.term_names[first_term:], first_term)))
+
+
+def _build_curve(solution: Solution, design: Design, residual_sd: float | None, df: int) -> Curve:
+    model, absolute_sigma = design.model, design.model.weighting.is_absolute
+    return Curve(
+        solution.centres,
+        solution.scales,
+        model.degree,
+        solution.offset,
+        np.array(list(map(to_float, solution.centred))),
+        solution.centred_root,
+        1.0 if absolute_sigma else residual_sd,
+        math.inf if absolute_sigma else df,
+        model.transform,
+        design.date_flags,
+    )
+
+
+def _compute_anova(
+    solution: Solution, design: Design, variance: Number | None, df: int
+) -> tuple[list[AnovaRow], FTest | None]:
+    """Return the sequential ANOVA row of each effect, and the F test of all effects."""
+
+    def compute_f_test(sum_sq: Number, term_count: int) -> FTest | None:
+        return (
+            FTest.from_statistic(to_float(sum_sq / term_count / variance), term_count, df)
+            if df > 0 and not solution.is_exact
+            else None
+        )
+
+    rows, test = [], None
+    for name, indices in design.effects:
+        if parts := [solution.explained[k] for k in indices if k in solution.explained]:
+            sum_sq, count = sum(parts[1:], parts[0]), len(parts)
+            test = compute_f_test(sum_sq, count)
+            row = AnovaRow(name, count, to_float(sum_sq), to_float(sum_sq / count))
+            rows.append(replace(row, f=test.f, p_value=test.p_value) if test else row)
+    if len(solution.explained) != 1:
+        test = compute_f_test(solution.total - solution.sse, len(solution.explained))
+    return rows, test
+
+
+def _explain_undefined(
+    solution: Solution, design: Design, n: int, df: int, *, is_constant: bool
+) -> dict[str, str]:
+    """Return the reason for each statistic that is undefined. `is_constant` refers to y."""
+    undefined, absolute_sigma = {}, design.model.weighting.is_absolute
+    if not df:
+        subject = tr("Scaled errors") if absolute_sigma else tr("Uncertainties")
+        undefined["std_error"] = (
+            tr(
+                "{subject} are undefined: the line passes through both points, which "
+                "leaves no scatter to measure. Add a third.",
+                subject=subject,
+            )
+            if n == 2 and design.model.is_line
+            else tr(
+                "{subject} are undefined: there are as many coefficients as points, "
+                "which leaves no scatter to measure.",
+                subject=subject,
+            )
+        )
+    elif solution.is_exact and not absolute_sigma:
+        undefined["t"] = tr("The points lie exactly on the line, so t, p and F are undefined.")
+    if is_constant:
+        undefined["r_squared"] = tr("R² is undefined: y does not vary.")
+    return undefined
 
 
 def _is_flat(solution: Solution) -> bool:

@@ -115,55 +115,13 @@ def read_observations(
     y = block.cells[model.y].values
     if (blanks := _read_blanks(block, columns, model)) is not None:
         y = y - blanks
-    status = np.zeros(len(block), np.uint8)
     with np.errstate(all="ignore"):
         u = tuple(map(np.log, x)) if model.transform.is_log_x else x
         v = np.log(y) if model.transform.is_log_y else y
-        sigma_x = sigma_y = weights = correlation = None
-        required_columns = [
-            c.values for i in (*model.x, model.y) if not (c := block.cells[i]).is_complete
-        ]
-        if model.weighting.is_absolute:
-            sigma_y = compute_uncertainty(block, columns, model.y, model.sigmas)
-            weights = np.copysign(((y if model.transform.is_log_y else 1) / sigma_y) ** 2, sigma_y)
-            required_columns.append(sigma_y)
-        elif model.weighting is Weighting.WEIGHTS and model.weight_column is not None:
-            weights = block.cells[model.weight_column].values
-            required_columns.append(weights)
-        elif model.weighting is not Weighting.NONE:
-            weights = compute_inverse_x_weights(model.weighting, x[0])
-        if weights is not None:
-            status[~((weights >= _MIN_WEIGHT) & (weights < math.inf))] = RowStatus.INVALID_WEIGHT
-        if model.weighting.is_inverse_x:
-            status[x[0] == 0] = RowStatus.BLANK
-        if model.weighting is Weighting.SIGMA_XY:
-            sigma_x = compute_uncertainty(block, columns, model.x[0], model.sigmas)
-            status[sigma_x <= 0] = RowStatus.INVALID_WEIGHT
-            required_columns.append(sigma_x)
-            correlation = compute_error_correlation(
-                block, columns, model.x[0], model.y, model.sigmas
-            )
-    if model.x_range is not None:
-        status[(x[0] < model.x_range[0]) | (x[0] > model.x_range[1])] = RowStatus.OUT_OF_RANGE
-    if model.where:
-        status[~_evaluate_filter(block, columns, model.where)] = RowStatus.FILTERED
-    if block.has_flags or block.cells[model.y].excluded is not None:
-        np.maximum(status, block.get_excluded(model.y) * np.uint8(RowStatus.EXCLUDED), out=status)
-    for log_input in (*x * model.transform.is_log_x, *(y,) * model.transform.is_log_y):
-        status[log_input <= 0] = RowStatus.OUT_OF_DOMAIN
-    for values in required_columns:
-        if (missing := np.isnan(values)).any():
-            status[missing] = RowStatus.MISSING
-    group = group_column = None
-    if model.group_column is not None:
-        group, group_column = block.cells[model.group_column], columns[model.group_column]
-        blank = np.isnan(group.values)
-        status[blank if group.codes is None else blank & (group.codes == 0)] = RowStatus.MISSING
-    if isinstance(rows, int):
-        rows = np.arange(rows, rows + len(block))
-    return Observations(
-        rows,
-        status,
+        weights, sigma_x, sigma_y, correlation = _read_weights(block, columns, model, y)
+    observations = Observations(
+        np.arange(rows, rows + len(block)) if isinstance(rows, int) else rows,
+        np.zeros(len(block), np.uint8),
         x,
         y,
         u,
@@ -171,11 +129,14 @@ def read_observations(
         weights,
         sigma_x,
         sigma_y,
-        group,
-        group_column,
+        None if model.group_column is None else block.cells[model.group_column],
+        None if model.group_column is None else columns[model.group_column],
         correlation,
         blanks,
     )
+    _mark_unused_rows(observations, block, columns, model)
+    _mark_missing_rows(observations, block, model)
+    return observations
 
 
 def read_row_means(
@@ -242,6 +203,61 @@ def _iterate_groups(cells: Cells, column: Column) -> Iterator[tuple[str, RowIndi
             else format_cell(numbers[key - len(labels)], column.column_type)
         )
         yield name, order[ends[key] - counts[key] : ends[key]]
+
+
+def _read_weights(
+    block: Block, columns: Columns, model: ResolvedModel, y: FloatArray
+) -> tuple[FloatArray | None, FloatArray | None, FloatArray | None, FloatArray | None]:
+    """Return the weights, σx, σy and the correlation of the errors; None where `model` has none."""
+    sigma_x = sigma_y = weights = correlation = None
+    if model.weighting.is_absolute:
+        sigma_y = compute_uncertainty(block, columns, model.y, model.sigmas)
+        weights = np.copysign(((y if model.transform.is_log_y else 1) / sigma_y) ** 2, sigma_y)
+    elif model.weighting is Weighting.WEIGHTS and model.weight_column is not None:
+        weights = block.cells[model.weight_column].values
+    elif model.weighting is not Weighting.NONE:
+        weights = compute_inverse_x_weights(model.weighting, block.cells[model.x[0]].values)
+    if model.weighting is Weighting.SIGMA_XY:
+        sigma_x = compute_uncertainty(block, columns, model.x[0], model.sigmas)
+        correlation = compute_error_correlation(block, columns, model.x[0], model.y, model.sigmas)
+    return weights, sigma_x, sigma_y, correlation
+
+
+def _mark_unused_rows(
+    observations: Observations, block: Block, columns: Columns, model: ResolvedModel
+) -> None:
+    """Write each status below MISSING into `observations.status`, in ascending order."""
+    status, x, weights = observations.status, observations.x[0], observations.weights
+    if weights is not None:
+        status[~((weights >= _MIN_WEIGHT) & (weights < math.inf))] = RowStatus.INVALID_WEIGHT
+    if observations.sigma_x is not None:
+        status[observations.sigma_x <= 0] = RowStatus.INVALID_WEIGHT
+    if model.weighting.is_inverse_x:
+        status[x == 0] = RowStatus.BLANK
+    if model.x_range is not None:
+        status[(x < model.x_range[0]) | (x > model.x_range[1])] = RowStatus.OUT_OF_RANGE
+    if model.where:
+        status[~_evaluate_filter(block, columns, model.where)] = RowStatus.FILTERED
+    if block.has_flags or block.cells[model.y].excluded is not None:
+        np.maximum(status, block.get_excluded(model.y) * np.uint8(RowStatus.EXCLUDED), out=status)
+    for values in observations.x if model.transform.is_log_x else ():
+        status[values <= 0] = RowStatus.OUT_OF_DOMAIN
+    if model.transform.is_log_y:
+        status[observations.y <= 0] = RowStatus.OUT_OF_DOMAIN
+
+
+def _mark_missing_rows(observations: Observations, block: Block, model: ResolvedModel) -> None:
+    """Write MISSING into `observations.status` where a cell that `model` reads is blank."""
+    status = observations.status
+    required = [c.values for i in (*model.x, model.y) if not (c := block.cells[i]).is_complete]
+    if model.weighting is Weighting.WEIGHTS and model.weight_column is not None:
+        required.append(block.cells[model.weight_column].values)
+    for values in (*required, observations.sigma_x, observations.sigma_y):
+        if values is not None and (missing := np.isnan(values)).any():
+            status[missing] = RowStatus.MISSING
+    if (group := observations.group) is not None:
+        blank = np.isnan(group.values)
+        status[blank if group.codes is None else blank & (group.codes == 0)] = RowStatus.MISSING
 
 
 def _read_blanks(block: Block, columns: Columns, model: ResolvedModel) -> FloatArray | None:
