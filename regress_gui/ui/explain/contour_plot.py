@@ -12,8 +12,8 @@ from regress_gui.present.plot.theme import GROUP_SHAPES
 from regress_gui.present.plot.traces import Trace
 from regress_gui.ui.explain.handles import get_handle_marker, get_manual_colour
 from regress_gui.ui.explain.manual_line import ManualLine
-from regress_gui.ui.plot.canvas import ARROWS
 from regress_gui.ui.plot.chart import Chart
+from regress_gui.ui.plot.keyboard_input import ARROWS
 from regress_gui.ui.plot.painter import PlotPainter
 from regress_gui.ui.widgets.appearance import blend_colours
 

@@ -38,7 +38,7 @@ class PictureOverlay(Overlay):
         self._image: tuple[bytes, QImage] = b"", QImage()
         self._mouse: QPointF | None = None
         canvas.overlays.append(self)
-        canvas.snap_to_marker = self._snap_to_marker
+        canvas.mouse_input.snap_to_marker = self._snap_to_marker
 
     @property
     def picture(self) -> Picture | None:
@@ -83,10 +83,10 @@ class PictureOverlay(Overlay):
         painter = plot_painter.painter
         transform = self.get_transform(picture)
         theme = plot_painter.theme
-        for name, mark in zip(MARK_NAMES, picture.draft.marks, strict=False):
+        for index, mark in enumerate(picture.draft.marks):
             position = transform.map(QPointF(*mark))
             _draw_cross(painter, position, theme.mouse)
-            painter.drawText(position + QPointF(*((5, 17) if name[0] == "x" else (5, -7))), name)
+            painter.drawText(position + QPointF(5, 17 if index < 2 else -7), MARK_NAMES[index])
         if self._mouse is not None and self._canvas.underMouse():
             is_left = (
                 self._mouse.x() > 1.5 * _MAGNIFIER_SIZE or self._mouse.y() > 1.5 * _MAGNIFIER_SIZE

@@ -6,14 +6,14 @@ from PySide6.QtCore import QPointF
 
 from regress_gui.i18n.messages import tr
 from regress_gui.present.plot.annotations import Box, to_box_position
-from regress_gui.ui.plot.drags import Drag
+from regress_gui.ui.plot.drags import PreviewDrag
 from regress_gui.ui.plot.point_plot import PointPlot
 
 
-class BoxMove(Drag):
+class BoxMove(PreviewDrag):
     def __init__(self, plot: PointPlot, box: Box, start: QPointF) -> None:
+        super().__init__(plot.workspace, tr("Move {box}", box=box.name))
         self._plot, self._box, self._start = plot, box, start
-        self._document = plot.workspace.document
 
     def move_to(self, to: QPointF) -> None:
         (left, top, width, height), offset = self._box.rectangle, to - self._start
@@ -28,10 +28,4 @@ class BoxMove(Drag):
             if self._box.name == "legend"
             else replace(figure, equation_position=position)
         )
-        self._plot.workspace.preview_document(replace(self._document, figure=figure))
-
-    def commit_drag(self) -> None:
-        self._plot.workspace.commit_preview(tr("Move {box}", box=self._box.name))
-
-    def cancel(self) -> None:
-        self._plot.workspace.show_history_document()
+        self._workspace.preview_document(replace(self._document, figure=figure))

@@ -7,6 +7,7 @@ from PySide6.QtGui import QColor, QPen
 
 from regress_gui.ui.plot.chart import Chart
 from regress_gui.ui.plot.painter import PlotPainter
+from regress_gui.ui.state.workspace import Workspace
 from regress_gui.ui.widgets.appearance import with_opacity
 
 
@@ -24,6 +25,19 @@ class Drag:
 
     def draw(self, plot_painter: PlotPainter) -> None:
         """Paint any feedback."""
+
+
+class PreviewDrag(Drag):
+    """A drag that previews edits of the document, and ends as the one undo step `label`."""
+
+    def __init__(self, workspace: Workspace, label: str) -> None:
+        self._workspace, self._label, self._document = workspace, label, workspace.document
+
+    def commit_drag(self) -> None:
+        self._workspace.commit_preview(self._label)
+
+    def cancel(self) -> None:
+        self._workspace.show_history_document()
 
 
 class Overlay:

@@ -9,7 +9,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from regress_gui.core.document.fits import duplicate_fits, update_models
 from regress_gui.core.document.model import MAX_SERIES, Between
 from regress_gui.i18n.messages import tr
-from regress_gui.ui.plot.drags import Drag, Overlay
+from regress_gui.ui.plot.drags import Drag, Overlay, PreviewDrag
 from regress_gui.ui.plot.painter import PlotPainter
 from regress_gui.ui.plot.point_edits import snap_to_values
 from regress_gui.ui.plot.point_plot import PointPlot
@@ -65,12 +65,12 @@ class FitRangeOverlay(Overlay):
         return list(zip(pixels, scene.model.x_range, strict=True))
 
 
-class RangeDrag(Drag):
+class RangeDrag(PreviewDrag):
     """One end follows the mouse. With `may_add`, a range beside that of a fit gets a new fit."""
 
-    def __init__(self, plot: PointPlot, fixed: float, may_add: bool = False) -> None:
-        workspace = plot.workspace
-        self._plot, self._fixed, self._document = plot, fixed, workspace.document
+    def __init__(self, plot: PointPlot, fixed: float, *, may_add: bool = False) -> None:
+        super().__init__(workspace := plot.workspace, tr("Set fit range"))
+        self._plot, self._fixed = plot, fixed
         self._selection, self._old_range = workspace.series_selection, workspace.model.x_range
         self._with_copy = None
         if may_add and len(self._selection.fit_ids) == 1 and len(self._document.fits) < MAX_SERIES:
@@ -83,14 +83,11 @@ class RangeDrag(Drag):
             document = self._with_copy
             active = active._replace(fit_id=document.fits[-1].id)
             fit_ids = frozenset({active.fit_id})
-        workspace, change = self._plot.workspace, partial(replace, fit_range=Between(low, high))
+        workspace, change = self._workspace, partial(replace, fit_range=Between(low, high))
         workspace.preview_document(update_models(document, fit_ids, change))
         if workspace.series_selection.active != active:
             workspace.select_series(active, fit_ids)
 
-    def commit_drag(self) -> None:
-        self._plot.workspace.commit_preview(tr("Set fit range"))
-
     def cancel(self) -> None:
-        self._plot.workspace.show_history_document()
-        self._plot.workspace.select_series(*self._selection)
+        super().cancel()
+        self._workspace.select_series(*self._selection)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from PySide6.QtCore import QPointF
 
+from regress_gui.core.analysis.series import Series
 from regress_gui.core.analysis.snapshot import analyze_fit_if_cheap
 from regress_gui.core.document import row_edits
 from regress_gui.core.document.document import Document
@@ -37,7 +38,7 @@ class HoverPreview:
         marker = Marker(5, fill, theme.muted) if self.is_new else Marker(8, None, theme.muted)
         plot_painter.draw_markers(np.array([self.x]), np.array([self.y]), marker)
         below = plot_painter.to_point(self.x, self.y) + QPointF(0, 20 * plot_painter.zoom)
-        plot_painter.draw_caption(self.caption + self.outcome * with_line, below)
+        plot_painter.draw_caption(self.caption + self.outcome if with_line else self.caption, below)
 
 
 def create_hover_preview(
@@ -52,7 +53,7 @@ def create_hover_preview(
         return None
     x, y = snap_to_values(plot, position)
     document = append_point(workspace.document, workspace.series.id, x, y)
-    line, slope = _compute_outcome(plot, plot.projection, document, workspace.series.group)
+    line, slope = _compute_outcome(plot, plot.projection, document, workspace.series)
     coordinates = float(plot.x_axis.to_plot(np.array(x))), float(plot.y_axis.to_plot(np.array(y)))
     return HoverPreview(
         *coordinates,
@@ -77,8 +78,8 @@ def _preview_toggle(
         not is_excluded,
         column=column,
     )
-    group = scene.groups[point.group[0]] if scene.groups else ""
-    line, slope = _compute_outcome(plot, projection, document, group)
+    series = scene.series[scene.first_index + int(point.group[0])]
+    line, slope = _compute_outcome(plot, projection, document, series)
     pair = (
         f" {_format_point(plot, point.observations.x[0][0], point.observations.y[0])}"
         if scene.is_direct
@@ -98,16 +99,20 @@ def _format_point(plot: PointPlot, x: float, y: float) -> str:
 
 
 def _compute_outcome(
-    plot: PointPlot, projection: Projection, document: Document, group: str
+    plot: PointPlot, projection: Projection, document: Document, series: Series
 ) -> tuple[Trace | None, str]:
-    """Return the line and slope text of `document`, if they can be computed within a frame."""
+    """Return the line and slope text of `series` in `document`, if they take under a frame."""
     workspace, model = plot.workspace, plot.workspace.analysis.model
     if workspace.is_updating or not projection.scene.is_direct or len(model.x) > 1 or model.coding:
         return None, ""
     analysis = analyze_fit_if_cheap(
         document, workspace.active_fit, workspace.analysis, workspace.analyzer.cache
     )
-    if analysis is None or analysis.design is None or (fit := analysis.get_fit(group)[0]) is None:
+    if (
+        analysis is None
+        or analysis.design is None
+        or (fit := analysis.get_fit(series.group)[0]) is None
+    ):
         return None, ""
     line = build_trace(projection, fit, plot.plot_viewport.x)
     if not model.is_line:

@@ -1,13 +1,12 @@
 """Editing the title and the axis labels in place."""
 
 from dataclasses import replace
-from typing import Literal
+from typing import Any, Literal
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QLineEdit
 
-from regress_gui.core.document.figure import FigureSpec
 from regress_gui.i18n.messages import capitalize_text, tr
 from regress_gui.ui.plot.point_plot import PointPlot
 
@@ -21,7 +20,11 @@ class LabelEditor(QLineEdit):
     Blank restores the column name.
     """
 
-    def __init__(self, plot: PointPlot, label: Label, initial_text: str) -> None:
+    def __init__(self, plot: PointPlot, label: Label) -> None:
+        title = plot.workspace.document.figure.title
+        initial_text = {"title": title, "x_label": plot.x_axis.label, "y_label": plot.y_axis.label}[
+            label
+        ]
         super().__init__(initial_text, plot)
         self._plot, self._label, self._initial_text = plot, label, initial_text
         self.setAccessibleName(tr("Plot {names}", names=_NAMES[label]))
@@ -53,19 +56,11 @@ class LabelEditor(QLineEdit):
         text, self._initial_text = self.text().strip(), self._initial_text.strip()
         if text != self._initial_text:
             self._initial_text = text
+            changes: dict[str, Any] = {self._label: text}
             self._plot.workspace.apply_edit(
                 tr("Edit {names}", names=_NAMES[self._label]),
-                lambda d: replace(d, figure=self._replace_label(d.figure, text)),
+                lambda d: replace(d, figure=replace(d.figure, **changes)),
             )
         if self.hasFocus():
             self._plot.setFocus()
         self.deleteLater()
-
-    def _replace_label(self, figure: FigureSpec, text: str) -> FigureSpec:
-        if self._label == "title":
-            return replace(figure, title=text)
-        return (
-            replace(figure, x_label=text)
-            if self._label == "x_label"
-            else replace(figure, y_label=text)
-        )

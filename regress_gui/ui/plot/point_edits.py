@@ -14,7 +14,7 @@ from regress_gui.files.parsing.cell import parse_label
 from regress_gui.i18n.messages import tr
 from regress_gui.present.plot.axes import Axis
 from regress_gui.ui.commands.row_commands import describe_rows
-from regress_gui.ui.plot.drags import Drag
+from regress_gui.ui.plot.drags import PreviewDrag
 from regress_gui.ui.plot.point_plot import PointPlot
 from regress_gui.ui.state.workspace import BUSY_MESSAGE, Workspace
 
@@ -147,12 +147,12 @@ def _shift_values(values: FloatArray, axis: Axis, distance: float, pixel: float)
     return moved
 
 
-class PointDrag(Drag):
+class PointDrag(PreviewDrag):
     """Moves a point with a live preview, as one undo step."""
 
     def __init__(self, plot: PointPlot, row: int, start: QPointF) -> None:
         self._plot, self._rows, self._start = plot, np.array([row]), start
-        self._document = plot.workspace.document
+        super().__init__(plot.workspace, tr("Move {rows}", rows=describe_rows(self._rows)))
         plot.workspace.select_rows(self._rows, plot.workspace.model.y)
         point = plot.find_point_at(start)
         self._centre = (
@@ -167,12 +167,6 @@ class PointDrag(Drag):
             if self._plot.workspace.snaps_to_grid
             else to - self._start
         )
-        self._plot.workspace.preview_document(
+        self._workspace.preview_document(
             shift_points(self._plot, self._document, self._rows, offset)
         )
-
-    def commit_drag(self) -> None:
-        self._plot.workspace.commit_preview(tr("Move {rows}", rows=describe_rows(self._rows)))
-
-    def cancel(self) -> None:
-        self._plot.workspace.show_history_document()

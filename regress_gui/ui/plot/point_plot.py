@@ -1,6 +1,7 @@
 """A plot of the table's rows: markers or density, with the selection that all plots share."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
@@ -187,7 +188,7 @@ class PointPlot(Chart):
     ) -> Drag:
         if modifiers & _Modifier.ShiftModifier:
             is_additive = bool(modifiers & _Modifier.ControlModifier)
-            return BoxDrag(position, lambda rectangle: self._select_box(rectangle, is_additive))
+            return BoxDrag(position, partial(self._select_box, is_additive=is_additive))
         return PanDrag(self, position)
 
     def on_hover(self, position: QPointF | None, row: int | None) -> None:
@@ -305,7 +306,7 @@ class PointPlot(Chart):
         handles = (o for o in reversed(self.overlays) if o.get_handle_cursor(position) is not None)
         return next(handles, None) if self.contains_pixel(position) else None
 
-    def _select_box(self, rectangle: QRectF, is_additive: bool) -> None:
+    def _select_box(self, rectangle: QRectF, *, is_additive: bool) -> None:
         projection, workspace = self.projection, self.workspace
         if projection is None:
             return

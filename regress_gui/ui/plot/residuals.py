@@ -55,7 +55,7 @@ class ResidualPlot(PointPlot):
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         depth = self.to_plot_pixels(event.position()).y() - self.plot_viewport.height
         if depth > self.fontMetrics().height() + 6:
-            LabelEditor(self, "x_label", self.x_axis.label)
+            LabelEditor(self, "x_label")
         elif depth > 0:
             self._canvas.format_requested.emit(FormatTarget.X_AXIS)
         else:
@@ -118,12 +118,11 @@ class ResidualPlot(PointPlot):
             self._fit_y_range(max(-low, high, _get_min_extent(projection), bars))
             self.set_projection(projection)
 
-        is_synchronous = len(table) <= MAX_MARKERS
         self.workspace.jobs.start(
             self,
             lambda p: projection.compute_extents(True, p),
             apply_extents,
-            is_synchronous=is_synchronous,
+            is_synchronous=len(table) <= MAX_MARKERS,
             is_serialized=True,
         )
 

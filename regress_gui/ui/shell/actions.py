@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
@@ -22,6 +23,7 @@ from regress_gui.ui.files.state import FileState
 from regress_gui.ui.fit.result_tables import ResultTables
 from regress_gui.ui.plot.canvas import Canvas
 from regress_gui.ui.plot.format_target import FormatTarget
+from regress_gui.ui.plot.label_editor import LabelEditor
 from regress_gui.ui.shell import submenus
 from regress_gui.ui.shell.edit_commands import EditCommands
 from regress_gui.ui.shell.language import populate_language_menu
@@ -166,19 +168,31 @@ def create_edit_menu(
         ActionSpec(tr("&Paste"), commands.paste_clipboard, (_Key.Paste,)),
         ActionSpec(tr("Select &all"), commands.select_all, (_Key.SelectAll,)),
         None,
+        *_create_cell_actions(cells),
+        None,
+        *_create_figure_actions(canvas),
+    ]
+
+
+def _create_cell_actions(cells: CellCommands) -> MenuSpec:
+    return [
         ActionSpec(tr("Fill &down"), cells.fill_down, ("Ctrl+D",)),
         ActionSpec(tr("Fill s&eries…"), cells.fill_series, ("Ctrl+Shift+D",)),
         ActionSpec(tr("&Find…"), cells.find_text, (_Key.Find,)),
         ActionSpec(tr("Find &next"), cells.find_next, ("F3",)),
-        None,
+    ]
+
+
+def _create_figure_actions(canvas: Canvas) -> MenuSpec:
+    return [
         ActionSpec(
             tr("F&ormat figure…"),
             lambda: canvas.format_requested.emit(FormatTarget.STYLE),
             ("Ctrl+1",),
         ),
-        ActionSpec(tr("Plot t&itle…"), lambda: canvas.edit_label("title")),
-        ActionSpec(tr("&X-axis title…"), lambda: canvas.edit_label("x_label")),
-        ActionSpec(tr("&Y-axis title…"), lambda: canvas.edit_label("y_label")),
+        ActionSpec(tr("Plot t&itle…"), lambda: LabelEditor(canvas, "title")),
+        ActionSpec(tr("&X-axis title…"), lambda: LabelEditor(canvas, "x_label")),
+        ActionSpec(tr("&Y-axis title…"), lambda: LabelEditor(canvas, "y_label")),
     ]
 
 
@@ -239,30 +253,7 @@ def create_view_menu(
     show_notice: Callable[[str], None],
 ) -> MenuSpec:
     return [
-        ActionSpec(
-            tr("Zoom to &fit"),
-            canvas.zoom_to_fit,
-            ("Ctrl+0",),
-            toolbar_label=tr("Zoom to fit"),
-            icon="fit-view",
-        ),
-        ActionSpec(
-            tr("Log &x axis"),
-            partial(_toggle_log_x, workspace),
-            is_enabled=lambda: len(workspace.model.x) == 1,
-            is_checked=lambda: workspace.document.figure.log_x,
-        ),
-        ActionSpec(
-            tr("Log &y axis"),
-            partial(_toggle_log_y, workspace),
-            is_enabled=lambda: len(workspace.model.x) == 1,
-            is_checked=lambda: workspace.document.figure.log_y,
-        ),
-        ActionSpec(
-            tr("Snap to &grid"),
-            workspace.toggle_snapping,
-            is_checked=lambda: workspace.snaps_to_grid,
-        ),
+        *_create_axis_actions(workspace, canvas),
         None,
         ActionSpec(
             tr("&Residual plot"),
@@ -309,11 +300,36 @@ def create_help_menu(
     ]
 
 
-def _toggle_log_x(workspace: Workspace) -> None:
-    figure = workspace.document.figure
-    workspace.set_figure(tr("Change x axis"), replace(figure, log_x=not figure.log_x))
+def _create_axis_actions(workspace: Workspace, canvas: Canvas) -> MenuSpec:
+    return [
+        ActionSpec(
+            tr("Zoom to &fit"),
+            canvas.zoom_to_fit,
+            ("Ctrl+0",),
+            toolbar_label=tr("Zoom to fit"),
+            icon="fit-view",
+        ),
+        ActionSpec(
+            tr("Log &x axis"),
+            partial(_toggle_figure_field, workspace, tr("Change x axis"), "log_x"),
+            is_enabled=lambda: len(workspace.model.x) == 1,
+            is_checked=lambda: workspace.document.figure.log_x,
+        ),
+        ActionSpec(
+            tr("Log &y axis"),
+            partial(_toggle_figure_field, workspace, tr("Change y axis"), "log_y"),
+            is_enabled=lambda: len(workspace.model.x) == 1,
+            is_checked=lambda: workspace.document.figure.log_y,
+        ),
+        ActionSpec(
+            tr("Snap to &grid"),
+            workspace.toggle_snapping,
+            is_checked=lambda: workspace.snaps_to_grid,
+        ),
+    ]
 
 
-def _toggle_log_y(workspace: Workspace) -> None:
+def _toggle_figure_field(workspace: Workspace, label: str, name: str) -> None:
     figure = workspace.document.figure
-    workspace.set_figure(tr("Change y axis"), replace(figure, log_y=not figure.log_y))
+    changes: dict[str, Any] = {name: not getattr(figure, name)}
+    workspace.set_figure(label, replace(figure, **changes))

@@ -190,3 +190,11 @@ def test_plot_follows_dark_palette(drawn):
     drawn.wait_until_idle()
     assert get_pixel_colour(drawn, QPoint(2, 2)) == DARK.background
     assert get_pixel_colour(drawn, drawn.to_pixel(5, 7)) == DARK.point
+
+
+def test_deleting_unplotted_column_keeps_view(user):
+    user.paste_text("note\tt\tv\na\t1\t2\nb\t2\t4.1\nc\t3\t5.9\nd\t4\t8.2\n")
+    user.canvas.move_view((1.5, 3.5), (3.0, 7.0))
+    user.delete_column("note")
+    assert user.list_column_names() == ["t", "v"]
+    assert (user.canvas.plot_viewport.x, user.canvas.plot_viewport.y) == ((1.5, 3.5), (3.0, 7.0))
