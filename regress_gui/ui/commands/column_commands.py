@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QWidget
 
 from regress_gui.core.data.formula import FUNCTIONS
 from regress_gui.core.data.refusal import Refusal
@@ -12,6 +12,7 @@ from regress_gui.core.document.document import Document
 from regress_gui.core.document.formula_columns import get_formula_names
 from regress_gui.i18n.messages import tr
 from regress_gui.ui.state.workspace import Workspace
+from regress_gui.ui.widgets.fields import create_dialog_buttons
 from regress_gui.ui.widgets.labels import PlainLabel
 
 _Change = Callable[[Document, str, str], Document]
@@ -58,11 +59,7 @@ class ColumnDialog(QDialog):
             )
         form.addRow(tr("&Name"), self.name)
         form.addRow(self._error_label)
-        buttons = QDialogButtonBox.StandardButton
-        box = QDialogButtonBox(buttons.Ok | buttons.Cancel)
-        box.accepted.connect(self.accept)
-        box.rejected.connect(self.reject)
-        form.addRow(box)
+        form.addRow(create_dialog_buttons(self))
         self.name.selectAll()
         (self.name if formula is None else self.formula).setFocus()
 

@@ -133,14 +133,16 @@ def set_factor(model: ModelSpec, factor: Factor) -> ModelSpec:
     return replace(model, x=tuple(dict.fromkeys([*model.x, factor.column])), factors=factors)
 
 
+def is_marked_categorical(model: ModelSpec, column: int) -> bool:
+    return column in model.x and any(factor.column == column for factor in model.factors)
+
+
 def toggle_categorical(workspace: Workspace, column: int) -> None:
     """Add `column` to the x as a categorical one, or take its values as numbers again."""
 
     def remove_factor(model: ModelSpec) -> ModelSpec:
         return replace(model, factors=tuple(f for f in model.factors if f.column != column))
 
-    is_marked = column in workspace.model.x and any(
-        f.column == column for f in workspace.model.factors
-    )
+    is_marked = is_marked_categorical(workspace.model, column)
     change = remove_factor if is_marked else partial(set_factor, factor=Factor(column))
     workspace.update_models(tr("Change categories"), change)

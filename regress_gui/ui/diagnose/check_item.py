@@ -6,10 +6,11 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QEvent, QObject, QRectF, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from regress_gui.core.analysis.fit_analysis import FitAnalysis, analyze_fit
 from regress_gui.core.analysis.groups import exclude_readings
+from regress_gui.core.analysis.series import Series
 from regress_gui.core.data.arrays import NO_ROWS
 from regress_gui.core.data.progress import Progress
 from regress_gui.core.diagnostics.check import Check, CheckKind
@@ -23,6 +24,7 @@ from regress_gui.ui.commands import row_commands
 from regress_gui.ui.state.workspace import Workspace
 from regress_gui.ui.widgets.appearance import get_current_theme
 from regress_gui.ui.widgets.labels import LinkButton, PlainLabel
+from regress_gui.ui.widgets.layouts import Stretch, create_column, create_row
 
 _HOVER_AND_FOCUS_EVENTS = (
     QEvent.Type.Enter,
@@ -46,37 +48,24 @@ class CheckItem(QWidget):
         self.rows = NO_ROWS
         self.comparison_fit: FitResult | None = None
         self.message_label, self.comparison = PlainLabel(wrap=True), PlainLabel(wrap=True)
-        self.remedy_link, self.select_link, self.exclude_link = (
-            LinkButton(),
-            LinkButton(tr("Select")),
-            LinkButton(),
+        self.remedy_link = LinkButton(on_clicked=self._apply_remedy)
+        self.select_link = LinkButton(
+            tr("Select"),
+            on_clicked=self._select_rows,
+            tooltip=tr("Select these rows in the table and the plots."),
         )
-        self.select_link.setToolTip(tr("Select these rows in the table and the plots."))
-        links = QHBoxLayout()
-        links.setSpacing(14)
-        links.addWidget(self.remedy_link)
-        links.addWidget(self.select_link)
-        links.addStretch()
-        column = QVBoxLayout(self)
-        column.setContentsMargins(11, 0, 0, 0)
-        column.setSpacing(2)
-        column.addWidget(self.message_label)
-        column.addLayout(links)
-        column.addWidget(self.comparison)
-        column.addWidget(self.exclude_link)
+        self.exclude_link = LinkButton(on_clicked=self._exclude_rows)
+        create_column(
+            self,
+            self.message_label,
+            create_row(None, self.remedy_link, self.select_link, Stretch(), spacing=14),
+            self.comparison,
+            self.exclude_link,
+            margins=(11, 0, 0, 0),
+            spacing=2,
+        )
         for widget in (self, self.remedy_link, self.select_link, self.exclude_link):
             widget.installEventFilter(self)
-        for link, handler in (
-            (self.remedy_link, self._apply_remedy),
-            (
-                self.select_link,
-                lambda: workspace.select_rows(self.rows, workspace.model.y),
-            ),
-            (self.exclude_link, lambda: self._exclude_rows()),
-        ):
-            link.clicked.connect(
-                lambda _=False, handler=handler: handler() if self._is_current() else None
-            )
 
     @property
     def is_active(self) -> bool:
@@ -98,11 +87,11 @@ class CheckItem(QWidget):
         self.exclude_link.setText(tr("Exclude {rows}", rows=row_commands.describe_rows(self.rows)))
         for link in (self.remedy_link, self.select_link):
             link.setAccessibleDescription(check.message)
-        self._set_comparing(False)
+        self._set_comparing(is_comparing=False)
 
     def mark_stale(self) -> None:
         self.message_label.set_tone("muted")
-        self._set_comparing(False)
+        self._set_comparing(is_comparing=False)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() in _HOVER_AND_FOCUS_EVENTS:
@@ -115,13 +104,14 @@ class CheckItem(QWidget):
             painter.setPen(Qt.PenStyle.NoPen)
             painter.fillRect(QRectF(0, 1, 3, self.height() - 2), get_current_theme().selection)
 
+    def _select_rows(self) -> None:
+        if self._get_current_source():
+            self._workspace.select_rows(self.rows, self._workspace.model.y)
+
     def _exclude_rows(self) -> None:
-        if self._source is not None:
-            analysis, rows, is_per_cell = (
-                self._source[0],
-                self.rows,
-                has_several_responses(self._workspace.document),
-            )
+        if source := self._get_current_source():
+            (analysis, _), rows = source, self.rows
+            is_per_cell = has_several_responses(self._workspace.document)
             self._workspace.apply_edit(
                 tr("Exclude {rows}", rows=row_commands.describe_rows(rows)),
                 lambda document: (
@@ -132,11 +122,15 @@ class CheckItem(QWidget):
                 copied_rows=row_commands.estimate_copied_rows(self._workspace, rows),
             )
 
-    def _is_current(self) -> bool:
-        return self._source is not None and self._source[0].document is self._workspace.document
+    def _get_current_source(self) -> tuple[FitAnalysis, Check] | None:
+        """Return the analysis and the check; None if they are of an earlier document."""
+        is_current = self._source and self._source[0].document is self._workspace.document
+        return self._source if is_current else None
 
     def _apply_remedy(self) -> None:
-        remedy = self._source and self._source[1].remedy
+        if (source := self._get_current_source()) is None:
+            return
+        remedy = source[1].remedy
         if remedy and remedy.changes:
             self._workspace.update_models(remedy.label, partial(replace, **remedy.changes))
         elif remedy and (value := remedy.missing_value) is not None:
@@ -147,10 +141,10 @@ class CheckItem(QWidget):
                 copied_rows=len(self._workspace.document.table),
             )
         else:
-            self._set_comparing(not self._comparing)
+            self._set_comparing(is_comparing=not self._comparing)
             self.changed.emit()
 
-    def _set_comparing(self, is_comparing: bool) -> None:
+    def _set_comparing(self, *, is_comparing: bool) -> None:
         if self._source is None:
             return
         (analysis, check), jobs, rows = self._source, self._workspace.jobs, self.rows
@@ -161,7 +155,6 @@ class CheckItem(QWidget):
         self.comparison.setText(tr("Updating…"))
         self.comparison.setVisible(is_comparing)
         self.exclude_link.setVisible(is_comparing)
-        cache = self._workspace.analyzer.cache
         jobs.cancel(self)
 
         def fit_without_rows(progress: Progress) -> tuple[FitResult | None, str]:
@@ -169,10 +162,12 @@ class CheckItem(QWidget):
                 exclude_readings(analysis.document, analysis, rows),
                 analysis.spec,
                 analysis,
-                cache,
+                self._workspace.analyzer.cache,
                 progress,
             )
-            return _describe_comparison(reduced_analysis, check.group, len(rows))
+            return _describe_comparison(
+                Series.from_analysis(reduced_analysis, check.group), len(rows)
+            )
 
         def on_success(result: tuple[FitResult | None, str]) -> None:
             self.comparison_fit, text = result
@@ -183,28 +178,26 @@ class CheckItem(QWidget):
             jobs.start(self, fit_without_rows, on_success)
 
 
-def _describe_comparison(
-    reduced_analysis: FitAnalysis, group: str, row_count: int
-) -> tuple[FitResult | None, str]:
-    fit, reason = reduced_analysis.get_fit(group)
-    if fit is None or reduced_analysis.design is None:
+def _describe_comparison(series: Series, row_count: int) -> tuple[FitResult | None, str]:
+    """Return the fit of `series`, which lacks `row_count` rows, and its description."""
+    fit, design = series.fit, series.design
+    if fit is None or design is None:
         return None, tr_plural(
             "Without it there is no line. {reason}",
             "Without them there is no line. {reason}",
             row_count,
-            reason=reason,
+            reason=series.error_message,
         )
     lines = [
         f"{statistic.name} = {statistic.value}"
-        for statistic in summary.build_headline(reduced_analysis, fit)[:-1]
+        for statistic in summary.build_headline(series.analysis, fit)[:-1]
     ]
-    model = reduced_analysis.design.model
-    if not model.is_line:
-        lines.insert(0, format_equation(fit, reduced_analysis.design, reduced_analysis.table))
+    if not design.model.is_line:
+        lines.insert(0, format_equation(fit, design, series.analysis.table))
     return fit, "\n".join(
         [
             tr_plural("Without it (dashed):", "Without them (dashed):", row_count)
-            if len(model.x) == 1
+            if len(design.model.x) == 1
             else tr_plural("Without it:", "Without them:", row_count),
             *lines,
         ]

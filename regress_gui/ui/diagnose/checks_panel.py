@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from regress_gui.core.analysis.fit_analysis import FitAnalysis
 from regress_gui.core.data.arrays import NO_ROWS
@@ -16,6 +16,7 @@ from regress_gui.ui.plot.canvas import Canvas
 from regress_gui.ui.plot.point_plot import PointPlot
 from regress_gui.ui.state.background_query import BackgroundQuery
 from regress_gui.ui.widgets.labels import PlainLabel, escape_tooltip
+from regress_gui.ui.widgets.layouts import create_column
 from regress_gui.ui.widgets.title_row import TitleRow
 
 _MAX_LISTED = 6
@@ -32,12 +33,9 @@ class ChecksPanel(QWidget):
         self.items: list[CheckItem] = []
         self.highlights = [CheckHighlight(plot, canvas) for plot in (canvas, residuals)]
         self.title, self.summary_label = TitleRow(tr("Checks")), PlainLabel(wrap=True)
-        self._column = QVBoxLayout(self)
-        self._column.setContentsMargins(0, 0, 0, 0)
-        self._column.setSpacing(8)
-        for widget in (self.title, self.summary_label):
-            self._column.addWidget(widget)
-            widget.hide()
+        self._column = create_column(self, self.title, self.summary_label, spacing=8)
+        self.title.hide()
+        self.summary_label.hide()
         BackgroundQuery(
             self,
             workspace,
@@ -81,7 +79,7 @@ class ChecksPanel(QWidget):
         summary_text = (
             "" if checks or analysis.fit is None else describe_passed_checks(analysis.fit)
         )
-        self.summary_label.setText(
+        self.summary_label.show_text(
             tr("And {count} more, which the report lists.", count=len(unlisted))
             if unlisted
             else summary_text
@@ -90,7 +88,6 @@ class ChecksPanel(QWidget):
             "".join(escape_tooltip(check.message) for check in unlisted[:20])
         )
         self.summary_label.set_tone("text")
-        self.summary_label.setVisible(bool(summary_text or unlisted))
         self.title.set_updating(False)
         self.title.setVisible(bool(summary_text or checks))
         self._update_highlights()

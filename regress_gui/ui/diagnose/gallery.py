@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent, QResizeEvent
-from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QWidget
 
 from regress_gui.i18n.messages import tr
 from regress_gui.present.plot.diagnostic_plots import DiagnosticPlots
@@ -13,6 +13,7 @@ from regress_gui.ui.diagnose.plots import DiagnosticView, ScatterDiagnosticView
 from regress_gui.ui.state.workspace import Workspace
 from regress_gui.ui.widgets.appearance import create_scaled_font
 from regress_gui.ui.widgets.labels import ElidedLabel, LinkButton, PlainLabel, escape_tooltip
+from regress_gui.ui.widgets.layouts import Stretch, create_column, create_row
 
 _MIN_TWO_COLUMN_WIDTH = 410
 _THUMBNAIL_ZOOM = 0.88
@@ -28,15 +29,8 @@ class PlotCard(QWidget):
         title.setFont(create_scaled_font(title, 1, bold=True))
         title.setToolTip(escape_tooltip(description))
         self._description_label = PlainLabel(description, "muted", wrap=True)
-        top = QHBoxLayout()
-        top.addWidget(title, 1)
-        top.addWidget(self.toggle_link)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(2)
-        column.addLayout(top)
-        column.addWidget(plot, 1)
-        column.addWidget(self._description_label)
+        top = create_row(None, Stretch(title), self.toggle_link)
+        create_column(self, top, Stretch(plot), self._description_label, spacing=2)
         self.set_enlarged(False)
 
     def set_enlarged(self, is_enlarged: bool) -> None:
@@ -92,7 +86,7 @@ class PlotGallery(QWidget):
             card.plot.mark_stale()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        if (columns := 1 + (self.width() >= _MIN_TWO_COLUMN_WIDTH)) != self._columns:
+        if (columns := 2 if self.width() >= _MIN_TWO_COLUMN_WIDTH else 1) != self._columns:
             self._columns = columns
             self._arrange_cards()
 

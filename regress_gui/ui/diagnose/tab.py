@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QCheckBox, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QSizePolicy, QWidget
 
 from regress_gui.core.analysis.fit_analysis import FitAnalysis
 from regress_gui.core.data.progress import Progress
@@ -15,6 +15,7 @@ from regress_gui.ui.diagnose.gallery import PlotGallery
 from regress_gui.ui.state.background_query import BackgroundQuery
 from regress_gui.ui.table.view import TableView
 from regress_gui.ui.widgets.labels import PlainLabel, escape_tooltip
+from regress_gui.ui.widgets.layouts import Stretch, create_column
 from regress_gui.ui.widgets.title_row import TitleRow
 
 _DiagnosticResult = tuple[DiagnosticPlots, list[Statistic]] | str
@@ -38,16 +39,20 @@ class DiagnoseTab(QWidget):
         self.influence_checkbox.clicked.connect(table.show_influence)
         table.cells.modelReset.connect(self._sync_with_table)
         statistics = QWidget()
-        tests_layout = QVBoxLayout(statistics)
-        tests_layout.setContentsMargins(4, 0, 0, 0)
-        for widget in (self.title, *self.tests, self.note, self.influence_checkbox):
-            tests_layout.addWidget(widget)
-        tests_layout.addStretch()
+        create_column(
+            statistics,
+            self.title,
+            *self.tests,
+            self.note,
+            self.influence_checkbox,
+            Stretch(),
+            margins=(4, 0, 0, 0),
+        )
         self.gallery = PlotGallery(table.workspace, statistics)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(12, 10, 12, 10)
-        column.addWidget(self.error_label, 0, Qt.AlignmentFlag.AlignTop)
-        column.addWidget(self.gallery, 1)
+        column = create_column(
+            self, self.error_label, Stretch(self.gallery), margins=(12, 10, 12, 10)
+        )
+        column.setAlignment(self.error_label, Qt.AlignmentFlag.AlignTop)
         self.gallery.hide()
         self._query = BackgroundQuery(
             self,
@@ -83,8 +88,7 @@ class DiagnoseTab(QWidget):
         self.gallery.show_diagnosis(diagnosis)
         self.title.set_updating(False)
         self.title.setVisible(bool(statistics))
-        self.note.setText(diagnosis.note)
-        self.note.setVisible(bool(diagnosis.note))
+        self.note.show_text(diagnosis.note)
         for index, label in enumerate(self.tests):
             label.setVisible(index < len(statistics))
         for label, statistic in zip(self.tests, statistics, strict=False):

@@ -84,9 +84,9 @@ class ManualLineOverlay(Overlay):
             x, y = np.array(positions).T
             plot_painter.draw_markers(x, y, get_handle_marker(theme))
         manual_sse, minimum_sse = surface.format_sse_pair(manual_line.line)
-        text = tr("Your SSE = {manual_sse}", manual_sse=manual_sse) + tr(
-            "     minimum = {minimum_sse}", minimum_sse=minimum_sse
-        ) * (not manual_line.workspace.is_line_hidden)
+        text = tr("Your SSE = {manual_sse}", manual_sse=manual_sse)
+        if not manual_line.workspace.is_line_hidden:
+            text += tr("     minimum = {minimum_sse}", minimum_sse=minimum_sse)
         below = plot_painter.viewport.height - plot_painter.painter.fontMetrics().height() - 10
         text += "" if positions else tr("     (your line is out of view)")
         plot_painter.draw_caption(text, QPointF(plot_painter.viewport.width / 2, below), theme.text)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from regress_gui.files.parsing.cell import parse_entry
 from regress_gui.i18n.messages import tr
@@ -18,8 +18,9 @@ from regress_gui.ui.explain.handles import get_manual_colour
 from regress_gui.ui.explain.manual_line import ManualLine
 from regress_gui.ui.explain.steps_view import StepsView
 from regress_gui.ui.widgets.appearance import get_current_theme, with_opacity
-from regress_gui.ui.widgets.fields import EntryField
-from regress_gui.ui.widgets.labels import LinkButton, PlainLabel, escape_tooltip
+from regress_gui.ui.widgets.fields import EntryField, create_checkbox
+from regress_gui.ui.widgets.labels import LinkButton, PlainLabel
+from regress_gui.ui.widgets.layouts import Stretch, create_column, create_row
 
 _Align = Qt.AlignmentFlag
 _INSTRUCTIONS = tr("Drag the green line's handles, or its point on the contour plot.")
@@ -71,29 +72,28 @@ class ManualFitPage(QWidget):
         self.note = PlainLabel(wrap=True)
         self.m = EntryField(tr("Slope m of your line"), "", self._create_setter("m"))
         self.b = EntryField(tr("Intercept b of your line"), "", self._create_setter("b"))
-        self.reset_link = LinkButton(tr("Reset"))
-        self.reset_link.clicked.connect(manual_line.reset_line)
+        self.reset_link = LinkButton(tr("Reset"), on_clicked=manual_line.reset_line)
         self.sse_bars, self.plot, self.gradient_view = (
             SseBars(),
             ContourPlot(manual_line),
             StepsView(manual_line.workspace.jobs),
         )
-        self.centre_checkbox = QCheckBox(tr("Centre the intercept"))
-        self.centre_checkbox.setToolTip(escape_tooltip(_CENTRING_TOOLTIP))
-        self.centre_checkbox.clicked.connect(self._set_centred)
-        fields = QHBoxLayout()
-        for field in (PlainLabel("m"), self.m, PlainLabel("b"), self.b, self.reset_link):
-            fields.addWidget(field, isinstance(field, EntryField))
+        self.centre_checkbox = create_checkbox(
+            tr("Centre the intercept"), self._set_centred, _CENTRING_TOOLTIP
+        )
+        fields = create_row(
+            None,
+            PlainLabel("m"),
+            Stretch(self.m),
+            PlainLabel("b"),
+            Stretch(self.b),
+            self.reset_link,
+        )
         self._body = QWidget()
-        body, column = QVBoxLayout(self._body), QVBoxLayout(self)
-        body.addLayout(fields)
-        for widget in (self.sse_bars, self.plot, self.centre_checkbox, self.gradient_view):
-            body.addWidget(widget)
-        column.addWidget(self.note)
-        column.addWidget(self._body)
-        column.addStretch()
-        for layout in (body, column):
-            layout.setContentsMargins(0, 0, 0, 0)
+        create_column(
+            self._body, fields, self.sse_bars, self.plot, self.centre_checkbox, self.gradient_view
+        )
+        create_column(self, self.note, self._body, Stretch())
         self.plot.setFixedHeight(250)
         manual_line.changed.connect(self.sync_with_workspace)
 

@@ -16,13 +16,12 @@ _MAX_FILLED_AREA = 1.5e6  # pixels, of which more could not be shaded within a f
 
 
 def get_fitted_points(plot: PointPlot) -> Points | None:
-    """Return the visible points of the active fit; None if they are drawn as a raster."""
-    points, workspace = plot.markers, plot.workspace
+    """Return the visible points of the active series; None if they are drawn as a raster."""
+    points, scene = plot.markers, plot.workspace.scene
     if points is None or plot.is_dense:
         return None
-    groups = workspace.scene.groups
-    group = groups.index(workspace.series.group) if workspace.series.group else 0
-    return points.take_rows((points.style != HOLLOW) & (points.group == group))
+    is_active = points.group == scene.active_index - scene.first_index
+    return points.take_rows((points.style != HOLLOW) & is_active)
 
 
 def draw_squares(

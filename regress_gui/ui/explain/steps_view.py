@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from PySide6.QtCore import QEvent, QTimer, Signal
 from PySide6.QtGui import QFontInfo
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from regress_gui.present.explain.notation import Node, Step
 from regress_gui.report.writers.formula_images import (
@@ -17,6 +17,7 @@ from regress_gui.ui.explain.formula_view import FormulaView
 from regress_gui.ui.state.jobs import JobRunner
 from regress_gui.ui.widgets.appearance import get_current_theme, set_bold
 from regress_gui.ui.widgets.labels import PlainLabel
+from regress_gui.ui.widgets.layouts import Stretch, create_column
 
 _FORMULA_SCALE = 1.3  # relative to the text font, whose letters are larger at equal size
 _DELAY_MS = 15  # so that the edit itself is painted before the worker competes for the GIL
@@ -73,10 +74,7 @@ class StepsView(QWidget):
         self._views: list[_View] = []
         self._delay_timer = QTimer(self, singleShot=True, interval=_DELAY_MS)
         self._delay_timer.timeout.connect(self._start_rendering)
-        self._column = QVBoxLayout(self)
-        self._column.setContentsMargins(0, 0, 0, 0)
-        self._column.setSpacing(3)
-        self._column.addStretch()
+        self._column = create_column(self, Stretch(), spacing=3)
 
     def show_steps(self, build_steps: _StepBuilder) -> None:
         """Show the steps that `build_steps` returns. It is called on a worker."""

@@ -7,12 +7,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QPalette, QShowEvent
 from PySide6.QtWidgets import (
     QButtonGroup,
-    QCheckBox,
-    QHBoxLayout,
     QPushButton,
     QScrollArea,
     QStackedWidget,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -27,7 +24,9 @@ from regress_gui.ui.explain.steps_view import StepsView
 from regress_gui.ui.explain.term_highlight import TermHighlight
 from regress_gui.ui.plot.canvas import Canvas
 from regress_gui.ui.widgets.appearance import create_scaled_font, set_bold
+from regress_gui.ui.widgets.fields import create_checkbox
 from regress_gui.ui.widgets.labels import LinkButton, PlainLabel
+from regress_gui.ui.widgets.layouts import Stretch, create_column, create_row
 
 _PRESENTING_ZOOM = 1.3
 _PAGES = (tr("Step by step"), tr("Matrix form"), tr("Manual fit"))
@@ -48,18 +47,15 @@ class ExplainTab(QWidget):
         canvas.overlays += [self.term_highlight, self.handles]
         self.steps, self.matrices = StepsView(workspace.jobs), StepsView(workspace.jobs)
         self.manual_fit_page = ManualFitPage(self.manual_line)
-        self.hide_line_checkbox, self.present_link = (
-            QCheckBox(tr("Hide best-fit line")),
-            LinkButton(tr("Present")),
+        self.hide_line_checkbox = create_checkbox(
+            tr("Hide best-fit line"),
+            lambda is_checked: workspace.set_line_hidden(hidden=is_checked),
         )
+        self.present_link = LinkButton(tr("Present"), on_clicked=workspace.toggle_presenting)
         self.buttons, self.pages = QButtonGroup(self), QStackedWidget()
         self._build_layout()
         for steps_view in (self.steps, self.matrices, self.manual_fit_page.gradient_view):
             steps_view.term_hovered.connect(self.term_highlight.set_term)
-        self.hide_line_checkbox.clicked.connect(
-            lambda is_checked: workspace.set_line_hidden(hidden=is_checked)
-        )
-        self.present_link.clicked.connect(workspace.toggle_presenting)
         self.buttons.idToggled.connect(self._switch_page)
         workspace.presenting_changed.connect(self._sync_with_presentation)
         workspace.changed.connect(self._sync_with_workspace)
@@ -85,7 +81,8 @@ class ExplainTab(QWidget):
             self._update_overlays()
 
     def _build_layout(self) -> None:
-        choices, options, column = QHBoxLayout(), QHBoxLayout(), QVBoxLayout(self)
+        create_bar = partial(create_row, None, margins=(14, 0, 14, 0), spacing=2)
+        choices = create_bar()
         pages = (self.steps, self.matrices, self.manual_fit_page)
         for index, (title, page) in enumerate(zip(_PAGES, pages, strict=True)):
             button = QPushButton(title)
@@ -97,14 +94,8 @@ class ExplainTab(QWidget):
             choices.addWidget(button)
             self.pages.addWidget(_wrap_in_scroll_area(page, title))
         self.hide_line_checkbox.setMinimumWidth(1)
-        options.addWidget(self.hide_line_checkbox, 1)
-        options.addWidget(self.present_link)
-        column.setContentsMargins(0, 10, 0, 0)
-        for row in (choices, options):
-            row.setContentsMargins(14, 0, 14, 0)
-            row.setSpacing(2)
-            column.addLayout(row)
-        column.addWidget(self.pages, 1)
+        options = create_bar(Stretch(self.hide_line_checkbox), self.present_link)
+        create_column(self, choices, options, Stretch(self.pages), margins=(0, 10, 0, 0))
 
     def _switch_page(self, index: int, is_checked: bool) -> None:
         if is_checked:
@@ -159,13 +150,12 @@ def _list_titled_steps(steps: list[Step]) -> list[Step]:
 def _wrap_in_scroll_area(page: QWidget, title: str) -> QScrollArea:
     """Wrap `page` with a permanent scroll bar, so that its width never depends on its length."""
     container, area = QWidget(), QScrollArea(widgetResizable=True)
-    margins = QVBoxLayout(container)
-    margins.setContentsMargins(14, 8, 6, 12)
+    column = create_column(container, margins=(14, 8, 6, 12))
     if isinstance(page, StepsView):
         hint = PlainLabel(tr("Point at a symbol to see it on the plot."), "muted", wrap=True)
         hint.setForegroundRole(QPalette.ColorRole.WindowText)
-        margins.addWidget(hint)
-    margins.addWidget(page, 1)
+        column.addWidget(hint)
+    column.addWidget(page, 1)
     area.setWidget(container)
     area.setBackgroundRole(QPalette.ColorRole.Base)
     container.setBackgroundRole(QPalette.ColorRole.Base)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QSize, QTimer
 from PySide6.QtGui import QImage, QResizeEvent
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
 
 from regress_gui.core.analysis.snapshot import Snapshot
 from regress_gui.core.data.progress import Progress
@@ -13,10 +13,11 @@ from regress_gui.i18n.messages import tr
 from regress_gui.ui.export.forms import ExportForm
 from regress_gui.ui.export.preview import PagePreview
 from regress_gui.ui.state.jobs import JobRunner
+from regress_gui.ui.widgets.fields import create_dialog_buttons
+from regress_gui.ui.widgets.layouts import Stretch, create_column, create_row
 lazy from regress_gui.report.exporters import render_preview
 
 _PREVIEWING = "previewing"
-_Button = QDialogButtonBox.StandardButton
 
 
 class ExportDialog(QDialog):
@@ -35,23 +36,15 @@ class ExportDialog(QDialog):
         )
         self._jobs, self._get_snapshot = jobs, get_snapshot
         self.form, self.preview = form, PagePreview()
-        buttons = QDialogButtonBox(_Button.Ok | _Button.Cancel)
-        self.export_button = buttons.button(_Button.Ok)
+        buttons = create_dialog_buttons(self)
+        self.export_button = buttons.button(QDialogButtonBox.StandardButton.Ok)
         self.export_button.setText(tr("&Export…"))
         self.export_button.setDefault(True)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
         form.setFixedWidth(
             max(44 * self.fontMetrics().averageCharWidth(), form.minimumSizeHint().width())
         )
-        side = QVBoxLayout()
-        side.addWidget(form)
-        side.addStretch()
-        side.addWidget(buttons)
-        row = QHBoxLayout(self)
-        row.setSpacing(14)
-        row.addLayout(side)
-        row.addWidget(self.preview, 1)
+        side = create_column(None, form, Stretch(), buttons)
+        create_row(self, side, Stretch(self.preview), margins=None, spacing=14)
         size = QSize(1000, 500 if form.settings.figure_only else 760)
         self.resize(size.boundedTo(self.screen().availableSize() * 0.92))
         self._debounce_timer = QTimer(self, singleShot=True)

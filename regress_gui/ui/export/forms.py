@@ -10,7 +10,6 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QPlainTextEdit,
     QSpinBox,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -28,6 +27,7 @@ from regress_gui.report.settings import (
     Paper,
 )
 from regress_gui.ui.widgets.labels import PlainLabel
+from regress_gui.ui.widgets.layouts import create_column
 
 
 class ExportForm(QWidget):
@@ -72,13 +72,11 @@ class ExportForm(QWidget):
         return box
 
     def _add_checkboxes(self, label: str, checked_by_label: dict[str, bool]) -> list[QCheckBox]:
-        column = QVBoxLayout()
         boxes = [QCheckBox(name) for name in checked_by_label]
         for box, is_checked in zip(boxes, checked_by_label.values(), strict=True):
             box.setChecked(is_checked)
             box.toggled.connect(self.changed)
-            column.addWidget(box)
-        self.rows.addRow(label, column)
+        self.rows.addRow(label, create_column(None, *boxes))
         return boxes
 
 

@@ -57,7 +57,7 @@ def _get_suffix_key(is_figure: bool) -> str:
 def _get_figure_key(name: str, style: FigureStyle) -> str:
     """Each style has its own size; that of the default style is under the plain key."""
     is_own = name in ("width", "height") and style.size != FigureStyle.size
-    return f"figure/{name}" + f"-{style.size[0]:g}x{style.size[1]:g}" * is_own
+    return f"figure/{name}-{style.size[0]:g}x{style.size[1]:g}" if is_own else f"figure/{name}"
 
 
 def _load_figure_settings(style: FigureStyle) -> FigureSettings:

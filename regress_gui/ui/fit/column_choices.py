@@ -4,8 +4,7 @@ from collections.abc import Callable, Container
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFormLayout, QListWidget, QListWidgetItem, QSizePolicy
+from PySide6.QtWidgets import QFormLayout
 
 from regress_gui.core.document.document import Document, FitId
 from regress_gui.core.document.fits import has_several_responses, update_models
@@ -26,6 +25,7 @@ from regress_gui.ui.commands.fit_commands import (
     choose_y,
     list_possible_responses,
 )
+from regress_gui.ui.fit.column_list import ColumnList
 from regress_gui.ui.fit.factor_fields import FactorFields
 from regress_gui.ui.fit.response_list import ResponseList
 from regress_gui.ui.state.workspace import Workspace
@@ -40,18 +40,11 @@ class ColumnChoices:
     def __init__(self, workspace: Workspace, form: QFormLayout) -> None:
         self._workspace, self._form = workspace, form
         self._is_multiple = self._lists_responses = False
-        self._listed: list[tuple[str, int]] = []
         self.x = ChoiceField(
             "x", tr("The column or columns that y is predicted from."), self._choose_x
         )
         self.y = ChoiceField("y", tr("The column that is predicted."), self._choose_y)
-        self.predictor_list = QListWidget()
-        self.predictor_list.setAccessibleName(tr("x columns"))
-        self.predictor_list.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.predictor_list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.predictor_list.itemChanged.connect(
-            self._on_predictor_toggled, Qt.ConnectionType.QueuedConnection
-        )
+        self.predictor_list = ColumnList(tr("x columns"), 7, self._choose_predictors)
         self.factors = FactorFields(workspace)
         self.responses = ResponseList(workspace)
         self.plotted_predictor = ChoiceField(
@@ -79,7 +72,9 @@ class ColumnChoices:
             _add_choices(every_column, len(every_column)), _SEVERAL if is_multiple else model.x[0]
         )
         self._list_responses(every_column)
-        self._list_predictors([item for item in every_column if is_multiple and item[1] != model.y])
+        self.predictor_list.set_options(
+            [item for item in every_column if is_multiple and item[1] != model.y], model.x
+        )
         plot_options: list[tuple[str, int | None]] = [(tr("Observed vs. fitted"), None)]
         plot_options += [
             (tr("y vs. {column}", column=columns[i].name), position)
@@ -113,28 +108,7 @@ class ColumnChoices:
         self._is_multiple = self._lists_responses = False
         self.sync_with_workspace()
 
-    def _list_predictors(self, options: list[tuple[str, int]]) -> None:
-        self.predictor_list.blockSignals(True)
-        if options != self._listed:
-            self._listed = options
-            self.predictor_list.clear()
-            self.predictor_list.addItems([name for name, _ in options])
-        for position, (_, index) in enumerate(options):
-            is_checked = index in self._workspace.model.x
-            self.predictor_list.item(position).setCheckState(
-                Qt.CheckState.Checked if is_checked else Qt.CheckState.Unchecked
-            )
-        self.predictor_list.setFixedHeight(
-            max(self.predictor_list.sizeHintForRow(0), 1) * min(len(options), 7) + 6
-        )
-        self.predictor_list.blockSignals(False)
-
-    def _on_predictor_toggled(self, _item: QListWidgetItem) -> None:
-        x = tuple(
-            index
-            for position, (_, index) in enumerate(self._listed)
-            if self.predictor_list.item(position).checkState() == Qt.CheckState.Checked
-        )
+    def _choose_predictors(self, x: tuple[int, ...]) -> None:
         self._is_multiple = True
         if x:
             changes = {"x": x, "shape": LINE} if len(x) > 1 else {"x": x}

@@ -1,6 +1,6 @@
 """The tables that compare the series, one under another."""
 
-from PySide6.QtWidgets import QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QScrollArea, QWidget
 
 from regress_gui.core.analysis.snapshot import Snapshot
 from regress_gui.i18n.messages import tr
@@ -8,6 +8,7 @@ from regress_gui.present.results.comparisons import ComparisonTable, build_compa
 from regress_gui.ui.state.background_query import BackgroundQuery
 from regress_gui.ui.state.workspace import Workspace
 from regress_gui.ui.widgets.labels import PlainLabel
+from regress_gui.ui.widgets.layouts import Stretch, create_column
 from regress_gui.ui.widgets.text_table_view import TextTableView
 
 _NOTHING_TO_COMPARE = tr(
@@ -25,9 +26,7 @@ class ComparisonsView(QScrollArea):
         self.sections: list[tuple[PlainLabel, TextTableView]] = []
         self._content = QWidget()
         self._message = PlainLabel(_NOTHING_TO_COMPARE, "muted", wrap=True)
-        self._column = QVBoxLayout(self._content)
-        self._column.addWidget(self._message)
-        self._column.addStretch()
+        self._column = create_column(self._content, self._message, Stretch(), margins=None)
         self.setWidget(self._content)
         BackgroundQuery(
             self,

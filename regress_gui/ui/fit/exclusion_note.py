@@ -1,6 +1,6 @@
 """A note on the excluded rows and their effect on the fit."""
 
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from regress_gui.core.analysis.fit_analysis import FitAnalysis
 from regress_gui.core.data.progress import Progress
@@ -12,19 +12,17 @@ from regress_gui.ui.commands import row_commands
 from regress_gui.ui.state.background_query import BackgroundQuery
 from regress_gui.ui.state.workspace import Workspace
 from regress_gui.ui.widgets.labels import LinkButton, PlainLabel
+from regress_gui.ui.widgets.layouts import create_column
 
 
 class ExclusionNote(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self.note, self.include_link = PlainLabel(wrap=True), LinkButton()
-        self.include_link.clicked.connect(lambda: row_commands.include_all(workspace))
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 6, 0, 0)
-        column.setSpacing(2)
-        for widget in (self.note, self.include_link):
-            column.addWidget(widget)
-            widget.hide()
+        self.note = PlainLabel(wrap=True)
+        self.include_link = LinkButton(on_clicked=lambda: row_commands.include_all(workspace))
+        create_column(self, self.note, self.include_link, margins=(0, 6, 0, 0), spacing=2)
+        self.note.hide()
+        self.include_link.hide()
         BackgroundQuery(
             self,
             workspace,
@@ -35,13 +33,12 @@ class ExclusionNote(QWidget):
         )
 
     def _show_note(self, analysis: FitAnalysis, text: str) -> None:
-        self.note.setText(text)
+        self.note.show_text(text)
         self.note.set_tone("text")
         self.include_link.setText(
             tr("Include it") if _count_excluded(analysis) == 1 else tr("Include all")
         )
-        for widget in (self.note, self.include_link):
-            widget.setVisible(bool(text))
+        self.include_link.setVisible(bool(text))
 
 
 def _count_excluded(analysis: FitAnalysis) -> int:

@@ -2,14 +2,15 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QCheckBox, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from regress_gui.core.document.model import Factor
 from regress_gui.core.regression.categories import list_factors, list_numeric_x
 from regress_gui.i18n.messages import tr
 from regress_gui.ui.commands.fit_commands import set_factor
 from regress_gui.ui.state.workspace import Workspace
-from regress_gui.ui.widgets.fields import ChoiceField
+from regress_gui.ui.widgets.fields import ChoiceField, create_checkbox
+from regress_gui.ui.widgets.layouts import create_column
 
 
 class FactorFields(QWidget):
@@ -17,15 +18,13 @@ class FactorFields(QWidget):
         super().__init__()
         self._workspace = workspace
         self.references: list[ChoiceField[Factor]] = []
-        self.interaction = QCheckBox(tr("A slope for each level"))
-        self.interaction.clicked.connect(
+        self.interaction = create_checkbox(
+            tr("A slope for each level"),
             lambda is_checked: workspace.set_option(
                 tr("Change interaction"), "interaction", is_checked
-            )
+            ),
         )
-        self._column = QVBoxLayout(self)
-        self._column.setContentsMargins(0, 0, 0, 0)
-        self._column.addWidget(self.interaction)
+        self._column = create_column(self, self.interaction)
 
     def sync_with_workspace(self) -> None:
         document, coding = self._workspace.document, self._workspace.analysis.model.coding

@@ -5,18 +5,18 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtWidgets import QFormLayout, QHBoxLayout, QWidget
+from PySide6.QtWidgets import QFormLayout, QWidget
 
 from regress_gui.core.data.column import ColumnType
 from regress_gui.core.document.model import (
     ModelSpec,
 )
 from regress_gui.core.document.options import MODEL_OPTIONS
-from regress_gui.files.parsing.cell import parse_entry
-from regress_gui.i18n.messages import tr
 from regress_gui.present.formatting.numbers import format_local_cell
+from regress_gui.ui.commands.entries import parse_value
 from regress_gui.ui.state.workspace import Workspace
 from regress_gui.ui.widgets.fields import EntryField
+from regress_gui.ui.widgets.layouts import create_row
 
 
 class FormSection:
@@ -70,30 +70,13 @@ class FormSection:
             value = MODEL_OPTIONS[name].get_value(self._model)
             entry.set_value("" if value is None else format_local_cell(value))
 
-    def _reject_entry(self, message: str) -> None:
-        """Report `message`, and restore the fields from the model."""
-        self._workspace.error_reported.emit(message)
-        self._refresh_form()
-
     def _parse_value(self, text: str, column_type: ColumnType = ColumnType.NUMBER) -> float | None:
         """Parse `text` as a value of `column_type`; reject it and return None if it is not one."""
-        value = parse_entry(text, column_type)
-        if isinstance(value, str):
-            self._reject_entry(
-                tr(
-                    "“{text}” is not a {column_type}. Nothing was changed.",
-                    text=text,
-                    column_type=column_type.label,
-                )
-            )
-            return None
+        if (value := parse_value(self._workspace, text, column_type)) is None:
+            self._refresh_form()
         return value
 
 
 def create_entry_row(entries: list[EntryField]) -> QWidget:
-    row = QWidget()
-    layout = QHBoxLayout(row)
-    layout.setContentsMargins(0, 0, 0, 0)
-    for entry in entries:
-        layout.addWidget(entry)
+    create_row(row := QWidget(), *entries)
     return row

@@ -4,15 +4,18 @@ import re
 
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QPaintEvent
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
+from regress_gui.core.regression.design import Design
 from regress_gui.core.regression.least_squares import LEAST_SQUARES
+from regress_gui.core.regression.result import FitResult
 from regress_gui.i18n.messages import tr
 from regress_gui.present.results import descriptions, summary
 from regress_gui.present.results.equation import format_equation
 from regress_gui.ui.state.workspace import Workspace
 from regress_gui.ui.widgets.appearance import create_scaled_font
 from regress_gui.ui.widgets.labels import ElidedLabel, escape_tooltip
+from regress_gui.ui.widgets.layouts import create_column
 
 _GAP = "      "
 _SYMBOLS = re.compile(
@@ -73,11 +76,9 @@ class Headline(QWidget):
         self.statistics.setObjectName("figures")
         self.remark.setObjectName("remark")
         self.remark.set_tone("muted")
-        column = QVBoxLayout(self)
-        column.setContentsMargins(20, 10, 12, 0)
-        column.setSpacing(1)
-        for line in (self.equation, self.statistics, self.remark):
-            column.addWidget(line)
+        create_column(
+            self, self.equation, self.statistics, self.remark, margins=(20, 10, 12, 0), spacing=1
+        )
         workspace.changed.connect(self.sync_with_workspace)
         self.sync_with_workspace()
 
@@ -93,41 +94,36 @@ class Headline(QWidget):
             line.set_zoom(zoom)
 
     def sync_with_workspace(self) -> None:
-        workspace = self._workspace
-        analysis, group = workspace.analysis, workspace.series.group
-        design, fit, rows = analysis.design, workspace.fit, len(analysis.table)
-        reason = tr("Updating…") if workspace.is_updating else workspace.series.error_message
-        if analysis.fit is not None and workspace.series.fit is None:
-            reason = f"{workspace.series.name}: {workspace.series.error_message}"
+        design, fit = self._workspace.series.design, self._workspace.fit
         if design is None or fit is None:
-            if workspace.is_line_hidden and not reason:
-                reason = tr("The best-fit line is hidden. Where do you think it goes?")
-            elif (
-                rows == 1
-                and analysis.statistics is not None
-                and analysis.statistics.n == 1
-                and not group
-            ):
-                reason = tr("One point is not enough for a line. Add a second.")
-            tone = "warning" if rows > 1 and not workspace.is_line_hidden else "muted"
-            first, stop, rest = reason.partition(". ")
-            self._show_lines(
-                "y = m x + b", "muted", (first + stop.strip()) * bool(rows), tone, rest
-            )
-            self.statistics.setToolTip(escape_tooltip(reason))
-            return
-        statistics = summary.build_headline(analysis, fit)
-        method = descriptions.describe_method(design)
-        is_plain_least_squares = (
-            fit.method == LEAST_SQUARES and not descriptions.list_method_options(design)
+            self._show_missing_fit()
+        else:
+            self._show_fit(design, fit)
+
+    def _show_missing_fit(self) -> None:
+        workspace, series = self._workspace, self._workspace.series
+        row_count, statistics = len(series.analysis.table), series.analysis.statistics
+        reason = tr("Updating…") if workspace.is_updating else series.error_message
+        if series.analysis.fit is not None and series.fit is None:
+            reason = f"{series.name}: {series.error_message}"
+        if workspace.is_line_hidden and not reason:
+            reason = tr("The best-fit line is hidden. Where do you think it goes?")
+        elif row_count == 1 and statistics is not None and statistics.n == 1 and not series.group:
+            reason = tr("One point is not enough for a line. Add a second.")
+        tone = "warning" if row_count > 1 and not workspace.is_line_hidden else "muted"
+        first, stop, rest = reason.partition(". ")
+        self._show_lines(
+            "y = m x + b", "muted", first + stop.strip() if row_count else "", tone, rest
         )
-        remarks = (
-            [f"{workspace.scene.active_series.name}."]
-            if group or len(workspace.scene.series) > 1
-            else []
-        )
-        if not is_plain_least_squares:
-            remarks.append(f"{method}.")
+        self.statistics.setToolTip(escape_tooltip(reason))
+
+    def _show_fit(self, design: Design, fit: FitResult) -> None:
+        workspace, analysis = self._workspace, self._workspace.analysis
+        statistics, remarks = summary.build_headline(analysis, fit), []
+        if workspace.series.group or len(workspace.scene.series) > 1:
+            remarks.append(f"{workspace.scene.active_series.name}.")
+        if fit.method != LEAST_SQUARES or descriptions.list_method_options(design):
+            remarks.append(f"{descriptions.describe_method(design)}.")
         remarks += descriptions.list_remarks(design, fit)
         tone = "muted" if workspace.is_updating else "text"
         self._show_lines(

@@ -62,8 +62,10 @@ class OptionsSection(FormSection):
 
     def _create_row_fields(self) -> None:
         workspace = self._workspace
-        self.group = ChoiceField(
-            tr("Groups"), tr("Fit one line for each value of a column."), self._choose_group
+        self.group = ChoiceField[int | None](
+            tr("Groups"),
+            tr("Fit one line for each value of a column."),
+            lambda index: self._change_models(tr("Change groups"), group_column=index),
         )
         self.active_group = GroupField(
             workspace, tr("The group that is described, and that clicks add to.")
@@ -103,8 +105,7 @@ class OptionsSection(FormSection):
         self._range_row.setToolTip(tr("Fit only these x. Ctrl-drag on the plot sets them too."))
 
     def _add_rows(self) -> None:
-        self.more_link = LinkButton(tr("More options"))
-        self.more_link.clicked.connect(self._toggle_expanded)
+        self.more_link = LinkButton(tr("More options"), on_clicked=self._toggle_expanded)
         for label, field in (
             (tr("Confidence level"), self.level),
             (tr("Method"), self.method),
@@ -187,16 +188,16 @@ class OptionsSection(FormSection):
         try:
             self._change_models(tr("Set fit range"), fit_range=parse_recent_range(x_column, text))
         except Refusal as refusal:
-            self._reject_entry(tr("{refusal} Nothing was changed.", refusal=refusal))
+            self._workspace.error_reported.emit(
+                tr("{refusal} Nothing was changed.", refusal=refusal)
+            )
+            self._refresh_form()
 
     def _enter_blank(self, text: str) -> None:
         if not text or "standards".startswith(text.lower()):
             self._set_option(tr("Set blank"), "blank", "standards" if text else None)
         elif (value := self._parse_value(text)) is not None:
             self._set_option(tr("Set blank"), "blank", value)
-
-    def _choose_group(self, index: int | None) -> None:
-        self._change_models(tr("Change groups"), group_column=index)
 
     def _enter_range(self, _text: str) -> None:
         x_type = self._get_column_type(self._model.x[0])

@@ -44,8 +44,7 @@ class ResultTables(QTabWidget):
             self.coefficients: lambda: create_coefficient_export(workspace.series.id),
             self.anova: lambda: create_anova_export(workspace.series.id),
         }
-        self._export_link = LinkButton(tr("Export…  "))
-        self._export_link.clicked.connect(self._request_export)
+        self._export_link = LinkButton(tr("Export…  "), on_clicked=self._request_export)
         self.setCornerWidget(self._export_link)
         self.currentChanged.connect(self._on_tab_changed)
         workspace.changed.connect(self.sync_with_workspace)

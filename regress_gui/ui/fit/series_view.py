@@ -40,7 +40,7 @@ from regress_gui.ui.commands.fit_commands import (
 from regress_gui.ui.commands.row_commands import create_popup_menu
 from regress_gui.ui.state.background_query import BackgroundQuery
 from regress_gui.ui.state.workspace import Workspace
-from regress_gui.ui.table.painting import get_selected_ranges
+from regress_gui.ui.table.painting import list_selected_rows
 from regress_gui.ui.widgets.appearance import get_current_theme
 from regress_gui.ui.widgets.labels import escape_tooltip
 from regress_gui.ui.widgets.text_table_view import style_result_table
@@ -174,13 +174,7 @@ class SeriesModel(QAbstractTableModel):
     def setData(self, index: _Index, value: Any, role: int = _Role.EditRole) -> bool:
         item = self.rows[index.row()]
         if role == _Role.CheckStateRole:
-            is_hidden = not item.style.is_hidden
-            restyle_series(
-                self._workspace,
-                tr("Hide series") if is_hidden else tr("Show series"),
-                [item.id],
-                is_hidden=is_hidden,
-            )
+            _toggle_hidden(self._workspace, [item])
         elif (name := str(value).strip()) != item.name:
             rename_series(self._workspace, item, name)
         return True
@@ -222,12 +216,7 @@ class SeriesView(QTableView):
 
     @property
     def selected_series(self) -> list[Series]:
-        rows = {
-            row
-            for block in get_selected_ranges(self)
-            for row in range(block.top(), block.bottom() + 1)
-        }
-        return [self.series.rows[row] for row in sorted(rows)]
+        return [self.series.rows[row] for row in list_selected_rows(self)]
 
     def copy_selection(self) -> None:
         """Copy at full precision: the selected rows if there are several, else all."""
@@ -256,13 +245,15 @@ class SeriesView(QTableView):
         elif event.key() == Qt.Key.Key_Delete:
             self._delete_selected()
         elif event.key() == Qt.Key.Key_Space:
-            self._toggle_hidden()
+            _toggle_hidden(self._workspace, self.selected_series)
         else:
             super().keyPressEvent(event)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         menu, workspace = create_popup_menu(self), self._workspace
-        menu.addAction(tr("&Hide or show\tSpace"), self._toggle_hidden)
+        menu.addAction(
+            tr("&Hide or show\tSpace"), lambda: _toggle_hidden(workspace, self.selected_series)
+        )
         menu.addAction(tr("&Rename\tF2"), lambda: self.edit(self.currentIndex().siblingAtColumn(0)))
         menu.addAction(tr("D&uplicate"), lambda: duplicate_selected_fits(workspace))
         menu.addAction(tr("&Delete\tDel"), self._delete_selected)
@@ -270,16 +261,6 @@ class SeriesView(QTableView):
         menu.addAction(tr("&Copy"), self.copy_selection)
         menu.addAction(tr("&Export…"), self.export_requested.emit)
         menu.popup(event.globalPos())
-
-    def _toggle_hidden(self) -> None:
-        selected = self.selected_series
-        is_hidden = not all(item.style.is_hidden for item in selected)
-        restyle_series(
-            self._workspace,
-            tr("Hide series") if is_hidden else tr("Show series"),
-            [item.id for item in selected],
-            is_hidden=is_hidden,
-        )
 
     def _delete_selected(self) -> None:
         workspace, selected = self._workspace, self.selected_series
@@ -303,7 +284,7 @@ class SeriesView(QTableView):
             self._workspace.scene,
             self._workspace.series_selection.fit_ids,
         )
-        if self.isVisible() and scene.series:
+        if self.isVisible():
             self.series.sync_with_workspace()
             active = scene.active_series.id
             if (
@@ -332,7 +313,7 @@ class SeriesView(QTableView):
         if self.currentIndex().row() != (row := keys.index(active)):
             self.selectionModel().setCurrentIndex(self.series.index(row, 0), _Select.NoUpdate)
 
-    def _fit_columns(self, may_shrink: bool) -> None:
+    def _fit_columns(self, *, may_shrink: bool) -> None:
         first = max(self.rowAt(0), 0)
         for index, column in enumerate(self.series.columns[:-1]):
             text = max(
@@ -344,6 +325,13 @@ class SeriesView(QTableView):
             )
             width = min(self.fontMetrics().horizontalAdvance(text) + (12 if index else 56), 320)
             self.setColumnWidth(index, width if may_shrink else max(width, self.columnWidth(index)))
+
+
+def _toggle_hidden(workspace: Workspace, series: list[Series]) -> None:
+    """Hide `series`, or show them if all are hidden."""
+    is_hidden = not all(item.style.is_hidden for item in series)
+    label = tr("Hide series") if is_hidden else tr("Show series")
+    restyle_series(workspace, label, [item.id for item in series], is_hidden=is_hidden)
 
 
 def _get_alignment(column: SeriesColumn) -> Qt.AlignmentFlag:

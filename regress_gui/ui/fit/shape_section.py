@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QSpinBox
+from PySide6.QtWidgets import QFormLayout, QSpinBox
 
 from regress_gui.core.data.column import ColumnType
 from regress_gui.core.document.model import (
@@ -25,7 +25,7 @@ from regress_gui.i18n.messages import tr
 from regress_gui.present.formatting.numbers import format_local_cell
 from regress_gui.ui.fit.form_section import FormSection, create_entry_row
 from regress_gui.ui.state.workspace import Workspace
-from regress_gui.ui.widgets.fields import ChoiceField, EntryField
+from regress_gui.ui.widgets.fields import ChoiceField, EntryField, create_checkbox
 
 _POINT = FixedPoint(0.0, 1.0)
 _CHOICES: list[tuple[str, tuple[Shape, Constraint]]] = [
@@ -51,7 +51,7 @@ class ShapeSection(FormSection):
         self.degree = QSpinBox(minimum=2, maximum=MAX_DEGREE)
         self.degree.setAccessibleName(tr("Degree"))
         self.degree.setKeyboardTracking(False)
-        self.origin = QCheckBox(tr("Through the origin"))
+        self.origin = create_checkbox(tr("Through the origin"), self._on_origin_toggled)
         self.point = [
             EntryField(tr("Fixed point's {name}", name=name), name, self._enter_point)
             for name in "xy"
@@ -66,7 +66,6 @@ class ShapeSection(FormSection):
         form.addRow(tr("Point"), self._point_row)
         form.addRow(tr("Slope"), self.slope)
         self.degree.valueChanged.connect(partial(self._set_option, tr("Change degree"), "degree"))
-        self.origin.clicked.connect(self._on_origin_toggled)
 
     def refresh_fields(self) -> None:
         model = self._model

@@ -50,7 +50,7 @@ class SigmaField(QComboBox):
         self.addItems([*(columns[i].name for i in self._columns), _NEW])
         self.setCurrentIndex(-1)
         if sigma := next((s for s in model.sigmas if s.target_column == target_column), None):
-            amount = format_local_cell(sigma.value) + "%" * sigma.is_percent
+            amount = format_local_cell(sigma.value) + ("%" if sigma.is_percent else "")
             self.setEditText(amount if sigma.column is None else columns[sigma.column].name)
 
     def _on_item_selected(self, index: int) -> None:

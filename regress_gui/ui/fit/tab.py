@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from regress_gui.i18n.messages import tr
 from regress_gui.present.results import descriptions, summary
@@ -11,6 +11,7 @@ from regress_gui.ui.fit.exclusion_note import ExclusionNote
 from regress_gui.ui.fit.model_form import ModelForm
 from regress_gui.ui.state.workspace import Workspace
 from regress_gui.ui.widgets.labels import LinkButton, PlainLabel, create_heading
+from regress_gui.ui.widgets.layouts import Stretch, create_column
 from regress_gui.ui.widgets.statistic_list import StatisticListView
 
 
@@ -20,25 +21,20 @@ class FitTab(QWidget):
         self._workspace = workspace
         self.form, self.checks = ModelForm(workspace), checks
         self.statistics, self.remarks = StatisticListView(), PlainLabel(tone="muted", wrap=True)
-        self.classical_link = LinkButton(tr("Use classical errors"))
-        self.classical_link.clicked.connect(self._use_classical_errors)
+        self.classical_link = LinkButton(
+            tr("Use classical errors"), on_clicked=self._use_classical_errors
+        )
         self.results = QWidget()
-        results = QVBoxLayout(self.results)
-        results.setContentsMargins(0, 0, 0, 0)
-        for widget in (
+        create_column(
+            self.results,
             create_heading(tr("Result")),
             self.statistics,
             self.remarks,
             self.classical_link,
             checks,
-        ):
-            results.addWidget(widget)
-        results.addWidget(ExclusionNote(workspace))
-        column = QVBoxLayout(self)
-        column.setContentsMargins(14, 12, 14, 12)
-        column.addWidget(self.form)
-        column.addWidget(self.results)
-        column.addStretch()
+            ExclusionNote(workspace),
+        )
+        create_column(self, self.form, self.results, Stretch(), margins=(14, 12, 14, 12))
         workspace.changed.connect(self._sync_with_workspace)
         self._sync_with_workspace()
 

@@ -39,8 +39,7 @@ class WeightingSection(FormSection):
         self.choice = ChoiceField(
             tr("Error bars"), tr("What is known of each point's scatter."), self._choose_weighting
         )
-        self.error_bars_link = LinkButton()
-        self.error_bars_link.clicked.connect(self._use_suggested_error_bars)
+        self.error_bars_link = LinkButton(on_clicked=self._use_suggested_error_bars)
         self.weights = ChoiceField(
             tr("Weights"), tr("The column of weights."), self._choose_weights
         )

@@ -2,13 +2,15 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QTabWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QTabWidget, QWidget
 
 from regress_gui.i18n.messages import tr
 from regress_gui.ui.format.pages import AxisPage, SeriesPage, TextPage
 from regress_gui.ui.format.style_page import StylePage
 from regress_gui.ui.plot.format_target import FormatTarget
 from regress_gui.ui.state.workspace import Workspace
+from regress_gui.ui.widgets.fields import create_dialog_buttons
+from regress_gui.ui.widgets.layouts import create_column
 
 
 class FormatDialog(QDialog):
@@ -29,12 +31,9 @@ class FormatDialog(QDialog):
             strict=True,
         ):
             self.tabs.addTab(page, title)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+        buttons = create_dialog_buttons(self, QDialogButtonBox.StandardButton.Close)
         buttons.button(QDialogButtonBox.StandardButton.Close).setAutoDefault(False)
-        buttons.rejected.connect(self.reject)
-        column = QVBoxLayout(self)
-        column.addWidget(self.tabs)
-        column.addWidget(buttons)
+        create_column(self, self.tabs, buttons, margins=None)
         for keys, action in (
             (QKeySequence.StandardKey.Undo, workspace.undo),
             (QKeySequence.StandardKey.Redo, workspace.redo),
@@ -50,8 +49,7 @@ class FormatDialog(QDialog):
         self.tabs.setCurrentIndex(target)
         self._refresh_page()
         self.activateWindow()
-        fields = self.pages[target].fields
-        fields.get(tr("Minimum"), next(iter(fields.values()))).setFocus()
+        self.pages[target].initial_field.setFocus()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):  # which only commit a field

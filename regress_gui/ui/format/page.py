@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtWidgets import QAbstractButton, QCheckBox, QDoubleSpinBox, QWidget
+from PySide6.QtWidgets import QAbstractButton, QDoubleSpinBox, QWidget
 
 from regress_gui.core.data.column import ColumnType
 from regress_gui.core.data.refusal import Refusal
@@ -14,7 +14,12 @@ from regress_gui.files.parsing.cell import parse_entry
 from regress_gui.i18n.messages import tr
 from regress_gui.present.formatting.numbers import format_local_cell
 from regress_gui.ui.state.workspace import Workspace
-from regress_gui.ui.widgets.fields import ChoiceField, EntryField, create_form_layout
+from regress_gui.ui.widgets.fields import (
+    ChoiceField,
+    EntryField,
+    create_checkbox,
+    create_form_layout,
+)
 from regress_gui.ui.widgets.labels import PlainLabel
 
 
@@ -33,6 +38,11 @@ class FormatPage(QWidget):
     @property
     def figure(self) -> FigureSpec:
         return self.workspace.document.figure
+
+    @property
+    def initial_field(self) -> QWidget:
+        """The field that has the focus when the dialog opens at this page."""
+        return next(iter(self.fields.values()))
 
     def refresh_fields(self) -> None:
         for refresh_field in self._refreshers:
@@ -54,8 +64,7 @@ class FormatPage(QWidget):
     def add_checkbox(
         self, label: str, get_value: Callable[[], bool], set_value: Callable[[bool], None]
     ) -> None:
-        box = QCheckBox(label)
-        box.clicked.connect(lambda is_checked: self._apply_value(set_value, is_checked))
+        box = create_checkbox(label, lambda is_checked: self._apply_value(set_value, is_checked))
         self.add_field(label, box, lambda: box.setChecked(get_value()))
 
     def add_choice[T](
@@ -74,9 +83,10 @@ class FormatPage(QWidget):
         placeholder: str,
         get_text: Callable[[], str],
         set_text: Callable[[str], None],
-    ) -> None:
+    ) -> EntryField:
         field = EntryField(label, placeholder, partial(self._apply_value, set_text))
         self.add_field(label, field, lambda: field.set_value(get_text()))
+        return field
 
     def add_number(
         self,
@@ -84,7 +94,7 @@ class FormatPage(QWidget):
         get_value: Callable[[], float | None],
         set_value: Callable[[float | None], None],
         get_type: Callable[[], ColumnType] = lambda: ColumnType.NUMBER,
-    ) -> None:
+    ) -> EntryField:
         """Add a field in which blank means None."""
 
         def set_text(text: str) -> None:
@@ -93,7 +103,7 @@ class FormatPage(QWidget):
                 raise Refusal(tr("“{text}” is not a {type}.", text=text, type=get_type().label))
             set_value(value)
 
-        self.add_text(
+        return self.add_text(
             label,
             tr("Automatic"),
             lambda: "" if (value := get_value()) is None else format_local_cell(value, get_type()),
@@ -122,6 +132,5 @@ class FormatPage(QWidget):
             set_value(value)
             self._error.hide()
         except Refusal as refusal:
-            self._error.setText(tr("{refusal} Nothing was changed.", refusal=refusal))
-            self._error.show()
+            self._error.show_text(tr("{refusal} Nothing was changed.", refusal=refusal))
         self.refresh_fields()

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from PySide6.QtGui import QColor, QFontDatabase
-from PySide6.QtWidgets import QColorDialog
+from PySide6.QtWidgets import QColorDialog, QWidget
 
 from regress_gui.core.data.column import ColumnId, ColumnType
 from regress_gui.core.document.document import SeriesId
@@ -65,16 +65,14 @@ class AxisPage(FormatPage):
             ("x_label", "log_x", "has_x_grid") if is_x else ("y_label", "log_y", "has_y_grid")
         )
         self._log_field = log_field
-        self.add_text(
+        title = self.add_text(
             tr("Title"),
             tr("The column's name"),
             lambda: getattr(self.figure, title_field),
             lambda text: self.set_figure(**{title_field: text}),
         )
-        self.fields[tr("Title")].setToolTip(
-            escape_tooltip(tr("k_{obs} has a subscript, and K^{-1} a superscript."))
-        )
-        self.add_number(
+        title.setToolTip(escape_tooltip(tr("k_{obs} has a subscript, and K^{-1} a superscript.")))
+        self._minimum = self.add_number(
             tr("Minimum"),
             lambda: self._axis.minimum,
             lambda value: self._set_axis(minimum=value),
@@ -86,7 +84,7 @@ class AxisPage(FormatPage):
             lambda value: self._set_axis(maximum=value),
             self._get_type,
         )
-        self.add_number(
+        self._tick_step = self.add_number(
             tr("Tick step"),
             lambda: self._axis.tick_step,
             lambda value: self._set_axis(tick_step=value),
@@ -104,12 +102,16 @@ class AxisPage(FormatPage):
         )
 
     @property
+    def initial_field(self) -> QWidget:
+        return self._minimum
+
+    @property
     def _axis(self) -> AxisSpec:
         return self.figure.x_axis if self._is_x else self.figure.y_axis
 
     def refresh_fields(self) -> None:
         super().refresh_fields()
-        self.fields[tr("Tick step")].setEnabled(
+        self._tick_step.setEnabled(
             self._get_type() is ColumnType.NUMBER and not getattr(self.figure, self._log_field)
         )
 
@@ -165,7 +167,11 @@ class SeriesPage(FormatPage):
             lambda: self._get_size("line_width"),
             lambda value: self._restyle_selection(line_width=value),
         )
-        band = BandChoice(workspace)
+        self._add_figure_fields()
+
+    def _add_figure_fields(self) -> None:
+        """Add the fields that apply to all series."""
+        band = BandChoice(self.workspace)
         self.add_field(tr("Band"), band, band.sync_with_workspace)
         self.add_checkbox(
             tr("Lines span the whole axis"),
@@ -200,12 +206,9 @@ class SeriesPage(FormatPage):
             (tr("Black"), "#000000"),
             *zip(_COLOUR_NAMES, LIGHT.groups, strict=True),
         ]
-        colour = self._style.colour
-        return [
-            *options,
-            *[(colour, colour)] * (colour not in dict(options).values()),
-            (tr("Other…"), _OTHER_COLOUR),
-        ]
+        if (colour := self._style.colour) not in dict(options).values():
+            options.append((colour, colour))
+        return [*options, (tr("Other…"), _OTHER_COLOUR)]
 
     def _set_colour(self, colour: str) -> None:
         if colour == _OTHER_COLOUR:
@@ -263,8 +266,10 @@ class TextPage(FormatPage):
             lambda: self.figure.label_column,
             lambda value: self.set_figure(label_column=value),
         )
-        link = LinkButton(tr("Place the legend and equation clear of the data"))
-        link.clicked.connect(lambda: self.set_figure(legend_position=None, equation_position=None))
+        link = LinkButton(
+            tr("Place the legend and equation clear of the data"),
+            on_clicked=lambda: self.set_figure(legend_position=None, equation_position=None),
+        )
         self.add_field(
             tr("Place"),
             link,

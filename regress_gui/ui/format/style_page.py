@@ -50,18 +50,17 @@ class StylePage(FormatPage):
             self._set_size,
         )
         self.add_text(tr("Save as"), tr("The name of a new style"), str, self._save_style)
-        link = LinkButton(tr("Delete this style"))
-        link.clicked.connect(self._delete_style)
+        link = LinkButton(tr("Delete this style"), on_clicked=self._delete_style)
         self.add_field(
             tr("Delete"), link, lambda: link.setVisible(self.figure.style in _load_styles())
         )
 
     def _list_styles(self) -> list[tuple[str, FigureStyle]]:
         styles, current = [*STYLES, *_load_styles()], self.figure.style
-        return [
-            *((style.name, style) for style in styles),
-            *[(tr("{current}, changed", current=current.name), current)] * (current not in styles),
-        ]
+        options = [(style.name, style) for style in styles]
+        if current not in styles:
+            options.append((tr("{current}, changed", current=current.name), current))
+        return options
 
     def _set_size(self, text: str) -> None:
         sides = [parse_entry(side) for side in re.split("[×x*]", text.removesuffix("mm"))]

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from regress_gui.core.data.refusal import Refusal
 from regress_gui.core.document.digitizing import (
@@ -24,8 +24,9 @@ from regress_gui.i18n.messages import tr, tr_plural
 from regress_gui.present.formatting.numbers import format_local_cell
 from regress_gui.ui.picture.overlay import MARK_NAMES, PictureOverlay
 from regress_gui.ui.plot.canvas import Canvas
-from regress_gui.ui.widgets.fields import EntryField
+from regress_gui.ui.widgets.fields import EntryField, create_checkbox
 from regress_gui.ui.widgets.labels import ElidedLabel, LinkButton
+from regress_gui.ui.widgets.layouts import Stretch, create_column, create_row
 lazy from regress_gui.core.images.markers import SearchBox, find_marker, find_similar_markers
 
 _PROMPTS = (
@@ -46,26 +47,22 @@ class PictureBar(QWidget):
             EntryField(tr("Value of {name}", name=name), name, partial(self._enter_value, index))
             for index, name in enumerate(MARK_NAMES)
         ]
-        self.log_boxes = [QCheckBox(tr("Log x")), QCheckBox(tr("Log y"))]
-        self.find_link, self.box_link = LinkButton(tr("Find similar")), LinkButton(tr("In a box"))
-        self.box_link.setToolTip(tr("Find similar markers within a box that you drag."))
-        top, bottom, column = QHBoxLayout(), QHBoxLayout(), QVBoxLayout(self)
-        top.addWidget(self.prompt, 1)
-        for link in (self.find_link, self.box_link):
-            top.addWidget(link)
-        for widget in (*self.values[:2], self.log_boxes[0], *self.values[2:], self.log_boxes[1]):
-            bottom.addWidget(widget, widget in self.values)
-        column.setContentsMargins(20, 0, 12, 4)
-        column.addLayout(top)
-        column.addLayout(bottom)
-        for box in self.log_boxes:
-            box.clicked.connect(
-                lambda: self._change_draft(
-                    log_x=self.log_boxes[0].isChecked(), log_y=self.log_boxes[1].isChecked()
-                )
-            )
-        self.find_link.clicked.connect(lambda: self._find_similar(None))
-        self.box_link.clicked.connect(self._await_box)
+        self.log_boxes = [
+            create_checkbox(text, self._set_log_axes) for text in (tr("Log x"), tr("Log y"))
+        ]
+        self.find_link = LinkButton(tr("Find similar"), on_clicked=lambda: self._find_similar(None))
+        self.box_link = LinkButton(
+            tr("In a box"),
+            on_clicked=self._await_box,
+            tooltip=tr("Find similar markers within a box that you drag."),
+        )
+        (x1, x2, y1, y2), (log_x, log_y) = map(Stretch, self.values), self.log_boxes
+        create_column(
+            self,
+            create_row(None, Stretch(self.prompt), self.find_link, self.box_link),
+            create_row(None, x1, x2, log_x, y1, y2, log_y),
+            margins=(20, 0, 12, 4),
+        )
         self._calibration: AxisCalibration | None = None
         self._workspace.changed.connect(self._refresh_fields)
         QTimer.singleShot(0, self, self._refresh_fields)  # once it has a parent
@@ -117,6 +114,9 @@ class PictureBar(QWidget):
             self._change_draft(
                 values=(*picture.draft.values[:index], value, *picture.draft.values[index + 1 :])
             )
+
+    def _set_log_axes(self) -> None:
+        self._change_draft(log_x=self.log_boxes[0].isChecked(), log_y=self.log_boxes[1].isChecked())
 
     def _change_draft(self, **changes: Any) -> None:
         if (picture := self._workspace.document.picture) is not None:

@@ -72,7 +72,7 @@ class QueryMarkers(Overlay):
                     continue
                 x, y = to_plot_x(marker_array[0, mask]), to_plot_y(marker_array[1, mask])
                 low, high = (to_plot_y if is_vertical else to_plot_x)(marker_array[2:4, mask])
-                is_long = high - low > _MIN_BAR_LENGTH * canvas.pixel_size[is_vertical]
+                is_long = high - low > _MIN_BAR_LENGTH * canvas.pixel_size[1 if is_vertical else 0]
                 if 0 < is_long.sum() <= _MAX_BARS:
                     x0, y0, x1, y1 = (x, low, x, high) if is_vertical else (low, y, high, y)
                     plot_painter.draw_segments(

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QMessageBox, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QMessageBox, QSizePolicy, QWidget
 
 from regress_gui.core.data.column import Column
 from regress_gui.core.data.refusal import Refusal
@@ -20,6 +20,7 @@ from regress_gui.ui.files.dialogs import ask_open_paths
 from regress_gui.ui.predict.field import QueryField
 from regress_gui.ui.state.workspace import Workspace
 from regress_gui.ui.widgets.labels import LinkButton, PlainLabel, escape_mnemonics
+from regress_gui.ui.widgets.layouts import create_column, create_row
 lazy from regress_gui.files.paste import apply_locale
 lazy from regress_gui.files.queries import read_prediction_inputs, read_unknowns
 
@@ -45,11 +46,8 @@ class QueryInput(QWidget):
         self.field, self.error_label = field, PlainLabel(tone="warning", wrap=True)
         self._fields: list[QueryField] = []
         self._has_dilution: bool | None = None  # the answer, while the text is submitted again
-        self._row, self._column = QHBoxLayout(), QVBoxLayout(self)
-        self._column.setContentsMargins(0, 0, 0, 0)
-        self._column.setSpacing(3)
-        self._column.addLayout(self._row)
-        self._column.addWidget(self.error_label)
+        self._row = create_row(None)
+        self._column = create_column(self, self._row, self.error_label, spacing=3)
         self.error_label.hide()
         self._add_field(field, 0, 2)
 
@@ -86,14 +84,10 @@ class QueryInput(QWidget):
         field.cells_pasted.connect(lambda text: self._submit_text(text, is_typed=False))
         field.textEdited.connect(self.error_label.hide)
 
-    def _show_error(self, text: str) -> None:
-        self.error_label.setText(text)
-        self.error_label.setVisible(bool(text))
-
     def _apply_addition(self, addition: _Addition) -> None:
         self._workspace.update_queries(self._label, addition.change)
         self._workspace.status_message.emit(addition.remark)
-        self._show_error(addition.warning)
+        self.error_label.show_text(addition.warning)
         self.submitted.emit()
 
     def _on_return_pressed(self) -> None:
@@ -102,7 +96,7 @@ class QueryInput(QWidget):
         else:
             self.field.setFocus()
 
-    def _submit_text(self, text: str, is_typed: bool, options: ReadOptions = AUTOMATIC) -> None:
+    def _submit_text(self, text: str, options: ReadOptions = AUTOMATIC, *, is_typed: bool) -> None:
         options = apply_locale(text, options)
         workspace, parse_text = self._workspace, self.create_parser(text, is_typed)
         model = workspace.model
@@ -118,15 +112,17 @@ class QueryInput(QWidget):
 
         def on_error(refusal: Refusal) -> None:
             if isinstance(refusal, AmbiguousDilutionError):
-                self._ask_about_dilution(lambda: self._submit_text(text, is_typed, options))
+                self._ask_about_dilution(
+                    lambda: self._submit_text(text, options, is_typed=is_typed)
+                )
             elif isinstance(refusal, AmbiguousInputError):
                 workspace.ambiguity_found.emit(
                     text.encode(),
                     refusal,
-                    lambda selected: self._submit_text(text, is_typed, selected),
+                    lambda selected: self._submit_text(text, selected, is_typed=is_typed),
                 )
             else:
-                self._show_error(str(refusal))
+                self.error_label.show_text(str(refusal))
 
         workspace.jobs.start(
             object(),
@@ -175,12 +171,12 @@ class UnknownInput(QueryInput):
         self._add_field(self.name, 0, 1)
         self._add_field(self.sigma_field, 2, 1)
         QWidget.setTabOrder(self.name, self.field)
-        self.raw_checkbox, self.load_link = QCheckBox(), LinkButton(tr("Load samples…"))
+        self.raw_checkbox = QCheckBox()
+        self.load_link = LinkButton(tr("Load samples…"), on_clicked=self._load_samples)
         self.raw_checkbox.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.raw_checkbox.setToolTip(
             tr("The readings pass through the formula of y, as those of the standards do.")
         )
-        self.load_link.clicked.connect(self._load_samples)
         self._column.insertWidget(1, self.raw_checkbox)
         self._column.insertWidget(2, self.load_link)
 
@@ -205,35 +201,31 @@ class UnknownInput(QueryInput):
             self._has_dilution,
         )
         return self._create_sample_parser(
-            lambda options: read_unknowns(text, columns, options, has_dilution), is_typed
+            lambda options: read_unknowns(text, columns, options, has_dilution), is_typed=is_typed
         )
 
     def _load_samples(self) -> None:
         columns = _get_sample_columns(self._workspace)
         if paths := ask_open_paths(self, tr("Load samples")):
             parse_file = self._create_sample_parser(
-                lambda _: read_sample_file(paths[0], columns), False
+                lambda _: read_sample_file(paths[0], columns), is_typed=False
             )
             self._workspace.jobs.start(
                 object(),
                 lambda _: parse_file(AUTOMATIC),
                 self._apply_addition,
-                on_error=lambda refusal: self._show_error(str(refusal)),
+                on_error=lambda refusal: self.error_label.show_text(str(refusal)),
             )
 
     def _create_sample_parser(
         self,
         read_samples: Callable[[ReadOptions], tuple[list[UnknownSample], list[str]]],
+        *,
         is_typed: bool,
     ) -> _Parser:
-        document, is_raw = (
-            self._workspace.document,
-            self.raw_checkbox.isVisible() and self.raw_checkbox.isChecked(),
-        )
-        y, name = (
-            document.table.columns[self._workspace.model.y],
-            self.name.text().strip() * is_typed,
-        )
+        y = self._workspace.document.table.columns[self._workspace.model.y]
+        is_raw = self.raw_checkbox.isVisible() and self.raw_checkbox.isChecked()
+        name = self.name.text().strip() if is_typed else ""
         sigma_or_weight = (
             parse_entry(self.sigma_field.text()) if self.sigma_field.isVisible() else ""
         )
@@ -256,37 +248,8 @@ class UnknownInput(QueryInput):
                     )
                 )
             default_sigma = None if isinstance(sigma_or_weight, str) else sigma_or_weight
-            valid_samples = [
-                replace(
-                    s,
-                    name=name or s.name,
-                    sigma_or_weight=default_sigma
-                    if s.sigma_or_weight is None
-                    else s.sigma_or_weight,
-                    is_raw=s.is_raw or is_raw,
-                )
-                for s in samples
-                if s.readings
-            ]
-            readings = tr_plural(
-                "{count:,} reading",
-                "{count:,} readings",
-                sum(len(sample.readings) for sample in valid_samples),
-            )
-            said = tr(
-                "Read {readings} of {samples}.",
-                readings=readings,
-                samples=tr_plural("{count:,} sample", "{count:,} samples", len(valid_samples)),
-            )
-            skipped = [*ignored_names, *(s.name for s in samples if not s.readings)]
-            skipped_text = tr(
-                "Skipped: {items}{ending}",
-                items=", ".join(skipped[:12]),
-                ending="…" if skipped[12:] else ".",
-            )
-            return _Addition(
-                lambda q: _add_unknowns(q, valid_samples), said, skipped_text * bool(skipped)
-            )
+            defaults = UnknownSample((), name, default_sigma, is_raw=is_raw)
+            return _create_sample_addition(samples, ignored_names, defaults)
 
         return parse_text
 
@@ -327,6 +290,35 @@ def add_prediction_points(queries: Queries, values: list[tuple[float, ...]]) -> 
     """Append `values`. Duplicates within one paste are kept, so the results align with its rows."""
     is_duplicate = len(values) == 1 and values[0] in queries.predict_at
     return queries if is_duplicate else replace(queries, predict_at=(*queries.predict_at, *values))
+
+
+def _create_sample_addition(
+    samples: list[UnknownSample], ignored_names: list[str], defaults: UnknownSample
+) -> _Addition:
+    """Add the `samples` that have readings. `defaults` has what the other fields give."""
+    valid_samples = [
+        replace(
+            s,
+            name=defaults.name or s.name,
+            sigma_or_weight=(defaults if s.sigma_or_weight is None else s).sigma_or_weight,
+            is_raw=s.is_raw or defaults.is_raw,
+        )
+        for s in samples
+        if s.readings
+    ]
+    reading_count = sum(len(sample.readings) for sample in valid_samples)
+    remark = tr(
+        "Read {readings} of {samples}.",
+        readings=tr_plural("{count:,} reading", "{count:,} readings", reading_count),
+        samples=tr_plural("{count:,} sample", "{count:,} samples", len(valid_samples)),
+    )
+    skipped = [*ignored_names, *(s.name for s in samples if not s.readings)]
+    warning = tr(
+        "Skipped: {items}{ending}",
+        items=", ".join(skipped[:12]),
+        ending="…" if skipped[12:] else ".",
+    )
+    return _Addition(lambda q: _add_unknowns(q, valid_samples), remark, warning if skipped else "")
 
 
 def _add_unknowns(queries: Queries, samples: list[UnknownSample]) -> Queries:

@@ -14,8 +14,8 @@ from regress_gui.present.results.query_tables import QueryTable
 
 @dataclass(frozen=True, eq=False)
 class QueryType:
-    """`descriptions` are the tooltips of QueryTableView. `remove_rows` gets the queries
-    that are shown and some rows of them, and deletes those from the queries of any fit.
+    """`descriptions` are tooltips, keyed by row name or by column name suffix. `remove_rows` gets
+    the queries that are shown and some rows of them, and deletes those from the queries of any fit.
 
     With a `flag`, a row's note is replaced by an asterisk, which that sentence explains.
     """

@@ -13,10 +13,11 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QColor, QContextMenuEvent, QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QTableView
 
-from regress_gui.i18n.messages import tr
-from regress_gui.present.results.query_tables import SAMPLE
+from regress_gui.i18n.messages import capitalize_text, tr
 from regress_gui.present.results.tables import TextTable
 from regress_gui.ui.commands.row_commands import create_popup_menu
+from regress_gui.ui.predict.query_types import UNKNOWNS, QueryType
+from regress_gui.ui.table.painting import list_selected_rows
 from regress_gui.ui.widgets.appearance import get_current_theme
 from regress_gui.ui.widgets.labels import escape_tooltip
 
@@ -40,12 +41,12 @@ _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 class _QueryTableModel(QAbstractTableModel):
-    def __init__(self, parent: QTableView) -> None:
+    def __init__(self, parent: QTableView, descriptions: Mapping[str, str]) -> None:
         super().__init__(parent)
         self.table = TextTable((), ())
         self.titles: list[str] = []
         self.flagged: frozenset[int] = frozenset()
-        self.descriptions: Mapping[str, str] = {}
+        self.descriptions = descriptions
         self.is_stale = False
 
     def rowCount(self, parent: _Index | None = None) -> int:
@@ -57,7 +58,8 @@ class _QueryTableModel(QAbstractTableModel):
     def data(self, index: _Index, role: int = _TEXT) -> object:
         if role == _TEXT:
             row, column = index.row(), index.column()
-            return self.table.rows[row][column] + FLAG * (not column and row in self.flagged)
+            is_flagged = not column and row in self.flagged
+            return self.table.rows[row][column] + (FLAG if is_flagged else "")
         if role == _ALIGNMENT:
             return self._get_alignment(index.column())
         if role == _COLOUR and (self.is_stale or index.row() in self.flagged):
@@ -90,18 +92,17 @@ class _QueryTableModel(QAbstractTableModel):
 
 
 class QueryTableView(QTableView):
-    """`descriptions` are tooltips, keyed by row name or by column name suffix."""
-
     copy_requested = Signal()
     paste_requested = Signal()
     removal_requested = Signal()
 
-    def __init__(self, name: str, descriptions: Mapping[str, str], removable: bool) -> None:
+    def __init__(self, query_type: QueryType) -> None:
         super().__init__(showGrid=False, wordWrap=False)
         self.setTabKeyNavigation(False)
-        self.setAccessibleName(name)
-        self._cells, self._removable = _QueryTableModel(self), removable
-        self._cells.descriptions = descriptions
+        self.setAccessibleName(capitalize_text(query_type.name))
+        self._cells = _QueryTableModel(self, query_type.descriptions)
+        self._removable = query_type.remove_rows is not None
+        self._has_sample_names = query_type is UNKNOWNS
         self._widths: list[tuple[int, int]] = []  # minimum and preferred
         self.setModel(self._cells)
         self.setAlternatingRowColors(True)
@@ -115,14 +116,12 @@ class QueryTableView(QTableView):
     @property
     def preferred_width(self) -> int:
         scrolls = len(self._cells.table.rows) > _MAX_VISIBLE_ROWS
-        bar = self.verticalScrollBar().sizeHint().width() * scrolls
+        bar = self.verticalScrollBar().sizeHint().width() if scrolls else 0
         return sum(preferred for _, preferred in self._widths) + bar + 2 * self.frameWidth()
 
     @property
     def selected_rows(self) -> list[int]:
-        selection = self.selectionModel().selection()
-        spans = map(selection.at, range(selection.count()))
-        return sorted({row for span in spans for row in range(span.top(), span.bottom() + 1)})
+        return list_selected_rows(self)
 
     def show_table(self, table: TextTable, flagged: frozenset[int]) -> None:
         cells = self._cells
@@ -185,8 +184,8 @@ class QueryTableView(QTableView):
         """
         cells, advance, widths = self._cells, self.fontMetrics().horizontalAdvance, []
         for column, texts in enumerate(zip(*cells.table.rows, strict=True)):
-            content = advance(max(texts, key=len) + FLAG * bool(cells.flagged and not column))
-            if not column and cells.table.header[0] == SAMPLE:
+            content = advance(max(texts, key=len) + (FLAG if cells.flagged and not column else ""))
+            if not column and self._has_sample_names:
                 minimum, content = min(content, _MAX_NAME_WIDTH // 2), min(content, _MAX_NAME_WIDTH)
             else:
                 minimum = content
@@ -220,9 +219,8 @@ class QueryTableView(QTableView):
             self._cells.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, len(self._widths) - 1)
         rows = min(len(self._cells.table.rows), _MAX_VISIBLE_ROWS)
         height = rows * self.verticalHeader().defaultSectionSize() + 2 * self.frameWidth()
-        height += self.horizontalScrollBar().sizeHint().height() * (
-            extra_width + shrinkable_width < 0
-        )
+        if extra_width + shrinkable_width < 0:
+            height += self.horizontalScrollBar().sizeHint().height()
         self.setFixedHeight(height + self.horizontalHeader().sizeHint().height())
 
 

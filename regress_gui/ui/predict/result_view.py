@@ -5,20 +5,21 @@ from dataclasses import dataclass
 from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QApplication, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QApplication, QWidget
 
 from regress_gui.core.analysis.fit_analysis import FitAnalysis
 from regress_gui.core.data.block import Block, Cells
 from regress_gui.core.data.progress import Progress
 from regress_gui.core.inference.queries import QueryResults
 from regress_gui.core.regression.design import Design
-from regress_gui.i18n.messages import capitalize_text, tr, tr_plural
+from regress_gui.i18n.messages import tr, tr_plural
 from regress_gui.present.results.query_tables import NOTE, group_messages
 from regress_gui.present.results.tables import TextTable
 from regress_gui.ui.predict.query_types import PREDICTIONS, UNKNOWNS, QueryType
 from regress_gui.ui.predict.result_table import FLAG, QueryTableView
 from regress_gui.ui.state.workspace import Workspace
 from regress_gui.ui.widgets.labels import LinkButton, PlainLabel
+from regress_gui.ui.widgets.layouts import create_column
 lazy from regress_gui.files.formats.csv_writer import format_tsv
 
 
@@ -62,27 +63,23 @@ class QueryResultView(QWidget):
         super().__init__()
         self._workspace, self.query_type = workspace, query_type
         self._displayed: tuple[FitAnalysis, FormattedResult] | None = None
-        self.table = QueryTableView(
-            capitalize_text(query_type.name), query_type.descriptions, bool(query_type.remove_rows)
-        )
+        self.table = QueryTableView(query_type)
         self.flag_label = PlainLabel(f"{FLAG.strip()} {query_type.flag}", "warning", wrap=True)
         self.notes = PlainLabel(tone="muted", wrap=True)
-        self.copy_link, self.clear_link = LinkButton(tr("Copy")), LinkButton(tr("Clear"))
+        self.copy_link = LinkButton(
+            tr("Copy"),
+            on_clicked=lambda: self._copy_rows(self._rows),
+            tooltip=tr("Copy at full precision, for a spreadsheet."),
+        )
+        self.clear_link = LinkButton(tr("Clear"), on_clicked=lambda: self._remove_rows(self._rows))
         self.links = (
             (self.copy_link, self.clear_link) if query_type.remove_rows else (self.copy_link,)
         )
         self.clear_link.setParent(self)
-        self.copy_link.setToolTip(tr("Copy at full precision, for a spreadsheet."))
         for link in (self.copy_link, self.clear_link):
             link.setAccessibleName(f"{link.text()} {query_type.name}")
             link.hide()
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(3)
-        for widget in (self.table, self.flag_label, self.notes):
-            column.addWidget(widget)
-        self.copy_link.clicked.connect(lambda: self._copy_rows(self._rows))
-        self.clear_link.clicked.connect(lambda: self._remove_rows(self._rows))
+        create_column(self, self.table, self.flag_label, self.notes, spacing=3)
         self.table.copy_requested.connect(
             lambda: self._copy_rows(self.table.selected_rows or self._rows)
         )
@@ -100,9 +97,8 @@ class QueryResultView(QWidget):
             self.table.show_table(formatted.table, formatted.flagged)
             self.table.setVisible(bool(self._rows))
             self.flag_label.setVisible(bool(formatted.flagged))
-            self.notes.setText("\n".join(formatted.notes))
+            self.notes.show_text("\n".join(formatted.notes))
             self.notes.set_tone("muted" if self._rows else "warning")
-            self.notes.setVisible(bool(formatted.notes))
 
     @property
     def _rows(self) -> range:

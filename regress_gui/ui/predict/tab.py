@@ -6,13 +6,16 @@ from functools import partial
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QScrollArea, QWidget
 
 from regress_gui.core.analysis.fit_analysis import FitAnalysis
+from regress_gui.core.analysis.series import Series
 from regress_gui.core.data.progress import Progress
+from regress_gui.core.document.document import SeriesId
 from regress_gui.core.document.figure import AxisSpec
 from regress_gui.core.inference.queries import QueryResults, evaluate_queries_with_coverage
 from regress_gui.i18n.messages import decapitalize_text, tr
+from regress_gui.present.plot.scene import Scene
 from regress_gui.ui.fit.band_fields import BandChoice, LevelEntry
 from regress_gui.ui.fit.group_field import GroupField
 from regress_gui.ui.plot.canvas import Canvas
@@ -23,8 +26,9 @@ from regress_gui.ui.predict.query_types import QUERY_TYPES, QueryType
 from regress_gui.ui.predict.result_view import FormattedResult, QueryResultView
 from regress_gui.ui.predict.trace_cursor import TraceCursor
 from regress_gui.ui.state.background_query import BackgroundQuery
-from regress_gui.ui.widgets.fields import create_form_layout
+from regress_gui.ui.widgets.fields import create_checkbox, create_form_layout
 from regress_gui.ui.widgets.labels import PlainLabel, escape_tooltip
+from regress_gui.ui.widgets.layouts import Stretch, create_column, create_row
 from regress_gui.ui.widgets.title_row import TitleRow
 
 _MARGIN = 14
@@ -34,6 +38,7 @@ _MARGIN = 14
 class _SeriesResults:
     """The query results of one series."""
 
+    series: Series
     query_results: QueryResults
     formatted: dict[QueryType, FormattedResult | None]
 
@@ -44,9 +49,9 @@ class PredictTab(QWidget):
         super().__init__()
         workspace = self._workspace = canvas.workspace
         self._request_width = request_width
-        self._results: tuple[FitAnalysis, dict[str, _SeriesResults]] | None = None
+        self._results: dict[SeriesId, _SeriesResults] = {}
         self._displayed_state: object = None
-        self._group = ""
+        self._displayed_id: SeriesId | None = None
         self._scroll_target: QueryResultView | None = None
         self._titles: list[tuple[TitleRow, QueryResultView]] = []
         self.views = {
@@ -58,43 +63,61 @@ class PredictTab(QWidget):
         self.band, self.level = BandChoice(workspace), LevelEntry(workspace)
         self.x_values, self.unknowns = PredictionInput(workspace), UnknownInput(workspace)
         self.formulas = FormulaInput(workspace)
-        self.trace_checkbox = _create_checkbox(
-            tr("Trace"), tr("Drag it along the line to read off y.")
+        self.trace_checkbox = QCheckBox(tr("Trace"))
+        self.trace_checkbox.setToolTip(escape_tooltip(tr("Drag it along the line to read off y.")))
+        self.differences = create_checkbox(
+            tr("Bland-Altman plot"),
+            self._show_differences,
+            tr("Plot the differences against the means."),
         )
-        self.limits = _create_checkbox(
+        self._create_query_checkboxes()
+        self._build_layout()
+        self._connect_signals()
+
+    def _create_query_checkboxes(self) -> None:
+        def create_toggle(
+            name: str, query_type: QueryType, text: str, description: str
+        ) -> QCheckBox:
+            return create_checkbox(
+                text,
+                lambda is_checked: self._set_query(name, query_type, text, is_shown=is_checked),
+                description,
+            )
+
+        self.limits = create_toggle(
+            "limits",
+            query_types.LIMITS,
             tr("Detection limits and standards"),
             tr("The limits of detection and quantification, and the back-calculated standards."),
         )
-        self.x_intercept = _create_checkbox(tr("x-intercept"), tr("Where the line crosses y = 0."))
-        self.extreme_lines = _create_checkbox(
-            tr("Max/min slope"), tr("The extreme lines that pass through every error bar.")
+        self.x_intercept = create_toggle(
+            "x_intercept",
+            query_types.DERIVED,
+            tr("x-intercept"),
+            tr("Where the line crosses y = 0."),
         )
-        self.compare_weights = _create_checkbox(
+        self.extreme_lines = create_toggle(
+            "extreme_lines",
+            query_types.EXTREME_LINES,
+            tr("Max/min slope"),
+            tr("The extreme lines that pass through every error bar."),
+        )
+        self.compare_weights = create_toggle(
+            "compare_weights",
+            query_types.WEIGHTINGS,
             tr("Compare weights"),
             tr("No weights, 1/x and 1/x², by the error of the back-calculated standards."),
         )
-        self.agreement = _create_checkbox(
+        self.agreement = create_toggle(
+            "agreement",
+            query_types.AGREEMENT,
             tr("Method comparison"),
             tr("The identity line, and the bias and limits of agreement of y − x."),
         )
-        self.differences = _create_checkbox(
-            tr("Bland-Altman plot"), tr("Plot the differences against the means.")
-        )
-        self.differences.clicked.connect(self._show_differences)
-        self._build_layout()
-        self._connect_signals()
 
     def _connect_signals(self) -> None:
         workspace = self._workspace
         self.trace_checkbox.toggled.connect(self.cursor_panel.setVisible)
-        for checkbox, query_type, name in (
-            (self.compare_weights, query_types.WEIGHTINGS, "compare_weights"),
-            (self.agreement, query_types.AGREEMENT, "agreement"),
-            (self.limits, query_types.LIMITS, "limits"),
-            (self.x_intercept, query_types.DERIVED, "x_intercept"),
-            (self.extreme_lines, query_types.EXTREME_LINES, "extreme_lines"),
-        ):
-            checkbox.clicked.connect(partial(self._toggle_query, checkbox, query_type, name))
         for query_input, query_type in (
             (self.x_values, query_types.PREDICTIONS),
             (self.unknowns, query_types.UNKNOWNS),
@@ -115,42 +138,37 @@ class PredictTab(QWidget):
             workspace,
             lambda: workspace.analysis,
             _compute_results,
-            self._show_results,
+            self._set_results,
             self._mark_stale,
         )
         workspace.changed.connect(self._sync_with_workspace)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._sync_with_workspace()
-        if self._results is not None:
-            self._show_results(*self._results)
+        if self._results:
+            self._show_results()
 
     def hideEvent(self, event: QHideEvent) -> None:
         self.markers.show_results(None, QueryResults())
 
     def _build_layout(self) -> None:
-        top, pair = QWidget(), QHBoxLayout()
-        pair.setSpacing(6)
-        pair.addWidget(self.band, 3)
-        pair.addWidget(self.level, 1)
-        self._form = create_form_layout(top)
+        self._form = create_form_layout(top := QWidget())
         self._form.addRow(tr("Group"), self.group)
-        self._form.addRow(tr("Band"), pair)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(_MARGIN, 12, _MARGIN, 12)
+        self._form.addRow(
+            tr("Band"), create_row(None, Stretch(self.band, 3), Stretch(self.level), spacing=6)
+        )
         self._inverse = QWidget()
-        inverse = QVBoxLayout(self._inverse)
-        inverse.setContentsMargins(0, 0, 0, 0)
-        for widget in (
+        create_column(
+            self._inverse,
             *self._create_section(tr("Calibrate: x from y"), query_types.UNKNOWNS, self.unknowns),
             self.limits,
             *self._create_section(tr("Limits"), query_types.LIMITS),
             *self._create_section(tr("Back-calculated standards"), query_types.STANDARDS),
             self.compare_weights,
             *self._create_section(tr("Weights compared"), query_types.WEIGHTINGS),
-        ):
-            inverse.addWidget(widget)
-        for widget in (
+        )
+        create_column(
+            self,
             top,
             self.error_label,
             *self._create_section(tr("Predict: y from x"), query_types.PREDICTIONS, self.x_values),
@@ -165,9 +183,9 @@ class PredictTab(QWidget):
             self.agreement,
             self.differences,
             *self._create_section(tr("Agreement"), query_types.AGREEMENT),
-        ):
-            column.addWidget(widget)
-        column.addStretch()
+            Stretch(),
+            margins=(_MARGIN, 12, _MARGIN, 12),
+        )
         self.error_label.hide()
         self.cursor_panel.hide()
 
@@ -195,8 +213,8 @@ class PredictTab(QWidget):
         self.differences.setVisible(queries.agreement)
         self.x_intercept.setChecked(queries.x_intercept)
         self.extreme_lines.setChecked(queries.extreme_lines)
-        if self._group != workspace.series.group and self._results is not None:
-            self._show_results(*self._results)
+        if workspace.series.id != self._displayed_id and workspace.series.id in self._results:
+            self._show_results()
         state = document.table.columns, model, document.figure, scene.groups, workspace.series.id
         if (controls := (state, scene.predictor_index, id(queries))) == self._displayed_state:
             return
@@ -224,14 +242,15 @@ class PredictTab(QWidget):
         )
         self._workspace.set_figure(tr("Change plot"), figure)
 
-    def _toggle_query(self, checkbox: QCheckBox, query_type: QueryType, name: str) -> None:
-        if is_checked := checkbox.isChecked():
+    def _set_query(self, name: str, query_type: QueryType, text: str, *, is_shown: bool) -> None:
+        """Set the field `name` of the queries, whose check box is labelled `text`."""
+        if is_shown:
             self._scroll_to_when_ready(self.views[query_type])
         self._workspace.update_queries(
-            tr("Show {name}", name=decapitalize_text(checkbox.text()))
-            if is_checked
-            else tr("Hide {name}", name=decapitalize_text(checkbox.text())),
-            partial(replace, **{name: is_checked}),
+            tr("Show {name}", name=decapitalize_text(text))
+            if is_shown
+            else tr("Hide {name}", name=decapitalize_text(text)),
+            partial(replace, **{name: is_shown}),
         )
         self._sync_with_workspace()  # in case the edit was refused
 
@@ -240,33 +259,35 @@ class PredictTab(QWidget):
         self._scroll_target = view
 
     def _mark_stale(self) -> None:
-        self._results = None
+        self._results = {}
         self.markers.show_results(None, QueryResults())
         self.cursor_panel.mark_stale()
         for title, view in self._titles:
             title.set_updating(not view.isHidden() or view is self._scroll_target)
             view.table.mark_stale()
 
-    def _show_results(
-        self, analysis: FitAnalysis, results_by_group: dict[str, _SeriesResults]
-    ) -> None:
-        group = self._workspace.series.group
-        self._results, self._group = (analysis, results_by_group), group
-        series_results, (fit, reason) = (
-            results_by_group.get(group, _SeriesResults(QueryResults(), {})),
-            analysis.get_fit(group),
+    def _set_results(self, _analysis: FitAnalysis, results: dict[SeriesId, _SeriesResults]) -> None:
+        self._results = results
+        self._show_results()
+
+    def _show_results(self) -> None:
+        """Show the results of the active series; while they are computed, those of the first."""
+        series_results = self._results.get(self._workspace.series.id) or next(
+            iter(self._results.values())
         )
-        self.error_label.setText(tr("There is no fit yet. {reason}", reason=reason))
-        self.error_label.setVisible(fit is None)
+        series = series_results.series
+        self._displayed_id = series.id
+        self.error_label.setText(tr("There is no fit yet. {reason}", reason=series.error_message))
+        self.error_label.setVisible(series.fit is None)
         for title, view in self._titles:
-            view.show_results(analysis, series_results.formatted.get(view.query_type))
+            view.show_results(series.analysis, series_results.formatted[view.query_type])
             title.set_updating(False)
             if view.query_type.remove_rows is None:
                 title.setVisible(not view.isHidden() and not view.table.isHidden())
         self.markers.show_results(
-            analysis.model if self.isVisible() else None, series_results.query_results
+            series.model if self.isVisible() else None, series_results.query_results
         )
-        self.cursor_panel.set_fit(analysis.design, fit, series_results.query_results)
+        self.cursor_panel.set_fit(series.design, series.fit, series_results.query_results)
         widths = [
             view.table.preferred_width for view in self.views.values() if view.table.isVisible()
         ]
@@ -285,25 +306,16 @@ class PredictTab(QWidget):
             area.ensureVisible(0, top - 70, 0, 0)
 
 
-def _create_checkbox(text: str, description: str) -> QCheckBox:
-    checkbox = QCheckBox(text)
-    checkbox.setToolTip(escape_tooltip(description))
-    return checkbox
-
-
-def _compute_results(analysis: FitAnalysis, progress: Progress) -> dict[str, _SeriesResults]:
-    """Return the results by group name; "" for an ungrouped fit."""
-    design, query_results = analysis.design, evaluate_queries_with_coverage(analysis, progress)
-    if design is None:
-        return {}
-    results_by_group = {}
-    for name, group_results in (query_results.groups or {"": query_results}).items():
+def _compute_results(analysis: FitAnalysis, progress: Progress) -> dict[SeriesId, _SeriesResults]:
+    all_results, results = evaluate_queries_with_coverage(analysis, progress), {}
+    for series in Scene.from_analysis(analysis).series:
         progress(1.0)
-        results_by_group[name] = _SeriesResults(
-            group_results,
-            {
-                query_type: FormattedResult.from_results(query_type, design, group_results)
-                for query_type in QUERY_TYPES
-            },
-        )
-    return results_by_group
+        design, query_results = series.design, all_results.for_series(series)
+        formatted = {
+            query_type: FormattedResult.from_results(query_type, design, query_results)
+            if design
+            else None
+            for query_type in QUERY_TYPES
+        }
+        results[series.id] = _SeriesResults(series, query_results, formatted)
+    return results

@@ -3,7 +3,7 @@
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QHBoxLayout, QSlider, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QSlider, QWidget
 
 from regress_gui.core.inference.coverage import Coverage
 from regress_gui.core.inference.prediction import Prediction, predict_point
@@ -21,6 +21,7 @@ from regress_gui.ui.plot.painter import PlotPainter
 from regress_gui.ui.predict.query_inputs import add_prediction_points
 from regress_gui.ui.widgets.appearance import with_opacity
 from regress_gui.ui.widgets.labels import LinkButton
+from regress_gui.ui.widgets.layouts import Stretch, create_column, create_row
 from regress_gui.ui.widgets.statistic_list import StatisticListView
 
 _STEPS = 200
@@ -40,22 +41,19 @@ class TraceCursor(QWidget):
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setMaximum(_STEPS)
         self.slider.setAccessibleName(tr("Cursor along the line"))
-        self.statistics, self.keep_link = StatisticListView(), LinkButton(tr("Keep"))
-        self.keep_link.setToolTip(tr("Add this x to the predictions, and so to the report."))
+        self.statistics = StatisticListView()
+        self.keep_link = LinkButton(
+            tr("Keep"),
+            on_clicked=self._keep_prediction,
+            tooltip=tr("Add this x to the predictions, and so to the report."),
+        )
         self._overlay = _CursorOverlay(self, canvas)
-        top = QHBoxLayout()
-        top.addWidget(self.slider, 1)
-        top.addWidget(self.keep_link)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.addLayout(top)
-        column.addWidget(self.statistics)
+        create_column(self, create_row(None, Stretch(self.slider), self.keep_link), self.statistics)
         self.slider.actionTriggered.connect(
             lambda: self.slide_to(
                 self.slider.sliderPosition() / _STEPS * canvas.plot_viewport.width
             )
         )
-        self.keep_link.clicked.connect(self._keep_prediction)
         canvas.viewport_changed.connect(self._update_reading)
 
     def set_fit(

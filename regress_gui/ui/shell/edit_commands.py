@@ -4,9 +4,10 @@ from collections.abc import Callable
 from typing import Protocol, runtime_checkable
 
 from PySide6.QtCore import QBuffer
-from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QComboBox, QLabel, QLineEdit
+from PySide6.QtWidgets import QApplication, QLabel, QLineEdit
 
 from regress_gui.ui.table.view import TableView
+from regress_gui.ui.widgets.shortcut_filter import find_line_edit
 
 
 @runtime_checkable
@@ -57,7 +58,6 @@ class EditCommands:
             target.selectAll()
 
     def _get_target(self) -> QLineEdit | QLabel | ResultView:
-        focus: object = self._table.window().focusWidget()
-        if isinstance(focus, QComboBox | QAbstractSpinBox):
-            focus = focus.findChild(QLineEdit)
+        widget = self._table.window().focusWidget()
+        focus: object = find_line_edit(widget) or widget
         return focus if isinstance(focus, QLineEdit | QLabel | ResultView) else self._table

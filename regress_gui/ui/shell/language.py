@@ -23,8 +23,8 @@ def install_language(app: QCoreApplication, requested: str | None) -> None:
     """Set the language and number marks. The window's modules must be imported after this."""
     system = QLocale.system()
     language = match_language([requested or _read_saved_language(), *system.uiLanguages()])
-    has_comma = system.decimalPoint() == ","
-    set_process_conventions(Conventions(language, ".,"[has_comma], system.groupSeparator()))
+    decimal_mark = "," if system.decimalPoint() == "," else "."
+    set_process_conventions(Conventions(language, decimal_mark, system.groupSeparator()))
     if language != SOURCE_LANGUAGE:  # Qt's own buttons and dialogs
         translator = QTranslator(app)
         directory = QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)

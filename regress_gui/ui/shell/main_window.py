@@ -16,7 +16,6 @@ from PySide6.QtWidgets import (
     QMainWindow,
     QMessageBox,
     QSplitter,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -48,6 +47,7 @@ from regress_gui.ui.state.workspace import Workspace
 from regress_gui.ui.table.cell_commands import CellCommands
 from regress_gui.ui.table.view import TableView, is_number_start
 from regress_gui.ui.widgets.appearance import get_current_theme, load_icon
+from regress_gui.ui.widgets.layouts import Stretch, create_column
 from regress_gui.ui.widgets.notice import Notice
 from regress_gui.version import VERSION
 lazy from regress_gui.ui.format.dialog import FormatDialog
@@ -92,20 +92,7 @@ class MainWindow(QMainWindow):
         self.setWindowIcon(load_icon("app", 256))
         self._apply_theme()
         self._restore_layout()
-        workspace.error_reported.connect(self.notice.show_warning)
-        workspace.selection_changed.connect(self.bars.sync_with_workspace)
-        workspace.presenting_changed.connect(self.bars.sync_with_workspace)
-        workspace.changed.connect(self._sync_with_workspace)
-        self.file_state.changed.connect(self._sync_with_workspace)
-        workspace.loaded.connect(self._focus_empty_canvas)
-        self.tables.export_requested.connect(self.exporter.export_table)
-        self.tables.height_requested.connect(
-            lambda height: self._sections.setSizes([self._sections.height() - height, height])
-        )
-        self.canvas.format_requested.connect(self.show_format_dialog)
-        self.table.columns_resized.connect(self._widen_table_pane)
-        self.status.counts_link.clicked.connect(self.show_unused_rows)
-        self.status.import_link.clicked.connect(self._on_import_link_clicked)
+        self._connect_signals()
         self._sync_with_workspace()
         self.canvas.setFocus()
 
@@ -264,27 +251,36 @@ class MainWindow(QMainWindow):
             ),
         }
 
+    def _connect_signals(self) -> None:
+        workspace = self.workspace
+        workspace.error_reported.connect(self.notice.show_warning)
+        workspace.selection_changed.connect(self.bars.sync_with_workspace)
+        workspace.presenting_changed.connect(self.bars.sync_with_workspace)
+        workspace.changed.connect(self._sync_with_workspace)
+        self.file_state.changed.connect(self._sync_with_workspace)
+        workspace.loaded.connect(self._focus_empty_canvas)
+        self.tables.export_requested.connect(self.exporter.export_table)
+        self.tables.height_requested.connect(
+            lambda height: self._sections.setSizes([self._sections.height() - height, height])
+        )
+        self.canvas.format_requested.connect(self.show_format_dialog)
+        self.table.columns_resized.connect(self._widen_table_pane)
+        self.status.counts_link.clicked.connect(self.show_unused_rows)
+        self.status.import_link.clicked.connect(self._on_import_link_clicked)
+
     def _build_layout(self) -> None:
-        self.plots = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=3)
+        self.plots, self._sections = (
+            QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=3)
+            for _ in range(2)
+        )
         self.centre = QWidget(autoFillBackground=True)
         self.centre.setMinimumWidth(310)
-        column = QVBoxLayout(self.centre)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(0)
-        column.addWidget(self.headline)
-        self._centre_column = column
-        self._sections = QSplitter(
-            Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=3
+        self._centre_column = create_column(
+            self.centre, self.headline, Stretch(self._sections), spacing=0
         )
-        column.addWidget(self._sections, 1)
-        for splitter, widgets, stretches in (
-            (self.plots, (self.canvas, self.residuals), (3, 1)),
-            (self._sections, (self.plots, self.tables), (1, 0)),
-            (self.panes, (self.table, self.centre, self.panel), (0, 1, 0)),
-        ):
-            for index, (widget, stretch) in enumerate(zip(widgets, stretches, strict=True)):
-                splitter.addWidget(widget)
-                splitter.setStretchFactor(index, stretch)
+        _fill_splitter(self.plots, {self.canvas: 3, self.residuals: 1})
+        _fill_splitter(self._sections, {self.plots: 1, self.tables: 0})
+        _fill_splitter(self.panes, {self.table: 0, self.centre: 1, self.panel: 0})
         self.panes.setCollapsible(1, False)
         self.setCentralWidget(self.panes)
         self.setStatusBar(self.status)
@@ -344,3 +340,9 @@ class MainWindow(QMainWindow):
     def _has_focus(self, pane: QWidget) -> bool:
         focus = QApplication.focusWidget()
         return focus is not None and pane.isAncestorOf(focus)
+
+
+def _fill_splitter(splitter: QSplitter, stretch_factors: dict[QWidget, int]) -> None:
+    for index, (widget, factor) in enumerate(stretch_factors.items()):
+        splitter.addWidget(widget)
+        splitter.setStretchFactor(index, factor)

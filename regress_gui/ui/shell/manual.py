@@ -4,10 +4,11 @@ from importlib.resources import files
 
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QTextCursor, QTextImageFormat
-from PySide6.QtWidgets import QDialog, QHBoxLayout, QListWidget, QTextBrowser, QWidget
+from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QWidget
 
 from regress_gui.i18n.conventions import get_conventions
 from regress_gui.i18n.messages import tr
+from regress_gui.ui.widgets.layouts import Stretch, create_row
 
 _PAGES = (
     *(
@@ -64,9 +65,7 @@ class ManualDialog(QDialog):
         self.page.document().setDocumentMargin(16)
         self.page.anchorClicked.connect(self._follow_link)
         self.contents.currentRowChanged.connect(self._show_page)
-        row = QHBoxLayout(self)
-        row.addWidget(self.contents)
-        row.addWidget(self.page, 1)
+        create_row(self, self.contents, Stretch(self.page), margins=None)
 
     def open_page(self, name: str) -> None:
         translated = f"{name}.{get_conventions().language}"

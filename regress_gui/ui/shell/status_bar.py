@@ -26,7 +26,7 @@ class StatusBar(QStatusBar):
         self.progress.setAccessibleName(tr("Progress"))
         self.progress.setMaximumHeight(self.fontMetrics().height())
         self.cancel_link, self.import_link, self.counts_link = (
-            LinkButton(tr("Cancel")),
+            LinkButton(tr("Cancel"), on_clicked=lambda: self.cancel_jobs(include_writes=True)),
             LinkButton(tone="muted"),
             LinkButton(),
         )
@@ -46,7 +46,6 @@ class StatusBar(QStatusBar):
         self._message_timer.timeout.connect(lambda: self.show_message(""))
         self._poll_timer = QTimer(self, interval=100)
         self._poll_timer.timeout.connect(self._show_progress)
-        self.cancel_link.clicked.connect(lambda: self.cancel_jobs(include_writes=True))
         workspace.jobs.changed.connect(self._on_jobs_changed)
         workspace.status_message.connect(self.show_message)
         workspace.changed.connect(self._sync_with_workspace)

@@ -9,7 +9,6 @@ from PySide6.QtWidgets import (
     QDialogButtonBox,
     QTreeWidget,
     QTreeWidgetItem,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -20,7 +19,9 @@ from regress_gui.core.regression.unused_rows import UNUSABLE, iterate_unused_row
 from regress_gui.i18n.messages import tr
 from regress_gui.present.results import descriptions
 from regress_gui.ui.state.workspace import Workspace
+from regress_gui.ui.widgets.fields import create_dialog_buttons
 from regress_gui.ui.widgets.labels import PlainLabel
+from regress_gui.ui.widgets.layouts import create_column
 
 _MAX_ENTRIES = 2_000
 _Entry = tuple[int | None, int, str]
@@ -47,16 +48,14 @@ class UnusedDialog(QDialog):
         self.list.setHeaderLabels([tr("Line in file"), tr("Row"), tr("Reason")])
         self.list.itemActivated.connect(self._select_entry)
         self._footer = PlainLabel(tr("Looking…"), "muted", wrap=True)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
-        buttons.rejected.connect(self.reject)
-        column = QVBoxLayout(self)
-        for widget in (
+        create_column(
+            self,
             PlainLabel("\n".join(lines) + ".", wrap=True),
             self.list,
             self._footer,
-            buttons,
-        ):
-            column.addWidget(widget)
+            create_dialog_buttons(self, QDialogButtonBox.StandardButton.Close),
+            margins=None,
+        )
         analysis = workspace.scene.analysis
         self.finished.connect(lambda: workspace.jobs.cancel("listing"))
         workspace.jobs.start("listing", lambda _: _collect_entries(analysis), self._show_entries)
@@ -67,11 +66,14 @@ class UnusedDialog(QDialog):
             QTreeWidgetItem(
                 self.list, [str(line or ""), "" if row is None else str(row + 1), reason]
             )
-        more = tr("Only the first {max_entries:,} are listed. ", max_entries=_MAX_ENTRIES) * (
-            len(entries) > _MAX_ENTRIES
+        is_truncated = len(entries) > _MAX_ENTRIES
+        more = (
+            tr("Only the first {max_entries:,} are listed. ", max_entries=_MAX_ENTRIES)
+            if is_truncated
+            else ""
         )
         self._footer.setText(
-            tr("{more}Double-click a row to see it in the table.", more=more) * bool(entries)
+            tr("{more}Double-click a row to see it in the table.", more=more) if entries else ""
         )
 
     def _select_entry(self, item: QTreeWidgetItem) -> None:
@@ -88,7 +90,7 @@ def _collect_entries(analysis: FitAnalysis) -> list[_Entry]:
     ]
     statuses = (*UNUSABLE, RowStatus.EXCLUDED, RowStatus.INVALID_WEIGHT)
     for row in islice(iterate_unused_rows(table, analysis.model, statuses), _MAX_ENTRIES + 1):
-        excluded_text = tr("excluded") + f": {row.reason}" * bool(row.reason)
+        excluded_text = tr("excluded") + (f": {row.reason}" if row.reason else "")
         entries.append(
             (row.row, row.line, excluded_text if row.status is RowStatus.EXCLUDED else row.reason)
         )

@@ -6,7 +6,6 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import (
     QDialog,
-    QDialogButtonBox,
     QFormLayout,
     QInputDialog,
     QLineEdit,
@@ -24,6 +23,7 @@ from regress_gui.i18n.messages import tr
 from regress_gui.ui.state.workspace import MAX_SYNCHRONOUS_ROWS
 from regress_gui.ui.table.painting import get_selected_ranges
 from regress_gui.ui.table.view import TableView
+from regress_gui.ui.widgets.fields import create_dialog_buttons
 
 
 class CellCommands:
@@ -36,7 +36,9 @@ class CellCommands:
         model = self._table.cells
         blocks = [
             (
-                model.get_rows(max(block.top() - (block.height() == 1), 0), block.bottom()),
+                model.get_rows(
+                    max(block.top() - 1, 0) if block.height() == 1 else block.top(), block.bottom()
+                ),
                 section - 1,
             )
             for block in get_selected_ranges(self._table)
@@ -144,11 +146,6 @@ class FillSeriesDialog(QDialog):
         self.start, self.step = QLineEdit("1"), QLineEdit("1")
         self.step.setToolTip(tr("For dates and times, in seconds."))
         self.count = QSpinBox(minimum=1, maximum=MAX_FILLED_ROWS, value=10)
-        buttons = QDialogButtonBox(
-            QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel
-        )
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
         form = QFormLayout(self)
         for label, field in (
             (tr("&Start"), self.start),
@@ -156,5 +153,5 @@ class FillSeriesDialog(QDialog):
             (tr("&Rows"), self.count),
         ):
             form.addRow(label, field)
-        form.addRow(buttons)
+        form.addRow(create_dialog_buttons(self))
         self.start.selectAll()

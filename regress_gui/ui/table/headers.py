@@ -68,7 +68,7 @@ class ColumnHeader(QHeaderView):
         for section in range(min(len(model.keys), _MAX_RESIZED_COLUMNS)):
             texts = [
                 max(model.get_texts(page, section), key=len, default=""),
-                "00.000" * bool(section),
+                "00.000" if section else "",
             ]
             is_time = (column := model.get_column(section)) is not None and column.is_time
             cells = min(

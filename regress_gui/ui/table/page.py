@@ -104,7 +104,7 @@ def _format_neutral_cells(cells: Cells, column: Column, is_long: bool) -> list[s
     max_decimals = max((count for count in decimals if count <= _MAX_PADDING), default=0)
     for i, count in zip(positional_indices, decimals, strict=True):
         if count < max_decimals and not has_spellings and (is_long or column.formula):
-            texts[i] += "." * (not count) + "0" * (max_decimals - count)
+            texts[i] += ("" if count else ".") + "0" * (max_decimals - count)
         texts[i] = texts[i].replace("-", "−")
     return [
         text if isinstance(values[row], str) else cells.get_text(row).replace("-", "−") or text

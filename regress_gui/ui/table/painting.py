@@ -28,6 +28,11 @@ def get_selected_ranges(view: QTableView) -> list[QItemSelectionRange]:
     return [selection.at(index) for index in range(selection.count())]
 
 
+def list_selected_rows(view: QTableView) -> list[int]:
+    blocks = get_selected_ranges(view)
+    return sorted({row for block in blocks for row in range(block.top(), block.bottom() + 1)})
+
+
 def paint_cells(
     view: QTableView,
     model: TableModel,
@@ -68,15 +73,17 @@ def paint_cells(
                 _paint_column(painter, model, page, section, cell, theme)
 
     content = page.build_data_key([s - 1 for s in spans if 0 < s < pinned_section])
-    roles = (
-        [model.get_axis_role(section) for section in spans],
-        len(model.workspace.document.fits) > 1,
-    )
-    key = content, roles, spans, area, row_height, tints, is_overlapping, theme
+    roles = [model.get_axis_role(section) for section in spans]
+    has_several_fits = len(model.workspace.document.fits) > 1
+    key = content, roles, has_several_fits, spans, area, row_height, tints, is_overlapping, theme
     cache.draw_pixmap(painter, key, QColor(theme.background), paint_data)
     for section, (left, width) in spans.items():
         if section >= pinned_section:
             _paint_column(painter, model, page, section, QRect(left, top, width, row_height), theme)
+    _paint_focus_frame(view, painter, theme)
+
+
+def _paint_focus_frame(view: QTableView, painter: QPainter, theme: Theme) -> None:
     if view.currentIndex().isValid() and view.hasFocus():
         painter.setPen(QPen(QColor(theme.point), 2, j=Qt.PenJoinStyle.MiterJoin))
         painter.drawRect(view.visualRect(view.currentIndex()).adjusted(1, 1, -1, -1))

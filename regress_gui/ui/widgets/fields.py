@@ -5,7 +5,10 @@ from collections.abc import Callable, Sequence
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
+    QCheckBox,
     QComboBox,
+    QDialog,
+    QDialogButtonBox,
     QFormLayout,
     QLineEdit,
     QSizePolicy,
@@ -15,6 +18,9 @@ from PySide6.QtWidgets import (
 )
 
 from regress_gui.ui.widgets.labels import escape_tooltip
+
+_Button = QDialogButtonBox.StandardButton
+_OK_CANCEL = _Button.Ok | _Button.Cancel
 
 
 class ChoiceField[T](QComboBox):
@@ -74,6 +80,24 @@ class EntryField(QLineEdit):
         if self.isModified():
             self.setModified(False)
             self._on_committed(self.text().strip())
+
+
+def create_checkbox(
+    text: str, on_clicked: Callable[..., object], description: str = ""
+) -> QCheckBox:
+    """Create a check box. `on_clicked` may take its new state; `description` is its tooltip."""
+    checkbox = QCheckBox(text)
+    checkbox.setToolTip(escape_tooltip(description))
+    checkbox.clicked.connect(on_clicked)
+    return checkbox
+
+
+def create_dialog_buttons(dialog: QDialog, buttons: _Button = _OK_CANCEL) -> QDialogButtonBox:
+    """Create the `buttons` that accept or reject `dialog`."""
+    box = QDialogButtonBox(buttons)
+    box.accepted.connect(dialog.accept)
+    box.rejected.connect(dialog.reject)
+    return box
 
 
 def create_form_layout(parent: QWidget) -> QFormLayout:

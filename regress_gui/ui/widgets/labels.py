@@ -1,6 +1,7 @@
 """Text widgets that follow the theme and never interpret user text as HTML."""
 
 import html
+from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPalette
@@ -33,6 +34,11 @@ class PlainLabel(QLabel):
             self.setSizePolicy(policy)
         self.set_tone(tone)
 
+    def show_text(self, text: str) -> None:
+        """Show `text`, or hide the label if `text` is empty."""
+        self.setText(text)
+        self.setVisible(bool(text))
+
     def set_tone(self, tone: str) -> None:
         self._tone = tone
         colour = QColor(getattr(get_current_theme(), tone))
@@ -63,8 +69,18 @@ class ElidedLabel(PlainLabel):
 class LinkButton(QAbstractButton):
     """A button styled as a link. Its text is plain, and is elided if necessary."""
 
-    def __init__(self, text: str = "", tone: str = "point") -> None:
+    def __init__(
+        self,
+        text: str = "",
+        tone: str = "point",
+        *,
+        on_clicked: Callable[..., object] | None = None,
+        tooltip: str = "",
+    ) -> None:
         super().__init__()
+        if on_clicked is not None:
+            self.clicked.connect(on_clicked)
+        self.setToolTip(tooltip)
         self.tone = tone
         self.setText(text)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
