@@ -59,8 +59,8 @@ def find_marker(image: Rgb, click: Pixel) -> FoundMarker | None:
     contrast = np.linalg.norm(patch - background, axis=2)
     is_on_ink = np.median(contrast[distances < 1.5]) > _MIN_CONTRAST
     hollow_radius = search_radius / 4  # reaches the outline of a hollow marker
-    for search_radius in (2.3, hollow_radius) if is_on_ink else (hollow_radius,):
-        near = distances < search_radius
+    for seed_radius in (2.3, hollow_radius) if is_on_ink else (hollow_radius,):
+        near = distances < seed_radius
         if contrast[near].max() < _MIN_CONTRAST:
             return None
         colour = np.median(patch[near & (contrast >= 0.85 * contrast[near].max())], axis=0)
