@@ -82,9 +82,7 @@ class Cells:
 
     def __getitem__(self, row: int) -> Cell:
         value = float(self.values[row])
-        if not math.isnan(value):
-            return value
-        return self.get_text(row)
+        return self.get_text(row) if math.isnan(value) else value
 
     def get_text(self, row: int) -> str:
         """Return the text at `row`, or the spelling of its number; "" if it has neither."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QWidget
 
@@ -14,6 +15,7 @@ from regress_gui.i18n.messages import tr
 from regress_gui.ui.state.workspace import Workspace
 from regress_gui.ui.widgets.fields import create_dialog_buttons
 from regress_gui.ui.widgets.labels import PlainLabel
+from regress_gui.ui.widgets.layouts import add_form_rows
 
 _Change = Callable[[Document, str, str], Document]
 """Takes a name and a formula."""
@@ -45,17 +47,15 @@ class ColumnDialog(QDialog):
                 index: name for name, index in get_formula_names(document.table.columns).items()
             }
             self.name.setPlaceholderText(tr("Optional"))
-            form.addRow(tr("&Formula"), self.formula)
-            form.addRow(
-                "",
-                PlainLabel(
-                    tr("Columns: {items}", items=", ".join(list(names.values())[:20])),
-                    "muted",
-                    True,
+            create_hint = partial(PlainLabel, tone="muted", wrap=True)
+            add_form_rows(
+                form,
+                (tr("&Formula"), self.formula),
+                (
+                    "",
+                    create_hint(tr("Columns: {items}", items=", ".join(list(names.values())[:20]))),
                 ),
-            )
-            form.addRow(
-                "", PlainLabel(tr("Functions: {items}", items=", ".join(FUNCTIONS)), "muted", True)
+                ("", create_hint(tr("Functions: {items}", items=", ".join(FUNCTIONS)))),
             )
         form.addRow(tr("&Name"), self.name)
         form.addRow(self._error_label)

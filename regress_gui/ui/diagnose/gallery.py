@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent, QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
@@ -14,6 +13,7 @@ from regress_gui.ui.state.workspace import Workspace
 from regress_gui.ui.widgets.appearance import create_scaled_font
 from regress_gui.ui.widgets.labels import ElidedLabel, LinkButton, PlainLabel, escape_tooltip
 from regress_gui.ui.widgets.layouts import Stretch, create_column, create_row
+from regress_gui.ui.widgets.timers import create_timer
 
 _MIN_TWO_COLUMN_WIDTH = 410
 _THUMBNAIL_ZOOM = 0.88
@@ -56,8 +56,7 @@ class PlotGallery(QWidget):
         self._enlarged_card: PlotCard | None = None
         self._diagnosis: DiagnosticPlots | None = None
         self._pending_plots: list[DiagnosticView] = []
-        self._update_timer = QTimer(self, singleShot=True)
-        self._update_timer.timeout.connect(self._show_next)
+        self._update_timer = create_timer(self, self._show_next)
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setSpacing(10)

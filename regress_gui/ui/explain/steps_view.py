@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
-from PySide6.QtCore import QEvent, QTimer, Signal
+from PySide6.QtCore import QEvent, Signal
 from PySide6.QtGui import QFontInfo
 from PySide6.QtWidgets import QWidget
 
@@ -18,6 +18,7 @@ from regress_gui.ui.state.jobs import JobRunner
 from regress_gui.ui.widgets.appearance import get_current_theme, set_bold
 from regress_gui.ui.widgets.labels import PlainLabel
 from regress_gui.ui.widgets.layouts import Stretch, create_column
+from regress_gui.ui.widgets.timers import create_timer
 
 _FORMULA_SCALE = 1.3  # relative to the text font, whose letters are larger at equal size
 _DELAY_MS = 15  # so that the edit itself is painted before the worker competes for the GIL
@@ -72,8 +73,7 @@ class StepsView(QWidget):
         self._started: tuple[_StepBuilder, FormulaStyle] | None = None
         self._rendered: _RenderedSteps | None = None
         self._views: list[_View] = []
-        self._delay_timer = QTimer(self, singleShot=True, interval=_DELAY_MS)
-        self._delay_timer.timeout.connect(self._start_rendering)
+        self._delay_timer = create_timer(self, self._start_rendering, _DELAY_MS)
         self._column = create_column(self, Stretch(), spacing=3)
 
     def show_steps(self, build_steps: _StepBuilder) -> None:

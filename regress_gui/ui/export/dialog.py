@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QSize, QTimer
+from PySide6.QtCore import QSize
 from PySide6.QtGui import QImage, QResizeEvent
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
 
@@ -15,6 +15,7 @@ from regress_gui.ui.export.preview import PagePreview
 from regress_gui.ui.state.jobs import JobRunner
 from regress_gui.ui.widgets.fields import create_dialog_buttons
 from regress_gui.ui.widgets.layouts import Stretch, create_column, create_row
+from regress_gui.ui.widgets.timers import create_timer
 lazy from regress_gui.report.exporters import render_preview
 
 _PREVIEWING = "previewing"
@@ -47,8 +48,7 @@ class ExportDialog(QDialog):
         create_row(self, side, Stretch(self.preview), margins=None, spacing=14)
         size = QSize(1000, 500 if form.settings.figure_only else 760)
         self.resize(size.boundedTo(self.screen().availableSize() * 0.92))
-        self._debounce_timer = QTimer(self, singleShot=True)
-        self._debounce_timer.timeout.connect(self._render_preview)
+        self._debounce_timer = create_timer(self, self._render_preview)
         form.changed.connect(self._schedule_preview)
         form.setFocus()
 

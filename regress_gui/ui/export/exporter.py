@@ -146,25 +146,23 @@ class Exporter(QObject):
         self._copy_result(tr("the figure"), render_image, QMimeData.setImageData)
 
     def copy_results(self) -> None:
-        def build_table(snapshot: Snapshot, _progress: Progress) -> tuple[str, str]:
-            return format_results_table(snapshot)
-
         def set_table(data: QMimeData, table: tuple[str, str]) -> None:
             data.setHtml(table[0])
             data.setText(table[1])
 
-        self._copy_result(tr("the results"), build_table, set_table)
+        self._copy_result(
+            tr("the results"), lambda snapshot, _: format_results_table(snapshot), set_table
+        )
 
     def copy_text(self, format_name: str) -> None:
-        def build_text(snapshot: Snapshot, _progress: Progress) -> str:
-            return format_text(format_name, snapshot)
-
         descriptions = {
             "formula": tr("a formula that takes x from A2"),
             "sentence": tr("the sentence"),
         }
         self._copy_result(
-            descriptions.get(format_name, tr("the equation")), build_text, QMimeData.setText
+            descriptions.get(format_name, tr("the equation")),
+            lambda snapshot, _: format_text(format_name, snapshot),
+            QMimeData.setText,
         )
 
     def _reset_document_id(self) -> None:

@@ -48,13 +48,19 @@ class ExportForm(QWidget):
 
     @property
     def settings(self) -> ExportSettings:
-        return replace(self._initial_settings, language=self.language.currentData())
+        figure = self._initial_settings.figure
+        return replace(
+            self._initial_settings,
+            language=self.language.currentData(),
+            figure=replace(figure, view=None) if self.fits_data.isChecked() else figure,
+        )
 
     @property
     def suffix(self) -> str:
         return str(self.format.currentData())
 
-    def _add_language_field(self) -> None:
+    def _add_common_fields(self) -> None:
+        (self.fits_data,) = self._add_checkboxes(tr("Axes"), {tr("Fit to the data"): False})
         names = {language: get_language_name(language) for language in list_languages()}
         self.language = self._add_combo_box(tr("&Language"), names, get_conventions().language)
 
@@ -106,15 +112,13 @@ class ReportForm(ExportForm):
         self.paper = self._add_combo_box(
             tr("&Paper"), {Paper.A4: "A4", Paper.LETTER: tr("Letter")}, settings.paper
         )
-        (self.fits_data,) = self._add_checkboxes(tr("Axes"), {tr("Fit to the data"): False})
-        self._add_language_field()
+        self._add_common_fields()
         self.changed.connect(self._update_paper_field)
         self._update_paper_field()
         self.setFocusProxy(self.title)
 
     @property
     def settings(self) -> ExportSettings:
-        figure = self._initial_settings.figure
         return replace(
             super().settings,
             title=self.title.text(),
@@ -124,7 +128,6 @@ class ReportForm(ExportForm):
                 section for section, box in self.section_boxes.items() if box.isChecked()
             ),
             paper=Paper(self.paper.currentData()),
-            figure=replace(figure, view=None) if self.fits_data.isChecked() else figure,
         )
 
     def _update_paper_field(self) -> None:
@@ -148,8 +151,7 @@ class FigureForm(ExportForm):
             tr("Residuals"): figure_settings.residuals,
         }
         self.equation, self.residuals = self._add_checkboxes(tr("Show"), checked_by_label)
-        (self.fits_data,) = self._add_checkboxes(tr("Axes"), {tr("Fit to the data"): False})
-        self._add_language_field()
+        self._add_common_fields()
         hint = tr(
             "The figure is the plot as it is on screen. Double-click a part of the plot to "
             "format it."
@@ -159,14 +161,13 @@ class FigureForm(ExportForm):
 
     @property
     def settings(self) -> ExportSettings:
-        initial = self._initial_settings.figure
+        initial = super().settings.figure
         size = self.width_field.value(), self.height_field.value(), self.dpi.value()
-        view = None if self.fits_data.isChecked() else initial.view
         figure_settings = FigureSettings(
             *size,
             self.equation.isChecked(),
             self.residuals.isChecked(),
-            view,
+            initial.view,
             initial.active_series,
         )
         return replace(super().settings, figure=figure_settings, figure_only=True)

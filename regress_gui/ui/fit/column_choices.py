@@ -30,6 +30,7 @@ from regress_gui.ui.fit.factor_fields import FactorFields
 from regress_gui.ui.fit.response_list import ResponseList
 from regress_gui.ui.state.workspace import Workspace
 from regress_gui.ui.widgets.fields import ChoiceField
+from regress_gui.ui.widgets.layouts import add_form_rows, set_rows_visible
 
 _SEVERAL, _FORMULA = -1, -2
 
@@ -53,15 +54,20 @@ class ColumnChoices:
             self._choose_plotted_predictor,
         )
         self.time_unit = ChoiceField(
-            tr("Slope per"), tr("The unit of time in the slope."), self._choose_unit
+            tr("Slope per"),
+            tr("The unit of time in the slope."),
+            partial(workspace.set_option, tr("Change unit of time"), "time_unit"),
         )
-        form.addRow("x", self.x)
-        form.addRow("", self.predictor_list)
-        form.addRow(tr("Reference"), self.factors)
-        form.addRow("y", self.y)
-        form.addRow("", self.responses)
-        form.addRow(tr("Plot"), self.plotted_predictor)
-        form.addRow(tr("Slope per"), self.time_unit)
+        add_form_rows(
+            form,
+            ("x", self.x),
+            ("", self.predictor_list),
+            (tr("Reference"), self.factors),
+            ("y", self.y),
+            ("", self.responses),
+            (tr("Plot"), self.plotted_predictor),
+            (tr("Slope per"), self.time_unit),
+        )
 
     def sync_with_workspace(self) -> None:
         document, model = self._workspace.document, self._workspace.model
@@ -86,10 +92,15 @@ class ColumnChoices:
         )
         self.factors.sync_with_workspace()
         has_factors = bool(list_factors(columns, model))
-        self._form.setRowVisible(self.predictor_list, is_multiple)
-        self._form.setRowVisible(self.plotted_predictor, len(model.x) > 1 and not has_factors)
-        self._form.setRowVisible(self.factors, has_factors or model.interaction)
-        self._form.setRowVisible(self.time_unit, any(columns[i].is_time for i in model.x))
+        set_rows_visible(
+            self._form,
+            {
+                self.predictor_list: is_multiple,
+                self.plotted_predictor: len(model.x) > 1 and not has_factors,
+                self.factors: has_factors or model.interaction,
+                self.time_unit: any(columns[i].is_time for i in model.x),
+            },
+        )
 
     def _list_responses(self, every_column: list[tuple[str, int]]) -> None:
         document, model = self._workspace.document, self._workspace.model
@@ -156,9 +167,6 @@ class ColumnChoices:
                 self._workspace.document.figure, predictor_index=position, x_label="", y_label=""
             ),
         )
-
-    def _choose_unit(self, unit: str) -> None:
-        self._workspace.set_option(tr("Change unit of time"), "time_unit", unit)
 
 
 def _use_last_column(

@@ -1,6 +1,6 @@
 """What the sections of the model form share: applying a model, and rejecting an entry."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -31,10 +31,6 @@ class FormSection:
     @property
     def _model(self) -> ModelSpec:
         return self._workspace.model
-
-    def _set_rows_visible(self, visibility: Mapping[QWidget, bool]) -> None:
-        for field, is_visible in visibility.items():
-            self._form.setRowVisible(field, is_visible)
 
     def _get_column_type(self, index: int) -> ColumnType:
         return self._workspace.document.table.columns[index].column_type

@@ -29,6 +29,7 @@ from regress_gui.ui.fit.group_field import GroupField
 from regress_gui.ui.state.workspace import Workspace
 from regress_gui.ui.widgets.fields import ChoiceField, EntryField
 from regress_gui.ui.widgets.labels import LinkButton
+from regress_gui.ui.widgets.layouts import add_form_rows, set_rows_visible
 
 
 class OptionsSection(FormSection):
@@ -106,7 +107,8 @@ class OptionsSection(FormSection):
 
     def _add_rows(self) -> None:
         self.more_link = LinkButton(tr("More options"), on_clicked=self._toggle_expanded)
-        for label, field in (
+        add_form_rows(
+            self._form,
             (tr("Confidence level"), self.level),
             (tr("Method"), self.method),
             (tr("Ratio"), self.ratio),
@@ -120,8 +122,7 @@ class OptionsSection(FormSection):
             (tr("Use rows where"), self.where),
             (tr("Blank"), self.blank),
             ("", self.more_link),
-        ):
-            self._form.addRow(label, field)
+        )
 
     def refresh_fields(self) -> None:
         self._refresh_method()
@@ -169,13 +170,14 @@ class OptionsSection(FormSection):
             self.where: bool(model.where),
             self.blank: model.blank is not None,
         }
-        self._set_rows_visible(
+        set_rows_visible(
+            self._form,
             {
                 **(dict.fromkeys(is_relevant, True) if self._is_expanded else is_relevant),
                 self.ratio: model.method == DEMING,
                 self.max_lag: model.covariance is CovarianceType.NEWEY_WEST,
                 self.active_group: self.active_group.sync_with_workspace(),
-            }
+            },
         )
         self.more_link.setText(tr("Fewer options") if self._is_expanded else tr("More options"))
 

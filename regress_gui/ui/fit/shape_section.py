@@ -26,6 +26,7 @@ from regress_gui.present.formatting.numbers import format_local_cell
 from regress_gui.ui.fit.form_section import FormSection, create_entry_row
 from regress_gui.ui.state.workspace import Workspace
 from regress_gui.ui.widgets.fields import ChoiceField, EntryField, create_checkbox
+from regress_gui.ui.widgets.layouts import add_form_rows, set_rows_visible
 
 _POINT = FixedPoint(0.0, 1.0)
 _CHOICES: list[tuple[str, tuple[Shape, Constraint]]] = [
@@ -60,11 +61,14 @@ class ShapeSection(FormSection):
             "fixed_slope", tr("Fixed slope"), "m", tr("Set slope")
         )
         self._point_row = create_entry_row(self.point)
-        form.addRow(tr("Model"), self.choice)
-        form.addRow(tr("Degree"), self.degree)
-        form.addRow("", self.origin)
-        form.addRow(tr("Point"), self._point_row)
-        form.addRow(tr("Slope"), self.slope)
+        add_form_rows(
+            form,
+            (tr("Model"), self.choice),
+            (tr("Degree"), self.degree),
+            ("", self.origin),
+            (tr("Point"), self._point_row),
+            (tr("Slope"), self.slope),
+        )
         self.degree.valueChanged.connect(partial(self._set_option, tr("Change degree"), "degree"))
 
     def refresh_fields(self) -> None:
@@ -81,13 +85,14 @@ class ShapeSection(FormSection):
         ):
             entry.set_value(format_local_cell(value, column_type))
         self._show_option_values()
-        self._set_rows_visible(
+        set_rows_visible(
+            self._form,
             {
                 self.degree: model.degree > 1,
                 self.origin: model.degree > 1,
                 self._point_row: model.fixed_point not in (None, (0, 0)),
                 self.slope: not model.has_free_slope,
-            }
+            },
         )
 
     def _get_column_types(self) -> tuple[ColumnType, ColumnType]:

@@ -22,7 +22,10 @@ class FitTab(QWidget):
         self.form, self.checks = ModelForm(workspace), checks
         self.statistics, self.remarks = StatisticListView(), PlainLabel(tone="muted", wrap=True)
         self.classical_link = LinkButton(
-            tr("Use classical errors"), on_clicked=self._use_classical_errors
+            tr("Use classical errors"),
+            on_clicked=lambda: workspace.set_option(
+                tr("Use classical errors"), "covariance", "classical"
+            ),
         )
         self.results = QWidget()
         create_column(
@@ -61,6 +64,3 @@ class FitTab(QWidget):
             self.remarks.setText("\n".join(remarks))
             self.remarks.setVisible(bool(remarks))
             self.classical_link.setVisible(fit is not None and fit.classical is not None)
-
-    def _use_classical_errors(self) -> None:
-        self._workspace.set_option(tr("Use classical errors"), "covariance", "classical")

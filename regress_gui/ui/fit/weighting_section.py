@@ -19,6 +19,7 @@ from regress_gui.ui.fit.sigma_field import SigmaField
 from regress_gui.ui.state.workspace import Workspace
 from regress_gui.ui.widgets.fields import ChoiceField
 from regress_gui.ui.widgets.labels import LinkButton, PlainLabel
+from regress_gui.ui.widgets.layouts import add_form_rows, set_rows_visible
 
 _WEIGHTINGS = [
     (tr("None"), Weighting.NONE),
@@ -44,9 +45,12 @@ class WeightingSection(FormSection):
             tr("Weights"), tr("The column of weights."), self._choose_weights
         )
         self._sigmas: list[tuple[PlainLabel, SigmaField]] = []
-        form.addRow(tr("Error bars"), self.choice)
-        form.addRow("", self.error_bars_link)
-        form.addRow(tr("Weights"), self.weights)
+        add_form_rows(
+            form,
+            (tr("Error bars"), self.choice),
+            ("", self.error_bars_link),
+            (tr("Weights"), self.weights),
+        )
         self._first_sigma_row = form.rowCount()
 
     @property
@@ -65,11 +69,12 @@ class WeightingSection(FormSection):
         if suggestion := suggest_error_bars(columns, model):
             names = (columns[s.column].name for s in suggestion.sigmas if s.column is not None)
             self.error_bars_link.setText(tr("Use {items}", items=tr(" and ").join(names)))
-        self._set_rows_visible(
+        set_rows_visible(
+            self._form,
             {
                 self.error_bars_link: suggestion is not None,
                 self.weights: model.weighting is Weighting.WEIGHTS,
-            }
+            },
         )
 
     def _refresh_sigmas(self) -> None:

@@ -72,6 +72,15 @@ class AxisPage(FormatPage):
             lambda text: self.set_figure(**{title_field: text}),
         )
         title.setToolTip(escape_tooltip(tr("k_{obs} has a subscript, and K^{-1} a superscript.")))
+        self._add_limit_fields()
+        self.add_checkbox(tr("Log scale"), lambda: getattr(self.figure, log_field), self._set_log)
+        self.add_checkbox(
+            tr("Grid"),
+            lambda: getattr(self.figure.style, grid_field),
+            lambda value: self.set_style(**{grid_field: value}),
+        )
+
+    def _add_limit_fields(self) -> None:
         self._minimum = self.add_number(
             tr("Minimum"),
             lambda: self._axis.minimum,
@@ -93,12 +102,6 @@ class AxisPage(FormatPage):
             tr("Include origin"),
             lambda: self._axis.includes_origin,
             lambda value: self._set_axis(includes_origin=value),
-        )
-        self.add_checkbox(tr("Log scale"), lambda: getattr(self.figure, log_field), self._set_log)
-        self.add_checkbox(
-            tr("Grid"),
-            lambda: getattr(self.figure.style, grid_field),
-            lambda value: self.set_style(**{grid_field: value}),
         )
 
     @property
@@ -266,6 +269,9 @@ class TextPage(FormatPage):
             lambda: self.figure.label_column,
             lambda value: self.set_figure(label_column=value),
         )
+        self._add_placement_link()
+
+    def _add_placement_link(self) -> None:
         link = LinkButton(
             tr("Place the legend and equation clear of the data"),
             on_clicked=lambda: self.set_figure(legend_position=None, equation_position=None),

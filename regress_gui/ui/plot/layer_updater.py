@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from PySide6.QtCore import QObject, QTimer
+from PySide6.QtCore import QObject
 
 from regress_gui.core.data.diff import compute_diff
 from regress_gui.present.plot.point_layer import MAX_MARKERS, PointLayer
@@ -11,6 +11,7 @@ from regress_gui.present.plot.projection import Projection
 from regress_gui.present.plot.theme import Theme
 from regress_gui.present.plot.viewport import Viewport
 from regress_gui.ui.state.jobs import JobRunner
+from regress_gui.ui.widgets.timers import create_timer
 
 _MAX_INCREMENTAL_ROWS = 2_000
 _MAX_SYNCHRONOUS_ROWS = 200
@@ -30,8 +31,7 @@ class LayerUpdater(QObject):
         self._jobs, self._on_ready = jobs, on_ready
         self._requested: tuple[Projection, Viewport, Theme] | None = None
         self._build_key: object = None
-        self._debounce_timer = QTimer(self, singleShot=True, interval=_DEBOUNCE_MS)
-        self._debounce_timer.timeout.connect(self._start_build)
+        self._debounce_timer = create_timer(self, self._start_build, _DEBOUNCE_MS)
 
     def clear(self) -> None:
         self.layer = self._requested = None
@@ -60,7 +60,7 @@ class LayerUpdater(QObject):
         if self.is_updating and self._debounce_timer.isActive():
             self._start_build()
 
-    def _update_layer(self, is_moving: bool = False) -> None:
+    def _update_layer(self, *, is_moving: bool = False) -> None:
         if self._requested is None:
             return
         projection, viewport, theme = self._requested

@@ -3,7 +3,6 @@
 from collections.abc import Hashable
 
 import numpy as np
-from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent, QMouseEvent, QShowEvent
 
 from regress_gui.core.data.diff import compute_diff
@@ -18,6 +17,7 @@ from regress_gui.ui.plot.canvas import Canvas
 from regress_gui.ui.plot.format_target import FormatTarget
 from regress_gui.ui.plot.label_editor import LabelEditor
 from regress_gui.ui.plot.point_plot import PointPlot
+from regress_gui.ui.widgets.timers import create_timer
 
 _HEADROOM = 1.35
 
@@ -32,8 +32,7 @@ class ResidualPlot(PointPlot):
         self.setMinimumHeight(7 * self.fontMetrics().height())
         self._canvas = canvas
         self._measured: tuple[Hashable, Table | None] = None, None
-        self._remeasure_timer = QTimer(self, singleShot=True, interval=500)
-        self._remeasure_timer.timeout.connect(self._measure_range)
+        self._remeasure_timer = create_timer(self, self._measure_range, 500)
         self.set_ranges(y=(-1, 1))
         canvas.viewport_changed.connect(self._align_with_canvas)
         canvas.projection_changed.connect(self._sync_with_workspace)

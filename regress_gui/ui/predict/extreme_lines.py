@@ -30,8 +30,8 @@ class ExtremeLinesOverlay(Overlay):
             workspace,
             lambda: workspace.analysis,
             _compute_extreme_lines,
-            self._show_results,
-            self._clear_results,
+            lambda analysis, query_results: self._set_results((analysis, query_results)),
+            lambda: self._set_results(None),
             is_enabled=self._is_enabled,
         )
         canvas.overlays.append(self)
@@ -69,15 +69,8 @@ class ExtremeLinesOverlay(Overlay):
         workspace = self._canvas.workspace
         return workspace.active_fit.queries.extreme_lines and not workspace.is_line_hidden
 
-    def _show_results(self, analysis: FitAnalysis, query_results: QueryResults) -> None:
-        self._results = analysis, query_results
-        self._redraw()
-
-    def _clear_results(self) -> None:
-        self._results = None
-        self._redraw()
-
-    def _redraw(self) -> None:
+    def _set_results(self, results: tuple[FitAnalysis, QueryResults] | None) -> None:
+        self._results = results
         self._canvas.redraw()
         self._residuals.redraw()
 

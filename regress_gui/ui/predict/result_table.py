@@ -185,10 +185,9 @@ class QueryTableView(QTableView):
         cells, advance, widths = self._cells, self.fontMetrics().horizontalAdvance, []
         for column, texts in enumerate(zip(*cells.table.rows, strict=True)):
             content = advance(max(texts, key=len) + (FLAG if cells.flagged and not column else ""))
+            minimum = content
             if not column and self._has_sample_names:
                 minimum, content = min(content, _MAX_NAME_WIDTH // 2), min(content, _MAX_NAME_WIDTH)
-            else:
-                minimum = content
             minimum = max(minimum, _MIN_COLUMN_WIDTH)
             title = min(
                 max(map(advance, _wrap_heading(cells.table.header[column]))), _MAX_TITLE_WIDTH

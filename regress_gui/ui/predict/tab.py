@@ -70,6 +70,7 @@ class PredictTab(QWidget):
             self._show_differences,
             tr("Plot the differences against the means."),
         )
+        self._query_checkboxes: dict[str, QCheckBox] = {}  # by the name of their field in Queries
         self._create_query_checkboxes()
         self._build_layout()
         self._connect_signals()
@@ -78,11 +79,12 @@ class PredictTab(QWidget):
         def create_toggle(
             name: str, query_type: QueryType, text: str, description: str
         ) -> QCheckBox:
-            return create_checkbox(
+            self._query_checkboxes[name] = create_checkbox(
                 text,
                 lambda is_checked: self._set_query(name, query_type, text, is_shown=is_checked),
                 description,
             )
+            return self._query_checkboxes[name]
 
         self.limits = create_toggle(
             "limits",
@@ -205,14 +207,11 @@ class PredictTab(QWidget):
             return
         workspace, document = self._workspace, self._workspace.document
         model, queries, scene = workspace.model, workspace.active_fit.queries, workspace.scene
-        self.limits.setChecked(queries.limits)
-        self.compare_weights.setChecked(queries.compare_weights)
-        self.agreement.setChecked(queries.agreement)
+        for name, checkbox in self._query_checkboxes.items():
+            checkbox.setChecked(getattr(queries, name))
         self.agreement.setVisible(len(model.x) == 1 or queries.agreement)
         self.differences.setChecked(document.figure.shows_differences)
         self.differences.setVisible(queries.agreement)
-        self.x_intercept.setChecked(queries.x_intercept)
-        self.extreme_lines.setChecked(queries.extreme_lines)
         if workspace.series.id != self._displayed_id and workspace.series.id in self._results:
             self._show_results()
         state = document.table.columns, model, document.figure, scene.groups, workspace.series.id

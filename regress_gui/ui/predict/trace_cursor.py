@@ -67,8 +67,7 @@ class TraceCursor(QWidget):
         self._update_reading()
 
     def mark_stale(self) -> None:
-        self._line = None
-        self._update_reading()
+        self.set_fit(None, None, QueryResults())
 
     def slide_to(self, pixel: float) -> None:
         canvas = self._canvas

@@ -14,6 +14,7 @@ from regress_gui.core.analysis.snapshot import analyze_document
 from regress_gui.system import is_macos, set_switch_interval
 from regress_gui.ui.shell.main_window import MainWindow
 from regress_gui.ui.widgets.appearance import apply_scheme
+from regress_gui.ui.widgets.timers import create_timer
 lazy from regress_gui.core.diagnostics.checks import run_checks
 lazy from regress_gui.files.reader import read_table
 
@@ -31,9 +32,7 @@ def configure_process(app: QCoreApplication) -> None:
     warnings.simplefilter("ignore", RuntimeWarning)
     # A collection on a worker would destroy Qt objects there, so only this timer collects.
     gc.disable()
-    timer = QTimer(app, interval=1_000)
-    timer.timeout.connect(_collect_garbage)
-    timer.start()
+    create_timer(app, _collect_garbage, 1_000, repeats=True).start()
 
 
 class FileOpenFilter(QObject):

@@ -1,6 +1,5 @@
 """The status bar: a hint, job progress, and row counts."""
 
-from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
 from regress_gui.i18n.messages import tr, tr_plural
@@ -9,6 +8,7 @@ from regress_gui.ui.plot.point_edits import get_add_restriction
 from regress_gui.ui.state.jobs import WriteKey
 from regress_gui.ui.state.workspace import Workspace
 from regress_gui.ui.widgets.labels import ElidedLabel, LinkButton, PlainLabel, escape_tooltip
+from regress_gui.ui.widgets.timers import create_timer
 
 _HINT = tr("Click to add a point · drag to move it · right-click to exclude or delete it")
 _SELECTING = tr("Click a point to select it · right-click to exclude it · add rows in the table")
@@ -42,10 +42,8 @@ class StatusBar(QStatusBar):
         ):
             self.addPermanentWidget(widget)
             widget.hide()
-        self._message_timer = QTimer(self, singleShot=True, interval=8_000)
-        self._message_timer.timeout.connect(lambda: self.show_message(""))
-        self._poll_timer = QTimer(self, interval=100)
-        self._poll_timer.timeout.connect(self._show_progress)
+        self._message_timer = create_timer(self, lambda: self.show_message(""), 8_000)
+        self._poll_timer = create_timer(self, self._show_progress, 100, repeats=True)
         workspace.jobs.changed.connect(self._on_jobs_changed)
         workspace.status_message.connect(self.show_message)
         workspace.changed.connect(self._sync_with_workspace)

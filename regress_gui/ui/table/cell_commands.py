@@ -24,6 +24,7 @@ from regress_gui.ui.state.workspace import MAX_SYNCHRONOUS_ROWS
 from regress_gui.ui.table.painting import get_selected_ranges
 from regress_gui.ui.table.view import TableView
 from regress_gui.ui.widgets.fields import create_dialog_buttons
+from regress_gui.ui.widgets.layouts import add_form_rows
 
 
 class CellCommands:
@@ -147,11 +148,8 @@ class FillSeriesDialog(QDialog):
         self.step.setToolTip(tr("For dates and times, in seconds."))
         self.count = QSpinBox(minimum=1, maximum=MAX_FILLED_ROWS, value=10)
         form = QFormLayout(self)
-        for label, field in (
-            (tr("&Start"), self.start),
-            (tr("S&tep"), self.step),
-            (tr("&Rows"), self.count),
-        ):
-            form.addRow(label, field)
+        add_form_rows(
+            form, (tr("&Start"), self.start), (tr("S&tep"), self.step), (tr("&Rows"), self.count)
+        )
         form.addRow(create_dialog_buttons(self))
         self.start.selectAll()

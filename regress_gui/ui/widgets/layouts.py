@@ -1,8 +1,9 @@
 """Rows and columns of widgets, each declared in one call."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
-from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QBoxLayout, QFormLayout, QHBoxLayout, QLayout, QVBoxLayout, QWidget
 
 
 class Stretch(NamedTuple):
@@ -34,6 +35,17 @@ def create_row(
 ) -> QHBoxLayout:
     """Like `create_column`, from left to right."""
     return _fill_layout(QHBoxLayout(), parent, items, margins, spacing)
+
+
+def add_form_rows(form: QFormLayout, *rows: tuple[str, QWidget | QLayout]) -> None:
+    """Append each label and field of `rows` to `form`."""
+    for label, field in rows:
+        form.addRow(label, field)
+
+
+def set_rows_visible(form: QFormLayout, visibility: Mapping[QWidget, bool]) -> None:
+    for field, is_visible in visibility.items():
+        form.setRowVisible(field, is_visible)
 
 
 def _fill_layout[T: QBoxLayout](
