@@ -60,8 +60,8 @@ class FileOpener(QObject):
         if paths := ask_open_paths(self._window, tr("Open")):
             self.open_files(paths)
 
-    def open_file(self, path: Path) -> None:
-        self.confirm_unsaved_changes(lambda: self._read_file(path, AUTOMATIC))
+    def open_file(self, path: Path, options: ReadOptions = AUTOMATIC) -> None:
+        self.confirm_unsaved_changes(lambda: self._read_file(path, options))
 
     def open_files(self, paths: Sequence[Path]) -> None:
         """Open one file, or several as the groups of one table."""
@@ -118,7 +118,7 @@ class FileOpener(QObject):
             state, document = self._state, loaded[0].document
             state.project_path = state.origin = None
             state.saved_document, state.read_table = document, document.table
-            if self._notice.is_warning:
+            if not self._notice.is_pinned:
                 self._notice.hide()
             self._workspace.load_snapshot(*loaded)
             on_finished()
