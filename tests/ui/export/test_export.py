@@ -20,7 +20,7 @@ from tests.user import CTRL, SHIFT, Key, enter_file_name, press_button
 @pytest.fixture
 def spring(user, tmp_path):
     (path := tmp_path / "spring.csv").write_text(SPRING)
-    user.window.file_state.open_file(path)
+    user.window.opener.open_file(path)
     user.wait_until_idle()
     return path
 

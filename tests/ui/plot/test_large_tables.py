@@ -90,7 +90,7 @@ def test_cancelled_open_leaves_document_as_it_was(dense_user):
         while True:
             progress(0.5)
 
-    dense_user.window.file_state.load_document(load_forever)
+    dense_user.window.opener.load_document(load_forever)
     dense_user.wait_until(dense_user.window.status.cancel_link.isVisible)
     assert dense_user.window.status.progress.value() > 0
     dense_user.click_button(dense_user.window.status.cancel_link)
