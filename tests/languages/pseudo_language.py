@@ -54,7 +54,7 @@ def collect_unmarked_words(report_path):
     window, words = MainWindow(), set()
     window.show()
     for example in EXAMPLES:
-        window.file_state.load_document(example.load_document)
+        window.opener.load_document(example.load_document)
         wait_until_idle(window)
         for tabs in window.findChildren(QTabWidget):
             for index in range(tabs.count()):
