@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QWidget
 
 from regress_gui.core.data.formula import FUNCTIONS
 from regress_gui.core.data.refusal import Refusal
@@ -12,7 +13,9 @@ from regress_gui.core.document.document import Document
 from regress_gui.core.document.formula_columns import get_formula_names
 from regress_gui.i18n.messages import tr
 from regress_gui.ui.state.workspace import Workspace
+from regress_gui.ui.widgets.fields import create_dialog_buttons
 from regress_gui.ui.widgets.labels import PlainLabel
+from regress_gui.ui.widgets.layouts import add_form_rows
 
 _Change = Callable[[Document, str, str], Document]
 """Takes a name and a formula."""
@@ -44,25 +47,19 @@ class ColumnDialog(QDialog):
                 index: name for name, index in get_formula_names(document.table.columns).items()
             }
             self.name.setPlaceholderText(tr("Optional"))
-            form.addRow(tr("&Formula"), self.formula)
-            form.addRow(
-                "",
-                PlainLabel(
-                    tr("Columns: {items}", items=", ".join(list(names.values())[:20])),
-                    "muted",
-                    True,
+            create_hint = partial(PlainLabel, tone="muted", wrap=True)
+            add_form_rows(
+                form,
+                (tr("&Formula"), self.formula),
+                (
+                    "",
+                    create_hint(tr("Columns: {items}", items=", ".join(list(names.values())[:20]))),
                 ),
-            )
-            form.addRow(
-                "", PlainLabel(tr("Functions: {items}", items=", ".join(FUNCTIONS)), "muted", True)
+                ("", create_hint(tr("Functions: {items}", items=", ".join(FUNCTIONS)))),
             )
         form.addRow(tr("&Name"), self.name)
         form.addRow(self._error_label)
-        buttons = QDialogButtonBox.StandardButton
-        box = QDialogButtonBox(buttons.Ok | buttons.Cancel)
-        box.accepted.connect(self.accept)
-        box.rejected.connect(self.reject)
-        form.addRow(box)
+        form.addRow(create_dialog_buttons(self))
         self.name.selectAll()
         (self.name if formula is None else self.formula).setFocus()
 

@@ -29,6 +29,7 @@ from regress_gui.ui.fit.group_field import GroupField
 from regress_gui.ui.state.workspace import Workspace
 from regress_gui.ui.widgets.fields import ChoiceField, EntryField
 from regress_gui.ui.widgets.labels import LinkButton
+from regress_gui.ui.widgets.layouts import add_form_rows, set_rows_visible
 
 
 class OptionsSection(FormSection):
@@ -62,8 +63,10 @@ class OptionsSection(FormSection):
 
     def _create_row_fields(self) -> None:
         workspace = self._workspace
-        self.group = ChoiceField(
-            tr("Groups"), tr("Fit one line for each value of a column."), self._choose_group
+        self.group = ChoiceField[int | None](
+            tr("Groups"),
+            tr("Fit one line for each value of a column."),
+            lambda index: self._change_models(tr("Change groups"), group_column=index),
         )
         self.active_group = GroupField(
             workspace, tr("The group that is described, and that clicks add to.")
@@ -103,9 +106,9 @@ class OptionsSection(FormSection):
         self._range_row.setToolTip(tr("Fit only these x. Ctrl-drag on the plot sets them too."))
 
     def _add_rows(self) -> None:
-        self.more_link = LinkButton(tr("More options"))
-        self.more_link.clicked.connect(self._toggle_expanded)
-        for label, field in (
+        self.more_link = LinkButton(tr("More options"), on_clicked=self._toggle_expanded)
+        add_form_rows(
+            self._form,
             (tr("Confidence level"), self.level),
             (tr("Method"), self.method),
             (tr("Ratio"), self.ratio),
@@ -119,8 +122,7 @@ class OptionsSection(FormSection):
             (tr("Use rows where"), self.where),
             (tr("Blank"), self.blank),
             ("", self.more_link),
-        ):
-            self._form.addRow(label, field)
+        )
 
     def refresh_fields(self) -> None:
         self._refresh_method()
@@ -168,13 +170,14 @@ class OptionsSection(FormSection):
             self.where: bool(model.where),
             self.blank: model.blank is not None,
         }
-        self._set_rows_visible(
+        set_rows_visible(
+            self._form,
             {
                 **(dict.fromkeys(is_relevant, True) if self._is_expanded else is_relevant),
                 self.ratio: model.method == DEMING,
                 self.max_lag: model.covariance is CovarianceType.NEWEY_WEST,
                 self.active_group: self.active_group.sync_with_workspace(),
-            }
+            },
         )
         self.more_link.setText(tr("Fewer options") if self._is_expanded else tr("More options"))
 
@@ -187,16 +190,16 @@ class OptionsSection(FormSection):
         try:
             self._change_models(tr("Set fit range"), fit_range=parse_recent_range(x_column, text))
         except Refusal as refusal:
-            self._reject_entry(tr("{refusal} Nothing was changed.", refusal=refusal))
+            self._workspace.error_reported.emit(
+                tr("{refusal} Nothing was changed.", refusal=refusal)
+            )
+            self._refresh_form()
 
     def _enter_blank(self, text: str) -> None:
         if not text or "standards".startswith(text.lower()):
             self._set_option(tr("Set blank"), "blank", "standards" if text else None)
         elif (value := self._parse_value(text)) is not None:
             self._set_option(tr("Set blank"), "blank", value)
-
-    def _choose_group(self, index: int | None) -> None:
-        self._change_models(tr("Change groups"), group_column=index)
 
     def _enter_range(self, _text: str) -> None:
         x_type = self._get_column_type(self._model.x[0])
