@@ -17,7 +17,12 @@ _SCATTER_FRACTION = 0.05
 
 
 def format_equation(
-    fit: FitResult, design: Design, table: Table, uses_symbols: bool = False
+    fit: FitResult,
+    design: Design,
+    table: Table,
+    uses_symbols: bool = False,
+    *,
+    is_multiline: bool = False,
 ) -> str:
     """Format as `y = 0.3885 x + 12.35`. With several x, or `uses_symbols`, use the column names."""
     model = design.model
@@ -30,13 +35,11 @@ def format_equation(
         first, second = (
             format_equation(line, line_design, table, uses_symbols) for line in segments
         )
-        return tr(
-            "{first} up to {variable} = {estimate}, then {second}",
-            first=first,
-            variable=variable,
-            estimate=format_significant(fit.coefficients[-1].estimate),
-            second=second,
-        )
+        estimate = format_significant(fit.coefficients[-1].estimate)
+        values = {"first": first, "variable": variable, "estimate": estimate, "second": second}
+        if is_multiline:
+            return tr("{first} up to {variable} = {estimate},\nthen {second}", **values)
+        return tr("{first} up to {variable} = {estimate}, then {second}", **values)
     (b, b_digits), *slopes = round_coefficients(fit, design, table)
     if len(model.x) > 1 or model.coding:
         left = table.columns[model.y].quantity

@@ -46,7 +46,7 @@ def build_headline(analysis: FitAnalysis, fit: FitResult | None = None) -> list[
     design, fit = analysis.design, fit or analysis.fit
     if design is None or fit is None:
         return []
-    entries = _build_coefficient_statistics(design, fit, analysis.table)
+    entries = build_coefficient_statistics(design, fit, analysis.table)
     if fit.r_squared is not None or (
         "r_squared" in fit.undefined and not fit.least_squares and design.model.has_free_slope
     ):
@@ -70,7 +70,7 @@ def build_headline(analysis: FitAnalysis, fit: FitResult | None = None) -> list[
     return [*entries, Statistic("n", count, tr("The number of rows in the fit."))]
 
 
-def _build_coefficient_statistics(design: Design, fit: FitResult, table: Table) -> list[Statistic]:
+def build_coefficient_statistics(design: Design, fit: FitResult, table: Table) -> list[Statistic]:
     """Build m and b of a line, or the two slopes and the breakpoint of a segmented fit."""
     entries = []
 
