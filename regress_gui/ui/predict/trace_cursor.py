@@ -134,7 +134,8 @@ class _CursorOverlay(Overlay):
             return
         x, to_plot_y = np.array([self._cursor.position]), self._canvas.y_axis.to_plot
         colour = theme.warning if prediction.extrapolated else theme.text
-        plot_painter.draw_rules(x, True, with_opacity(colour, 0.35))
+        bottom, top = np.array(plot_painter.viewport.y)[:, None]
+        plot_painter.draw_segments((x, bottom, x, top), with_opacity(colour, 0.35))
         if prediction.y is None:
             return
         y = to_plot_y(np.array([prediction.y]))
