@@ -86,7 +86,7 @@ class DerivationContext:
     @property
     def columns(self) -> list[int]:
         """The indices in Z of the columns of X."""
-        return list(range(not self.fit_intercept, self.model.term_count + 1))
+        return list(range(0 if self.fit_intercept else 1, self.model.term_count + 1))
 
     @property
     def retained_columns(self) -> list[int]:
@@ -200,7 +200,7 @@ class DerivationContext:
                 return False
         sse = sums[-1, -1] - solution @ sums[included, -1]
         if fit.is_exact:
-            total = sums[-1, -1] - self.fit_intercept * sums[0, -1] ** 2 / sums[0, 0]
+            total = sums[-1, -1] - (sums[0, -1] ** 2 / sums[0, 0] if self.fit_intercept else 0)
             return bool(abs(sse) <= _TOLERANCE * total and (total or fit.r_squared is None))
         reported_sse = Fraction(min(fit.sse or 0.0, np.finfo(float).max))
         return bool(abs(sse - reported_sse) <= _TOLERANCE * reported_sse)

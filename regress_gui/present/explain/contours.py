@@ -7,6 +7,7 @@ elongated. Plotting the line's height at an x within the data, instead of b, mak
 import math
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 
 import numpy as np
 
@@ -45,11 +46,8 @@ class ContourMap:
 
     @staticmethod
     def from_surface(surface: SseSurface, is_centred: bool) -> ContourMap:
-        return ContourMap(
-            surface,
-            round_to_shortest(float(surface.mean[0]), surface.standard_deviations[0] / 3)
-            * is_centred,
-        )
+        pivot = round_to_shortest(float(surface.mean[0]), surface.standard_deviations[0] / 3)
+        return ContourMap(surface, pivot if is_centred else 0.0)
 
     @staticmethod
     def is_elongated(surface: SseSurface) -> bool:
@@ -103,7 +101,6 @@ class ContourMap:
         )
         m, height = self.to_point(surface.best_line)
         contours = []
-        mean_offset = self._mean_offset
         unit = compute_sqrt(step / surface.total_weight)
         for k in range(1, _CONTOUR_COUNT + 1):
             label, radius = "", k * unit
@@ -112,12 +109,12 @@ class ContourMap:
                 label = str(RoundedValue.from_fraction(sse, keep_all_digits=True))
                 radius = compute_sqrt((sse - surface.minimum_sse) / surface.total_weight)
             delta_m, delta_height = radius / x_sd * _COSINES, radius * _SINES
-            axis_height = height - delta_m * mean_offset
+            axis_height = height - delta_m * self._mean_offset
             contours.append(
                 Contour(label, m + delta_m, axis_height - delta_height, axis_height + delta_height)
             )
         return contours
 
-    @property
+    @cached_property
     def _mean_offset(self) -> float:
         return to_float(self.surface.mean[0] - Fraction(self.pivot))

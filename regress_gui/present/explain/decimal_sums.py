@@ -11,8 +11,9 @@ from fractions import Fraction
 import numpy as np
 
 from regress_gui.core.data.arrays import Mask, ObjectArray
-from regress_gui.present.explain.rounding import get_leading_exponent
+from regress_gui.present.explain.rounding import RoundedValue, get_leading_exponent
 
+SUM_DIGITS = 6
 _ROUNDING = Fraction(1, 2**53)
 _EXACT_INTEGERS = 2**48
 
@@ -28,6 +29,12 @@ class DecimalSums:
     def from_exact_sums(sums: ObjectArray) -> DecimalSums:
         return DecimalSums(sums, np.zeros(sums.shape, bool))
 
+    def round_entry(self, index: tuple[int, int]) -> RoundedValue:
+        """Round the entry at `index` to SUM_DIGITS, unless it is a short decimal."""
+        return RoundedValue.from_fraction(
+            self.values[index], SUM_DIGITS, self.is_short_decimal[index]
+        )
+
     @staticmethod
     def from_float_sums(sums: ObjectArray, degree: int, weighted: bool) -> DecimalSums:
         """Recover the decimal sums, working about the means, where the rounding error is smallest.
@@ -37,7 +44,7 @@ class DecimalSums:
         size, total = len(sums), sums[0, 0]
         centred = sums - np.outer(sums[0], sums[0]) / total
         norms = [_compute_sqrt(value) for value in centred.diagonal()]
-        errors = [_bound_rounding_error(sums, j, degree, weighted) for j in range(size)]
+        errors = [_bound_rounding_error(sums, j, degree, weighted=weighted) for j in range(size)]
         decimal_sums = DecimalSums.from_exact_sums(sums.copy())
         for j, k in zip(*np.triu_indices(size), strict=True):
             if j == 0:
@@ -67,13 +74,13 @@ class DecimalSums:
         return DecimalSums(values - np.outer(values[:, 0], offsets), self.is_short_decimal)
 
 
-def _bound_rounding_error(sums: ObjectArray, j: int, degree: int, weighted: bool) -> Fraction:
+def _bound_rounding_error(sums: ObjectArray, j: int, degree: int, *, weighted: bool) -> Fraction:
     """Bound the norm of the rounding errors of column `j`; 0 if it holds integers."""
     total, squares = sums[0, 0], sums[j, j]
     integers = all(value.denominator == 1 for value in (total, sums[0, j], squares))
     if integers and squares < total * _EXACT_INTEGERS**2:
         return Fraction(0)
-    return _ROUNDING * (degree + 4 * weighted) * _compute_sqrt(squares)
+    return _ROUNDING * (degree + 4 if weighted else degree) * _compute_sqrt(squares)
 
 
 def _find_short_decimal(value: Fraction, tolerance: Fraction) -> tuple[Fraction, bool]:

@@ -1,6 +1,6 @@
 """The derivation of a fit, shared by the Explain tab, the reports and `--explain`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from regress_gui.core.analysis.series import Series
 from regress_gui.core.document.model import Weighting
@@ -55,7 +55,7 @@ def _build_steps(series: Series, derive: _Derivation, *, hide_result: bool) -> l
     if (context := DerivationContext.from_series(series)) is None:
         return [Step("", [describe_missing_context(series)]), *derive(None, hide_result)]
     return [
-        Step("", [join_text(" ", filter(None, _describe_context(context)))]),
+        Step("", [join_text(" ", _describe_context(context))]),
         *derive(context, hide_result),
     ]
 
@@ -72,8 +72,34 @@ def _describe_estimator(estimator: Estimator) -> Step:
     return Step(title, [objective, *formulas, estimator.explanation])
 
 
-def _describe_context(context: DerivationContext) -> list[str]:
-    """Return sentences on any error, and on what the symbols stand for."""
+def _describe_context(context: DerivationContext) -> Iterator[str]:
+    """Yield sentences on any error, and on what the symbols stand for."""
+    model, fit = context.model, context.series.fit
+    if context.error_message:
+        yield context.error_message
+    if covariance := fit and describe_covariance(context.design, fit):
+        yield tr(
+            "These steps give the classical standard errors. The headline's differ. {covariance}.",
+            covariance=covariance,
+        )
+    if model.group_column is not None:
+        yield tr("This is the group “{group}”.", group=context.series.group)
+    if model.blank_value:
+        yield tr(
+            "The blank, {blank_value:.6g}, is first subtracted from y.",
+            blank_value=fit.blank.value if fit else model.blank_value,
+        )
+    if definitions := _define_symbols(context):
+        yield tr("Here {items}.", items="; ".join(definitions))
+    if any(context.fixed_point):
+        yield tr(
+            "Every column is measured from its value at the fixed point, so no intercept is left."
+        )
+    elif not context.fit_intercept:
+        yield tr("The fit is forced through the origin, so it has no intercept.")
+
+
+def _define_symbols(context: DerivationContext) -> list[str]:
     model, columns = context.model, context.design.columns
     symbols = (
         ["x"] if len(model.x) == 1 else [f"x{format_subscript(k + 1)}" for k in range(len(model.x))]
@@ -83,7 +109,7 @@ def _describe_context(context: DerivationContext) -> list[str]:
         tr(
             "{symbol} is {log}“{column}”",
             symbol=symbol,
-            log=tr("the natural logarithm of ") * log,
+            log=tr("the natural logarithm of ") if log else "",
             column=columns[index].name,
         )
         for symbol, index, log in zip([*symbols, "y"], (*model.x, model.y), is_log, strict=True)
@@ -98,27 +124,4 @@ def _describe_context(context: DerivationContext) -> list[str]:
         )
     elif context.is_weighted:
         definitions.append(tr("the weight w is {weights}", weights=_WEIGHTS[model.weighting]))
-    constraint = tr("The fit is forced through the origin, so it has no intercept.")
-    if any(context.fixed_point):
-        constraint = tr(
-            "Every column is measured from its value at the fixed point, so no intercept is left."
-        )
-    fit = context.series.fit
-    covariance = describe_covariance(context.design, fit) if fit else ""
-    return [
-        context.error_message,
-        tr(
-            "These steps give the classical standard errors. The headline's differ. {covariance}.",
-            covariance=covariance,
-        )
-        * bool(covariance),
-        tr("This is the group “{group}”.", group=context.series.group)
-        * (model.group_column is not None),
-        tr(
-            "The blank, {blank_value:.6g}, is first subtracted from y.",
-            blank_value=fit.blank.value if fit else model.blank_value,
-        )
-        * bool(model.blank_value),
-        tr("Here {items}.", items="; ".join(definitions)) * bool(definitions),
-        constraint * (not context.fit_intercept),
-    ]
+    return definitions

@@ -6,6 +6,7 @@ from fractions import Fraction
 
 from regress_gui.core.regression.result import FitResult
 from regress_gui.present.explain.context import DerivationContext
+from regress_gui.present.explain.decimal_sums import SUM_DIGITS
 from regress_gui.present.explain.rounding import (
     MIN_DIGITS,
     RoundedValue,
@@ -16,7 +17,6 @@ from regress_gui.present.explain.rounding import (
 from regress_gui.present.formatting.numbers import round_to_shortest
 
 _SUM_INDICES = ((0, 0), (0, 1), (0, 2), (1, 2), (1, 1), (2, 2))
-_SUM_DIGITS = 6
 
 
 @dataclass(frozen=True)
@@ -50,15 +50,7 @@ class LineSolution:
 
 def round_line_sums(context: DerivationContext) -> LineSums:
     """Round the sums of data that give no line."""
-    decimal_sums = context.decimal_sums
-    return LineSums(
-        *(
-            RoundedValue.from_fraction(
-                decimal_sums.values[index], _SUM_DIGITS, decimal_sums.is_short_decimal[index]
-            )
-            for index in _SUM_INDICES
-        )
-    )
+    return LineSums(*map(context.decimal_sums.round_entry, _SUM_INDICES))
 
 
 def choose_prediction_x(context: DerivationContext) -> float:
@@ -75,116 +67,127 @@ def choose_prediction_x(context: DerivationContext) -> float:
 
 
 def solve_line(context: DerivationContext, fit: FitResult) -> LineSolution:
-    decimal_sums, fit_intercept = context.decimal_sums, context.fit_intercept
-    n, x, y, xy, xx, yy = sums = [decimal_sums.values[index] for index in _SUM_INDICES]
-    keep_all_digits = [bool(decimal_sums.is_short_decimal[index]) for index in _SUM_INDICES]
-    x0, y0 = context.fixed_point
-
-    def compute_parts(*rounded_values: Fraction) -> tuple[Fraction, Fraction, Fraction]:
-        """Return the numerator and denominator of m, and the total sum of squares."""
-        n, x, y, xy, xx, yy = rounded_values
-        return (n * xy - x * y, n * xx - x * x, yy - y * y / n) if fit_intercept else (xy, xx, yy)
-
-    def compute_intercept(m: Fraction, n: Fraction, x: Fraction, y: Fraction) -> Fraction:
-        """For a line with a fixed point, `x` and `y` are that point."""
-        return (y - m * x) / (n if fit_intercept else 1)
-
-    def compute_sse(
-        total: Fraction, numerator: Fraction, denominator: Fraction, n: Fraction
-    ) -> Fraction:
-        return total - numerator * numerator / (denominator * (n if fit_intercept else 1))
-
-    numerator, denominator, total = compute_parts(*sums)
-    pivot = (x, y) if fit_intercept else (x0, y0)
+    """Round the results, and then the values that they are computed from."""
+    n, x, y, _, _, yy = sums = [context.decimal_sums.values[index] for index in _SUM_INDICES]
+    numerator, denominator, total = parts = _compute_parts(context, *sums)
+    x0, y0 = (x / n, y / n) if context.fit_intercept else context.fixed_point
     m, x_value = numerator / denominator, to_decimal_fraction(choose_prediction_x(context))
-    b, sse = compute_intercept(m, n, *pivot), compute_sse(total, numerator, denominator, n)
-
+    b, sse = y0 - m * x0, _compute_sse(context, *parts, n)
     predicted = _round_prediction(m * x_value + b, total / n, yy / n)
     rounded_b = _refine_coefficient(
         context, 0, b, lambda b: predicted.matches_rounded(m * x_value + b)
     )
-
-    def is_slope_sufficient(m: Fraction) -> bool:
-        return predicted.matches_rounded(
-            m * x_value + rounded_b.value
-        ) and rounded_b.matches_rounded(compute_intercept(m, n, *pivot))
-
-    rounded_m = _refine_coefficient(context, 1, m, is_slope_sufficient)
-    fixed = round_until(
-        [x0, y0],
-        lambda x, y: fit_intercept or rounded_b.matches_rounded(y - rounded_m.value * x),
+    rounded_m = _refine_coefficient(
+        context,
+        1,
+        m,
+        lambda m: (
+            predicted.matches_rounded(m * x_value + rounded_b.value)
+            and rounded_b.matches_rounded(y0 - m * x0)
+        ),
+    )
+    fixed_point = round_until(
+        context.fixed_point,
+        lambda x, y: context.fit_intercept or rounded_b.matches_rounded(y - rounded_m.value * x),
         6,
     )
-
     r_squared = _round_r_squared(fit, sse, total)
     rounded_sse = RoundedValue.from_fraction(
         sse, exponent=get_leading_exponent(total if r_squared else yy) - MIN_DIGITS
     )
     if r_squared is not None and not fit.is_exact:
         (rounded_sse,) = round_until([sse], lambda sse: r_squared.matches_rounded(1 - sse / total))
-
-    def are_parts_sufficient(
-        numerator: Fraction, denominator: Fraction, total: Fraction, n: Fraction = n
-    ) -> bool:
-        return rounded_m.matches_rounded(numerator / denominator) and (
-            r_squared is None
-            or (
-                rounded_sse.matches_rounded(compute_sse(total, numerator, denominator, n))
-                and r_squared.matches_rounded(1 - rounded_sse.value / total)
-            )
-        )
-
-    is_numerator_exact = all(keep_all_digits[:4])
-    is_denominator_exact = all(keep_all_digits[:2]) and keep_all_digits[4]
-    rounded_parts = round_until(
-        [numerator, denominator, total],
-        are_parts_sufficient,
-        keep_all_digits=[
-            is_numerator_exact,
-            is_denominator_exact,
-            keep_all_digits[5] and not fit_intercept,
-        ],
+    rounded_sums, rounded_parts = _round_inputs(
+        context, rounded_m, rounded_b, rounded_sse, r_squared
     )
-
-    def are_sums_sufficient(*rounded_values: Fraction) -> bool:
-        n, x, y = rounded_values[:3]
-        return (
-            all(
-                map(
-                    RoundedValue.matches_rounded,
-                    rounded_parts[: 3 if r_squared else 2],
-                    compute_parts(*rounded_values),
-                    strict=False,
-                )
-            )
-            and are_parts_sufficient(
-                rounded_parts[0].value, rounded_parts[1].value, rounded_parts[2].value, n
-            )
-            and (
-                not fit_intercept
-                or rounded_b.matches_rounded(compute_intercept(rounded_m.value, n, x, y))
-            )
-        )
-
-    rounded_sums = LineSums(*round_until(sums, are_sums_sufficient, _SUM_DIGITS, keep_all_digits))
-    if not fit_intercept:  # the parts of m are the sums themselves
-        rounded_parts = round_until(
-            [xy, xx, yy], are_parts_sufficient, _SUM_DIGITS, keep_all_digits[3:]
-        )
-        rounded_sums = LineSums(rounded_sums.n, rounded_sums.x, rounded_sums.y, *rounded_parts)
     return LineSolution(
         rounded_sums,
         rounded_parts[0],
         rounded_parts[1],
         rounded_m,
         rounded_b,
-        (fixed[0], fixed[1]),
+        (fixed_point[0], fixed_point[1]),
         RoundedValue.from_fraction(x_value, keep_all_digits=True),
         predicted,
         rounded_parts[2],
         rounded_sse,
         r_squared,
     )
+
+
+def _compute_parts(
+    context: DerivationContext, *sums: Fraction
+) -> tuple[Fraction, Fraction, Fraction]:
+    """Return the numerator and denominator of m, and the total sum of squares."""
+    n, x, y, xy, xx, yy = sums
+    return (
+        (n * xy - x * y, n * xx - x * x, yy - y * y / n) if context.fit_intercept else (xy, xx, yy)
+    )
+
+
+def _compute_sse(
+    context: DerivationContext,
+    numerator: Fraction,
+    denominator: Fraction,
+    total: Fraction,
+    n: Fraction,
+) -> Fraction:
+    return total - numerator * numerator / (denominator * (n if context.fit_intercept else 1))
+
+
+def _round_inputs(
+    context: DerivationContext,
+    m: RoundedValue,
+    b: RoundedValue,
+    sse: RoundedValue,
+    r_squared: RoundedValue | None,
+) -> tuple[LineSums, list[RoundedValue]]:
+    """Round the sums and the result of `_compute_parts`, so that they give the other arguments."""
+    sums = [context.decimal_sums.values[index] for index in _SUM_INDICES]
+    is_short = [bool(context.decimal_sums.is_short_decimal[index]) for index in _SUM_INDICES]
+
+    def are_parts_sufficient(
+        numerator: Fraction, denominator: Fraction, total: Fraction, n: Fraction = sums[0]
+    ) -> bool:
+        return m.matches_rounded(numerator / denominator) and (
+            r_squared is None
+            or (
+                sse.matches_rounded(_compute_sse(context, numerator, denominator, total, n))
+                and r_squared.matches_rounded(1 - sse.value / total)
+            )
+        )
+
+    parts = round_until(
+        _compute_parts(context, *sums),
+        are_parts_sufficient,
+        keep_all_digits=[
+            all(is_short[:4]),
+            all(is_short[:2]) and is_short[4],
+            is_short[5] and not context.fit_intercept,
+        ],
+    )
+
+    def are_sums_sufficient(*rounded_values: Fraction) -> bool:
+        (n, x, y), computed = rounded_values[:3], _compute_parts(context, *rounded_values)
+        return (
+            all(
+                map(
+                    RoundedValue.matches_rounded,
+                    parts[: 3 if r_squared else 2],
+                    computed,
+                    strict=False,
+                )
+            )
+            and are_parts_sufficient(parts[0].value, parts[1].value, parts[2].value, n)
+            and (not context.fit_intercept or b.matches_rounded((y - m.value * x) / n))
+        )
+
+    rounded_sums = round_until(sums, are_sums_sufficient, SUM_DIGITS, is_short)
+    if not context.fit_intercept:  # the parts of m are the sums themselves
+        rounded_sums[3:] = parts = round_until(
+            sums[3:], are_parts_sufficient, SUM_DIGITS, is_short[3:]
+        )
+    return LineSums(*rounded_sums), parts
 
 
 def _refine_coefficient(

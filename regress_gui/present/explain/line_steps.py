@@ -44,7 +44,7 @@ class _Symbols:
 
     @property
     def residual(self) -> str:
-        return f"yᵢ − mxᵢ{' − b' * self.fit_intercept}"
+        return "yᵢ − mxᵢ − b" if self.fit_intercept else "yᵢ − mxᵢ"
 
     @property
     def numerator(self) -> str:
@@ -62,7 +62,8 @@ def build_line_steps(context: DerivationContext | None, hide_result: bool) -> li
     symbols = _Symbols(context.is_weighted, context.fit_intercept) if context else _Symbols()
     solution = solve_line(context, context.fit) if context and context.fit else None
     sums = solution.sums if solution else round_line_sums(context) if context else None
-    slope = _explain_solution(symbols, None if hide_result else solution)
+    visible = None if hide_result else solution
+    slope = [*_explain_slope(symbols, visible), *_explain_intercept(symbols, visible)]
     if context and sums and solution is None:
         slope += _explain_singular_case(symbols, sums, context.error_message)
     steps = {
@@ -75,9 +76,10 @@ def build_line_steps(context: DerivationContext | None, hide_result: bool) -> li
         if context and sums
         else [tr("No rows yet.")],
         tr("Solve for m and b") if symbols.fit_intercept else tr("Solve for m"): slope,
-        tr("Predict y, and compute R²"): _explain_prediction_and_r_squared(
-            symbols, None if hide_result else solution
-        ),
+        tr("Predict y, and compute R²"): [
+            *_explain_prediction(visible),
+            *_explain_r_squared(symbols, visible),
+        ],
     }
     if hide_result and solution:
         for parts in list(steps.values())[-2:]:
@@ -86,13 +88,13 @@ def build_line_steps(context: DerivationContext | None, hide_result: bool) -> li
 
 
 def _explain_residuals(symbols: _Symbols) -> _Parts:
-    weight_clause = tr(", each counted by its weight w") * symbols.is_weighted
+    weight_clause = tr(", each counted by its weight w") if symbols.is_weighted else ""
     return [
         tr(
             "A line gives a value ŷ for each x. A point's residual is how far it lies "
             "above the line."
         ),
-        parse_notation(f"ŷ = mx{' + b' * symbols.fit_intercept}"),
+        parse_notation("ŷ = mx + b" if symbols.fit_intercept else "ŷ = mx"),
         parse_notation(f"rᵢ = yᵢ − ŷᵢ = {symbols.residual}"),
         tr(
             "Squaring stops positive and negative residuals from cancelling. The fit "
@@ -119,7 +121,11 @@ def _explain_derivatives(symbols: _Symbols) -> _Parts:
             inner=inner,
         ),
         parse_notation(f"{{∂SSE}}/{{∂m}} = −2{indexed_sum}xᵢ{residual}"),
-        *[parse_notation(f"{{∂SSE}}/{{∂b}} = −2{indexed_sum}{residual}")] * symbols.fit_intercept,
+        *(
+            [parse_notation(f"{{∂SSE}}/{{∂b}} = −2{indexed_sum}{residual}")]
+            if symbols.fit_intercept
+            else []
+        ),
     ]
 
 
@@ -150,20 +156,18 @@ def _explain_normal_equations(symbols: _Symbols, sums: LineSums | None) -> _Part
         numeric_equations = [
             f"{a.factor_text}m + {b.factor_text}b {get_relation(a, b, c)} {c}" for a, b, c in rows
         ]
-    return [
-        *parts,
-        *[tr("With the sums of the next step:")] * bool(numeric_equations),
-        *map(parse_notation, numeric_equations),
-    ]
+    if sums:
+        parts += [tr("With the sums of the next step:"), *map(parse_notation, numeric_equations)]
+    return parts
 
 
 def _explain_sums(context: DerivationContext, sums: LineSums) -> _Parts:
-    w = "w" * context.is_weighted
+    w = "w" if context.is_weighted else ""
     # Each column's heading, the two indices in z that it multiplies, and its total.
     columns = [(f"{w}xy", 1, 2, sums.xy), (f"{w}x²", 1, 1, sums.xx), (f"{w}y²", 2, 2, sums.yy)]
     if context.fit_intercept:
         columns = [(f"{w}x", 0, 1, sums.x), (f"{w}y", 0, 2, sums.y), *columns]
-    input_columns = ["x", "y"] * (context.is_weighted or not context.fit_intercept)
+    input_columns = ["x", "y"] if context.is_weighted or not context.fit_intercept else []
     if context.is_weighted:
         columns.insert(0, ("w", 0, 0, sums.n))
 
@@ -207,62 +211,60 @@ def _round_entry(value: Fraction, total: RoundedValue) -> RoundedValue:
     )
 
 
-def _explain_solution(symbols: _Symbols, solution: LineSolution | None) -> _Parts:
-    s, numerator, denominator = symbols.sigma, symbols.numerator, symbols.denominator
-    general = f"m = {{{numerator}}}/{{{denominator}}}"
-    intercept_text = tr("The second normal equation then gives b.")
-    intercept = f"b = {{{s}y − m{s}x}}/{{{symbols.n.strip('()')}}}"
-    slope_text = (
+def _explain_slope(symbols: _Symbols, solution: LineSolution | None) -> _Parts:
+    general = f"m = {{{symbols.numerator}}}/{{{symbols.denominator}}}"
+    text = (
         tr("Eliminating b between the two equations gives m.")
         if symbols.fit_intercept
         else tr("Dividing gives m.")
     )
     if solution is None:
-        both: _Parts = [
-            slope_text,
-            parse_notation(general),
-            intercept_text,
-            parse_notation(intercept),
-        ]
-        return both if symbols.fit_intercept else both[:2]
-    sums, m, b = solution.sums, solution.m, solution.b
-    parts = solution.numerator, solution.denominator
+        return [text, parse_notation(general)]
+    sums, m, parts = solution.sums, solution.m, (solution.numerator, solution.denominator)
     quotient = (
         f"{get_relation(*parts)} {{{parts[0]}}}/{{{parts[1]}}} {get_relation(m, *parts)} <m:{m}>"
     )
     if not symbols.fit_intercept:
-        x, y = solution.fixed_point
-        through = (
-            f"b = y₀ − mx₀ {get_relation(x, y, m)} {y} − <m:{m.factor_text}> × {x.factor_text}"
-        )
-        shift_parts: _Parts = [
-            tr("Back in the original x and y, the line passes through the fixed point (x₀, y₀)."),
-            parse_notation(f"{through} {get_relation(b, x, y, m)} <b:{b}>"),
-        ]
-        return [
-            slope_text,
-            parse_notation(f"{general} {quotient}"),
-            *shift_parts * bool(x.value or y.value),
-        ]
+        return [text, parse_notation(f"{general} {quotient}")]
     n, x, y, xy = sums.n, sums.x, sums.y, sums.xy
     products = f"{n} × {xy.factor_text} − {x.factor_text} × {y.factor_text}"
     return [
-        slope_text,
+        text,
         parse_notation(general),
         tr("Its numerator and denominator:"),
         parse_notation(
-            f"{numerator} {get_relation(n, xy, x, y)} {products} "
+            f"{symbols.numerator} {get_relation(n, xy, x, y)} {products} "
             f"{format_result(parts[0], n, xy, x, y)}"
         ),
         parse_notation(
             f"{_format_denominator(symbols, sums)} {format_result(parts[1], n, sums.xx, x)}"
         ),
         parse_notation(f"m {quotient}"),
-        intercept_text,
-        parse_notation(
-            f"{intercept} {get_relation(y, m, x, n)} "
-            f"{{{y} − <m:{m.factor_text}> × {x.factor_text}}}/{{{n}}}"
+    ]
+
+
+def _explain_intercept(symbols: _Symbols, solution: LineSolution | None) -> _Parts:
+    if not symbols.fit_intercept:
+        return _explain_fixed_point(solution) if solution else []
+    formula = f"b = {{{symbols.sigma}y − m{symbols.sigma}x}}/{{{symbols.n.strip('()')}}}"
+    if solution is not None:
+        m, b, n, x, y = solution.m, solution.b, solution.sums.n, solution.sums.x, solution.sums.y
+        formula += (
+            f" {get_relation(y, m, x, n)} {{{y} − <m:{m.factor_text}> × {x.factor_text}}}/{{{n}}}"
             f" {get_relation(b, y, m, x, n)} <b:{b}>"
+        )
+    return [tr("The second normal equation then gives b."), parse_notation(formula)]
+
+
+def _explain_fixed_point(solution: LineSolution) -> _Parts:
+    m, b, (x, y) = solution.m, solution.b, solution.fixed_point
+    if not (x.value or y.value):
+        return []
+    return [
+        tr("Back in the original x and y, the line passes through the fixed point (x₀, y₀)."),
+        parse_notation(
+            f"b = y₀ − mx₀ {get_relation(x, y, m)} {y} − <m:{m.factor_text}> × {x.factor_text}"
+            f" {get_relation(b, x, y, m)} <b:{b}>"
         ),
     ]
 
@@ -284,58 +286,54 @@ def _explain_singular_case(symbols: _Symbols, sums: LineSums, refusal: str) -> _
     ]
 
 
-def _explain_prediction_and_r_squared(symbols: _Symbols, solution: LineSolution | None) -> _Parts:
-    s, n = symbols.sigma, symbols.n.strip("()")
-    baseline_text = tr("their mean") if symbols.fit_intercept else tr("zero")
-    r_squared_text = tr(
-        "SST is the scatter of the y values about {baseline_text}, and SSE is what the "
-        "line leaves of it. R² is the fraction that the line accounts for.",
-        baseline_text=baseline_text,
-    )
-    if symbols.fit_intercept:
-        total = f"SST = {symbols.indexed_sum}<SST:(yᵢ − ȳ)>² = {s}y² − {{({s}y)²}}/{{{n}}}"
-        sse = f"SSE = SST − {{({symbols.numerator})²}}/{{{symbols.n}({symbols.denominator})}}"
-    else:
-        total, sse = f"SST = {s}y²", f"SSE = SST − {{({s}xy)²}}/{{{s}x²}}"
-    r_squared_formula = "R² = 1 − {SSE}/{SST}"
+def _explain_prediction(solution: LineSolution | None) -> _Parts:
     if solution is None:
-        return [
-            r_squared_text,
-            parse_notation(total),
-            parse_notation(sse),
-            parse_notation(r_squared_formula),
-            *_explain_correlation(symbols, None),
-        ]
-    sums, m, b, x_value = solution.sums, solution.m, solution.b, solution.x_value
+        return []
+    m, b, x_value = solution.m, solution.b, solution.x_value
     line = f"<m:{m.factor_text}> × <at:{x_value.factor_text}> + <b:{b.factor_text}>"
     outcome = f"{get_relation(solution.predicted, m, x_value, b)} <at:{solution.predicted}>"
-    parts: _Parts = [
+    return [
         tr("To predict y at x = {x_value}, put that into the line.", x_value=x_value),
         parse_notation(f"<at:ŷ> = mx + b {get_relation(m, x_value, b)} {line} {outcome}"),
     ]
-    if solution.r_squared is None:
-        return [*parts, tr("R² is undefined: y does not vary, so there is nothing to account for.")]
-    sst = solution.sst
-    sse_value = solution.sse
-    numerator = solution.numerator
-    denominator = solution.denominator
-    divisor = f"{sums.n} × {denominator.factor_text}" if symbols.fit_intercept else str(denominator)
-    if symbols.fit_intercept:
-        total += f" {get_relation(sums.yy, sums.y, sums.n)} {sums.yy}"
-        total += f" − {{{sums.y.factor_text}²}}/{{{sums.n}}}"
-    inputs = sst, numerator, denominator, sums.n
-    sse += f" {get_relation(*inputs)} {sst} − {{{numerator.factor_text}²}}/{{{divisor}}}"
-    r_squared_formula += (
-        f" {get_relation(sse_value, sst)} 1 − {{<SSE:{sse_value}>}}/{{<SST:{sst}>}}"
+
+
+def _explain_r_squared(symbols: _Symbols, solution: LineSolution | None) -> _Parts:
+    s, n = symbols.sigma, symbols.n.strip("()")
+    text = tr(
+        "SST is the scatter of the y values about {baseline_text}, and SSE is what the "
+        "line leaves of it. R² is the fraction that the line accounts for.",
+        baseline_text=tr("their mean") if symbols.fit_intercept else tr("zero"),
     )
-    return [
-        *parts,
-        r_squared_text,
-        parse_notation(f"{total} {get_relation(sst, sums.yy, sums.y, sums.n)} <SST:{sst}>"),
-        parse_notation(f"{sse} {get_relation(sse_value, *inputs)} <SSE:{sse_value}>"),
-        parse_notation(f"{r_squared_formula} {format_result(solution.r_squared, sse_value, sst)}"),
-        *_explain_correlation(symbols, solution),
-    ]
+    if symbols.fit_intercept:
+        total = f"SST = {symbols.indexed_sum}<SST:(yᵢ − ȳ)>² = {s}y² − {{({s}y)²}}/{{{n}}}"
+        error = f"SSE = SST − {{({symbols.numerator})²}}/{{{symbols.n}({symbols.denominator})}}"
+    else:
+        total, error = f"SST = {s}y²", f"SSE = SST − {{({s}xy)²}}/{{{s}x²}}"
+    r_squared = "R² = 1 − {SSE}/{SST}"
+    if solution is not None:
+        if solution.r_squared is None:
+            return [tr("R² is undefined: y does not vary, so there is nothing to account for.")]
+        sums, sst, sse = solution.sums, solution.sst, solution.sse
+        numerator, denominator = solution.numerator, solution.denominator
+        divisor = f"{sums.n} × {denominator.factor_text}" if symbols.fit_intercept else denominator
+        if symbols.fit_intercept:
+            total += (
+                f" {get_relation(sums.yy, sums.y, sums.n)} {sums.yy}"
+                f" − {{{sums.y.factor_text}²}}/{{{sums.n}}}"
+            )
+        total += f" {get_relation(sst, sums.yy, sums.y, sums.n)} <SST:{sst}>"
+        inputs = sst, numerator, denominator, sums.n
+        error += (
+            f" {get_relation(*inputs)} {sst} − {{{numerator.factor_text}²}}/{{{divisor}}}"
+            f" {get_relation(sse, *inputs)} <SSE:{sse}>"
+        )
+        r_squared += (
+            f" {get_relation(sse, sst)} 1 − {{<SSE:{sse}>}}/{{<SST:{sst}>}}"
+            f" {format_result(solution.r_squared, sse, sst)}"
+        )
+    formulas = map(parse_notation, (total, error, r_squared))
+    return [text, *formulas, *_explain_correlation(symbols, solution)]
 
 
 def _explain_correlation(symbols: _Symbols, solution: LineSolution | None) -> _Parts:
@@ -347,7 +345,7 @@ def _explain_correlation(symbols: _Symbols, solution: LineSolution | None) -> _P
     )
     formula = "r = ±√(R²)"
     if solution is not None and solution.r_squared is not None:
-        sign = "−" * (solution.m.value < 0)
+        sign = "−" if solution.m.value < 0 else ""
         root = math.sqrt(max(float(solution.r_squared.value), 0))
         formula += f" {'=' if root in (0, 1) else '≈'} {sign}{format_r_squared(root)}"
     return [text, parse_notation(formula)]

@@ -10,9 +10,9 @@ from regress_gui.core.data.arrays import ObjectArray
 from regress_gui.core.regression.precision import to_fraction, use_extended_precision
 from regress_gui.core.regression.solver import solve_normal_equations
 from regress_gui.present.explain.context import MAX_TERMS, DerivationContext, invert_exactly
+from regress_gui.present.explain.decimal_sums import SUM_DIGITS
 from regress_gui.present.explain.rounding import RoundedValue, get_leading_exponent, round_until
 
-DIGITS = 6
 _MAX_NUMBER_LENGTH = 48  # characters of a number that anyone might type into a calculator
 
 Entries = dict[tuple[int, int], RoundedValue]
@@ -53,12 +53,7 @@ def solve_matrix_form(context: DerivationContext) -> MatrixSolution:
         numbers = (*solution.sums.values(), *solution.inverse.values())
         if all(len(str(number)) <= _MAX_NUMBER_LENGTH for number in numbers):
             return solution
-    sums = {
-        index: RoundedValue.from_fraction(
-            decimal_sums.values[index], DIGITS, decimal_sums.is_short_decimal[index]
-        )
-        for index in indices
-    }
+    sums = {index: decimal_sums.round_entry(index) for index in indices}
     if context.fit is None:
         return MatrixSolution(sums)
     with use_extended_precision(context.design, context.sums):
@@ -67,7 +62,7 @@ def solve_matrix_form(context: DerivationContext) -> MatrixSolution:
     return MatrixSolution(
         sums,
         {
-            index: RoundedValue.from_fraction(to_fraction(solved.inverse[index]), DIGITS)
+            index: RoundedValue.from_fraction(to_fraction(solved.inverse[index]), SUM_DIGITS)
             for index in square
         },
         {k: context.round_coefficient(k, to_fraction(solved.estimates[k])) for k in included},
@@ -91,7 +86,9 @@ def _solve_reproducibly(
     )
     for index, (j, k) in enumerate(np.ndindex(inverse.shape)):
         if not inverse[j, k]:  # a zero has no significant digits to set its tolerance
-            exponent = get_leading_exponent(inverse.item(j, j) * inverse.item(k, k)) // 2 - DIGITS
+            exponent = (
+                get_leading_exponent(inverse.item(j, j) * inverse.item(k, k)) // 2 - SUM_DIGITS
+            )
             entries[index] = RoundedValue.from_fraction(Fraction(0), exponent=exponent)
 
     def are_sums_sufficient(*rounded_values: Fraction) -> bool:
@@ -113,7 +110,7 @@ def _solve_reproducibly(
         dict(
             zip(
                 indices,
-                round_until(values, are_sums_sufficient, DIGITS, keep_all_digits),
+                round_until(values, are_sums_sufficient, SUM_DIGITS, keep_all_digits),
                 strict=True,
             )
         ),

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from regress_gui.i18n.messages import tr
 from regress_gui.present.explain.context import DerivationContext, DesignRow
+from regress_gui.present.explain.decimal_sums import SUM_DIGITS
 from regress_gui.present.explain.line_steps import HIDDEN_MESSAGE
 from regress_gui.present.explain.matrix_solution import (
-    DIGITS,
     Entries,
     MatrixSolution,
     abbreviate_indices,
@@ -38,7 +38,6 @@ def build_matrix_steps(context: DerivationContext | None, hide_result: bool) -> 
     """Build the steps, in symbols alone if `context` is None. `hide_result` omits the solution."""
     w = "W" if context and context.is_weighted else ""
     gram, moments = f"Xᵀ{w}X", f"Xᵀ{w}Y"
-    residuals = "<r:(Y − XA)>"
     data: _Parts = [_describe_matrices(context)]
     normal: _Parts = [
         tr(
@@ -53,22 +52,7 @@ def build_matrix_steps(context: DerivationContext | None, hide_result: bool) -> 
     ]
     steps: dict[str, _Parts] = {
         tr("Stack the data"): data,
-        tr("Define the residuals"): [
-            tr(
-                "XA holds the fitted values, so Y − XA holds the residuals. Times its "
-                "own transpose, it gives their weighted sum of squares."
-            )
-            if w
-            else tr(
-                "XA holds the fitted values, so Y − XA holds the residuals. Times its "
-                "own transpose, it gives their sum of squares."
-            ),
-            parse_notation(
-                f"RSS(A) = {residuals}ᵀ{w}{residuals} = Yᵀ{w}Y − 2Aᵀ{moments} + Aᵀ{gram}A"
-            ),
-            tr("Its gradient holds the derivative for each coefficient."),
-            parse_notation(f"∇RSS = −2{moments} + 2{gram}A"),
-        ],
+        tr("Define the residuals"): _explain_residuals(w, gram, moments),
         tr("Set the gradient to zero"): normal,
     }
     if context is not None:
@@ -89,6 +73,25 @@ def build_matrix_steps(context: DerivationContext | None, hide_result: bool) -> 
     return [Step(f"{k}. {title}", parts) for k, (title, parts) in enumerate(steps.items(), 1)]
 
 
+def _explain_residuals(w: str, gram: str, moments: str) -> _Parts:
+    """`w` is the symbol of the weight matrix, or "" without weights."""
+    residuals = "<r:(Y − XA)>"
+    return [
+        tr(
+            "XA holds the fitted values, so Y − XA holds the residuals. Times its "
+            "own transpose, it gives their weighted sum of squares."
+        )
+        if w
+        else tr(
+            "XA holds the fitted values, so Y − XA holds the residuals. Times its "
+            "own transpose, it gives their sum of squares."
+        ),
+        parse_notation(f"RSS(A) = {residuals}ᵀ{w}{residuals} = Yᵀ{w}Y − 2Aᵀ{moments} + Aᵀ{gram}A"),
+        tr("Its gradient holds the derivative for each coefficient."),
+        parse_notation(f"∇RSS = −2{moments} + 2{gram}A"),
+    ]
+
+
 def _describe_matrices(context: DerivationContext | None) -> str:
     if context is None or context.model.is_line:
         columns = tr("the x values")
@@ -98,10 +101,9 @@ def _describe_matrices(context: DerivationContext | None) -> str:
         )
     else:
         columns = tr("a column for each x")
-    ones = tr("a column of ones for the intercept, then ") * (
-        context is None or context.fit_intercept
-    )
-    weights = tr(" W has the weights down its diagonal.") * bool(context and context.is_weighted)
+    has_ones = context is None or context.fit_intercept
+    ones = tr("a column of ones for the intercept, then ") if has_ones else ""
+    weights = tr(" W has the weights down its diagonal.") if context and context.is_weighted else ""
     return tr(
         "X has a row for each point: {ones}{columns}. Y holds the y values, and A the "
         "coefficients to find.{weights}",
@@ -141,7 +143,7 @@ def _explain_data(context: DerivationContext) -> _Parts:
         if row is None or k is None:
             return "⋮" if k is not None else "⋯" if row else "⋱"
         keep_all_digits = context.decimal_sums.is_short_decimal[k, k]
-        return f"<{row.index}:{RoundedValue.from_fraction(row.z[k], DIGITS, keep_all_digits)}>"
+        return f"<{row.index}:{RoundedValue.from_fraction(row.z[k], SUM_DIGITS, keep_all_digits)}>"
 
     design_matrix = format_matrix(
         [[format_data_entry(row, k) for k in abbreviate_indices(context.columns)] for row in rows]
@@ -154,27 +156,28 @@ def _explain_data(context: DerivationContext) -> _Parts:
     ]
     if context.is_weighted:
         diagonal = [
-            str(RoundedValue.from_fraction(row.weight, DIGITS)) if row else "⋮" for row in rows
+            str(RoundedValue.from_fraction(row.weight, SUM_DIGITS)) if row else "⋮" for row in rows
         ]
         parts.append(f"diag W = {format_matrix([[weight] for weight in diagonal])}")
     return [parse_notation("  ".join(parts))]
 
 
-def _format_entries(
+def _format_entries(entries: Entries, rows: Sequence[int], columns: Sequence[int]) -> str:
+    return _format_abbreviated_matrix(rows, columns, lambda j, k: entries[j, k])
+
+
+def _list_entries(
     entries: Entries, rows: Sequence[int], columns: Sequence[int]
-) -> tuple[str, str]:
-    """Return the relation ("=" or "≈") and the notation of a submatrix."""
-    used = [
-        rounded_value for (j, k), rounded_value in entries.items() if j in rows and k in columns
-    ]
-    return get_relation(*used), _format_abbreviated_matrix(
-        rows, columns, lambda j, k: entries[j, k]
-    )
+) -> list[RoundedValue]:
+    return [value for (j, k), value in entries.items() if j in rows and k in columns]
 
 
 def _explain_products(indices: Sequence[int], sums: Entries, gram: str, moments: str) -> _Parts:
     return [
-        parse_notation(" ".join([name, *_format_entries(sums, indices, columns)]))
+        parse_notation(
+            f"{name} {get_relation(*_list_entries(sums, indices, columns))} "
+            f"{_format_entries(sums, indices, columns)}"
+        )
         for name, columns in ((gram, indices), (moments, [-1]))
     ]
 
@@ -204,32 +207,28 @@ def _explain_solution(
     context: DerivationContext, matrix_solution: MatrixSolution, gram: str, moments: str
 ) -> _Parts:
     included, sums, adjugate = context.retained_columns, matrix_solution.sums, ""
-    relation, inverse = _format_entries(matrix_solution.inverse, included, included)
+    inverse = _format_entries(matrix_solution.inverse, included, included)
+    relation = get_relation(*matrix_solution.inverse.values())
     if (
         matrix_solution.is_reproducible
         and len(included) == 2
-        and _format_entries(sums, included, included)[0] == "="
+        and all(value.is_exact for value in _list_entries(sums, included, included))
     ):
         (a, b), (_, d) = ([sums[j, k] for k in included] for j in included)
         minus_b = str(replace(b, value=-b.value))
         swapped = format_matrix([[str(d), minus_b], [minus_b, str(a)]])
         adjugate = f" = {{1}}/{{{a.factor_text} × {d.factor_text} − {b.factor_text}²}} {swapped}"
-    moments_relation, column = _format_entries(sums, included, [-1])
-    input_relation = "=" if relation == moments_relation == "=" else "≈"
+    inputs = [*matrix_solution.inverse.values(), *_list_entries(sums, included, [-1])]
     product = f"= ({gram})⁻¹{moments}"
     if matrix_solution.is_reproducible and len(inverse) <= _MAX_REPEATED_WIDTH * len(included):
-        product = f"{input_relation} {inverse} {column}"
+        product = f"{get_relation(*inputs)} {inverse} {_format_entries(sums, included, [-1])}"
     is_line = context.model.is_line
     estimates = _format_abbreviated_matrix(
         included,
         [0],
         lambda j, _: f"<{'bm'[j] if is_line else 'ŷ'}:{matrix_solution.estimates[j]}>",
     )
-    final_relation = (
-        input_relation
-        if input_relation == "≈"
-        else get_relation(*matrix_solution.estimates.values())
-    )
+    final_relation = get_relation(*inputs, *matrix_solution.estimates.values())
     return [
         parse_notation(f"({gram})⁻¹{adjugate} {relation} {inverse}"),
         parse_notation(

@@ -80,9 +80,8 @@ def format_aligned_times(values: Collection[float], column_type: ColumnType) -> 
     for value, text in texts.items():
         whole_seconds, _, fraction = text.partition(".")
         clock = "" if ":" in text else " 00:00:00"
-        texts[value] = (
-            whole_seconds + clock + f".{fraction.ljust(decimal_count, '0')}" * bool(decimal_count)
-        )
+        decimals = f".{fraction.ljust(decimal_count, '0')}" if decimal_count else ""
+        texts[value] = whole_seconds + clock + decimals
     return texts
 
 

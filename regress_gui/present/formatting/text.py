@@ -75,6 +75,10 @@ def split_scripts(title: str) -> list[tuple[str, str]]:
     ]
 
 
+def has_scripts(title: str) -> bool:
+    return any(mark for _, mark in split_scripts(title))
+
+
 def join_scripts(title: str) -> str:
     """Return `title` as plain text, with Unicode subscripts and superscripts where they exist."""
     texts = []
