@@ -68,108 +68,119 @@ class _GlobalProjection(Projection):
         return self.identity, self.scene
 
 
+@dataclass
+class _ResidualSummary:
+    """The standardized residual of each reading, and the ranges of what the plots show."""
+
+    residuals: RowValues
+    fitted: Range = _EMPTY_RANGE
+    leverages: Range = _EMPTY_RANGE
+    standardized: Range = _EMPTY_RANGE
+    studentized: Range = _EMPTY_RANGE
+    rows: Range = _EMPTY_RANGE
+    omitted_count: int = 0
+    unstudentized_count: int = 0
+
+
 def build_diagnostic_plots(analysis: FitAnalysis, progress: Progress) -> DiagnosticPlots:
     """Build the plots in one pass and a sort; raise Refusal if the fit has no residuals."""
     figure = replace(analysis.document.figure, shows_means=False, shows_error_bars=False)
     fit, scene = analysis.require_fit()[1], Scene.from_analysis(analysis.with_figure(figure))
-    table, model = scene.table, scene.model
-    count = len(model.responses)
-    residuals = np.empty(len(table) * count, np.float32)
-
-    def get_indices(observations: Observations) -> RowIndices:
-        """Return the index in `residuals` of each reading of whole rows."""
-        return (
-            observations.rows
-            if count == 1
-            else observations.rows * count + np.arange(len(observations)) % count
-        )
-
-    fitted = leverages = standardized = studentized = rows = _EMPTY_RANGE
-    omitted_count = unstudentized_count = 0
-    for observations in iterate_observations(table, model, progress):
-        measures = compute_influence(observations, fit)
-        residuals[get_indices(observations)] = measures.standardized
-        is_visible, has_t = ~np.isnan(measures.standardized), ~np.isnan(measures.studentized)
-        fitted = extend_range(fitted, measures.fitted[is_visible])
-        leverages = extend_range(leverages, measures.leverage[is_visible])
-        standardized = extend_range(
-            standardized, residuals[get_indices(observations)[is_visible]].astype(np.float64)
-        )
-        studentized = extend_range(studentized, measures.studentized[has_t])
-        rows = extend_range(rows, _get_row_numbers(observations)[is_visible])
-        omitted_count += int(
-            np.count_nonzero(~is_visible & (observations.status == RowStatus.USED))
-        )
-        unstudentized_count += int(np.count_nonzero(is_visible & ~has_t))
+    summary = _summarize_residuals(scene, fit, progress)
+    residuals, standardized = summary.residuals, summary.standardized
     if standardized == _EMPTY_RANGE:
         raise Refusal(tr("The fit leaves no scatter, so there are no residuals to plot."))
-    scores = compute_normal_scores(residuals, progress)
-    y_column, use_studentized = table.columns[model.y], studentized != _EMPTY_RANGE
-    is_log_y = model.transform.is_log_y
+    scores, y = compute_normal_scores(residuals, progress), _make_symmetric_range(standardized)
+
+    def project(x_axis: Axis, map_x: CoordinateMap) -> Projection:
+        return _create_projection(
+            scene, x_axis, STANDARDIZED, map_x, _map_readings(scene, residuals)
+        )
+
     fitted_axis = (
-        Axis(tr("Fitted ln y")) if is_log_y else Axis(tr("Fitted value"), y_column.column_type)
+        Axis(tr("Fitted ln y"))
+        if scene.model.transform.is_log_y
+        else Axis(tr("Fitted value"), scene.table.columns[scene.model.y].column_type)
     )
-    y = _make_symmetric_range(standardized)
-
-    def get_residuals(observations: Observations) -> FloatArray:
-        return residuals[get_indices(observations)].astype(np.float64)
-
-    def create_projection(
-        x_axis: Axis, map_x: CoordinateMap, y_axis: Axis, map_y: CoordinateMap
-    ) -> Projection:
-        identity = x_axis, y_axis, model.x, model.y
-        return _GlobalProjection(scene, x_axis, y_axis, map_x, map_y, identity)
-
-    def add_zero_line(projection: Projection, x: Range, y: Range, *limits: Trace) -> DiagnosticPlot:
-        extent = x[1] - x[0]
-        line_x = np.array([x[0] - extent, x[1] + extent])
-        return DiagnosticPlot(projection, x, y, Trace(line_x, np.zeros(2), True), limits)
-
-    by_fitted = create_projection(
-        fitted_axis,
-        lambda observations: scene.evaluate_by_group(
-            observations,
-            lambda curve, group_observations: curve.compute_fitted(group_observations.u),
-        ),
-        STANDARDIZED,
-        get_residuals,
-    )
-    by_order = create_projection(Axis(tr("Row")), _get_row_numbers, STANDARDIZED, get_residuals)
-    by_score = create_projection(
-        Axis(tr("Normal quantile")),
-        lambda observations: scores[get_indices(observations)].astype(np.float64),
-        STANDARDIZED,
-        get_residuals,
-    )
-    by_leverage = create_projection(
-        Axis(tr("Leverage")),
-        lambda observations: compute_influence(observations, fit).leverage,
-        Axis(tr("Studentized")) if use_studentized else STANDARDIZED,
-        (lambda observations: compute_influence(observations, fit).studentized)
-        if use_studentized
-        else get_residuals,
-    )
-    diagonal, h = np.array([-50.0, 50.0]), pad_range((0.0, leverages[1]))
+    by_leverage = project(Axis(tr("Leverage")), lambda rows: compute_influence(rows, fit).leverage)
+    diagonal = np.array([-50.0, 50.0])
     return DiagnosticPlots(
         scene,
         residuals,
-        add_zero_line(by_fitted, pad_range(fitted), y),
-        add_zero_line(by_order, pad_range(rows), y),
+        _add_zero_line(project(fitted_axis, scene.compute_fitted), pad_range(summary.fitted), y),
+        _add_zero_line(project(Axis(tr("Row")), _get_row_numbers), pad_range(summary.rows), y),
         DiagnosticPlot(
-            by_score,
+            project(Axis(tr("Normal quantile")), _map_readings(scene, scores)),
             _make_symmetric_range((0.0, float(np.nanmax(scores)))),
             y,
-            Trace(diagonal, diagonal, True),
+            Trace(diagonal, diagonal, is_straight=True),
         ),
         Histogram.from_values(residuals, standardized, _choose_bin_width(fit.n, standardized)),
-        add_zero_line(
-            by_leverage,
-            h,
-            _make_symmetric_range(studentized) if use_studentized else y,
-            *(_build_cooks_contours(fit, h) if use_studentized and not scene.groups else ()),
-        ),
-        _describe_omitted_rows(omitted_count, unstudentized_count * use_studentized),
+        _build_leverage_plot(by_leverage, fit, summary),
+        _describe_omitted_rows(summary),
     )
+
+
+def _summarize_residuals(scene: Scene, fit: FitResult, progress: Progress) -> _ResidualSummary:
+    summary = _ResidualSummary(np.empty(len(scene.table) * len(scene.model.responses), np.float32))
+    for observations in iterate_observations(scene.table, scene.model, progress):
+        measures, indices = compute_influence(observations, fit), _get_indices(scene, observations)
+        summary.residuals[indices] = measures.standardized
+        is_visible, has_t = ~np.isnan(measures.standardized), ~np.isnan(measures.studentized)
+        summary.fitted = extend_range(summary.fitted, measures.fitted[is_visible])
+        summary.leverages = extend_range(summary.leverages, measures.leverage[is_visible])
+        summary.standardized = extend_range(
+            summary.standardized, summary.residuals[indices[is_visible]].astype(np.float64)
+        )
+        summary.studentized = extend_range(summary.studentized, measures.studentized[has_t])
+        summary.rows = extend_range(summary.rows, _get_row_numbers(observations)[is_visible])
+        summary.omitted_count += int(
+            np.count_nonzero(~is_visible & (observations.status == RowStatus.USED))
+        )
+        summary.unstudentized_count += int(np.count_nonzero(is_visible & ~has_t))
+    return summary
+
+
+def _build_leverage_plot(
+    standardized: Projection, fit: FitResult, summary: _ResidualSummary
+) -> DiagnosticPlot:
+    """Plot the studentized residuals; the `standardized` ones if no row has one."""
+    scene, x = standardized.scene, pad_range((0.0, summary.leverages[1]))
+    if summary.studentized == _EMPTY_RANGE:
+        return _add_zero_line(standardized, x, _make_symmetric_range(summary.standardized))
+    projection = _create_projection(
+        scene,
+        standardized.x_axis,
+        Axis(tr("Studentized")),
+        standardized.map_x,
+        lambda rows: compute_influence(rows, fit).studentized,
+    )
+    contours = [] if scene.groups else _build_cooks_contours(fit, x)
+    return _add_zero_line(projection, x, _make_symmetric_range(summary.studentized), *contours)
+
+
+def _create_projection(
+    scene: Scene, x_axis: Axis, y_axis: Axis, map_x: CoordinateMap, map_y: CoordinateMap
+) -> Projection:
+    identity = x_axis, y_axis, scene.model.x, scene.model.y
+    return _GlobalProjection(scene, x_axis, y_axis, map_x, map_y, identity)
+
+
+def _add_zero_line(projection: Projection, x: Range, y: Range, *limits: Trace) -> DiagnosticPlot:
+    extent = x[1] - x[0]
+    line = Trace(np.array([x[0] - extent, x[1] + extent]), np.zeros(2), is_straight=True)
+    return DiagnosticPlot(projection, x, y, line, limits)
+
+
+def _get_indices(scene: Scene, observations: Observations) -> RowIndices:
+    """Return the index among all readings of each reading of whole rows."""
+    count, rows = len(scene.model.responses), observations.rows
+    return rows if count == 1 else rows * count + np.arange(len(rows)) % count
+
+
+def _map_readings(scene: Scene, values: RowValues) -> CoordinateMap:
+    """Return a map from observations to their entries in `values`."""
+    return lambda observations: values[_get_indices(scene, observations)].astype(np.float64)
 
 
 def _get_row_numbers(observations: Observations) -> FloatArray:
@@ -195,17 +206,20 @@ def _build_cooks_contours(fit: FitResult, bounds: Range) -> list[Trace]:
     ]
 
 
-def _describe_omitted_rows(omitted_count: int, unstudentized_count: int) -> str:
-    sentences = [
-        tr(
-            "Not shown: {rows} that the fit must pass through, or whose group has no scatter.",
-            rows=format_row_count(omitted_count),
+def _describe_omitted_rows(summary: _ResidualSummary) -> str:
+    sentences = []
+    if summary.omitted_count:
+        sentences.append(
+            tr(
+                "Not shown: {rows} that the fit must pass through, or whose group has no scatter.",
+                rows=format_row_count(summary.omitted_count),
+            )
         )
-        * bool(omitted_count),
-        tr(
-            "Not in the leverage plot: {rows} without which the fit is exact.",
-            rows=format_row_count(unstudentized_count),
+    if summary.unstudentized_count and summary.studentized != _EMPTY_RANGE:
+        sentences.append(
+            tr(
+                "Not in the leverage plot: {rows} without which the fit is exact.",
+                rows=format_row_count(summary.unstudentized_count),
+            )
         )
-        * bool(unstudentized_count),
-    ]
-    return " ".join(filter(None, sentences))
+    return " ".join(sentences)

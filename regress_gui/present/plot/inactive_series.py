@@ -12,7 +12,6 @@ from regress_gui.core.inference.fit_comparisons import get_row_key
 from regress_gui.core.regression.observations import Observations, read_observations
 from regress_gui.present.plot.projection import HOLLOW, Points, Projection
 from regress_gui.present.plot.series_styles import (
-    MAX_DISTINCT_SERIES,
     ResolvedSeriesStyle,
     resolve_style,
 )
@@ -55,13 +54,7 @@ class InactiveSeriesProjection(Projection):
         return len(self.scene.table) * (len(self._whole_columns) + len(self._shared_indices))
 
     def get_series_style(self, group: int, theme: Theme) -> ResolvedSeriesStyle:
-        return resolve_style(
-            self.scene.document.figure.style,
-            self.scene.series,
-            min(group, len(self.scene.series) - 1),
-            -1,
-            theme,
-        )
+        return resolve_style(self.scene.document.figure.style, self.scene.series, group, -1, theme)
 
     def list_colours(self, theme: Theme) -> list[str]:
         return [
@@ -104,17 +97,14 @@ class InactiveSeriesProjection(Projection):
         Among many, the active one is included, so that activating another changes nothing here.
         """
         scene = self.scene
-        is_included = (
-            len(scene.series) > MAX_DISTINCT_SERIES
-            and not scene.series[scene.active_index].style.is_hidden
-        )
-        indices = sorted([*scene.other_indices, *[scene.active_index] * is_included])
-        models = ((k, scene.series[k].model) for k in indices)
+        indices = scene.other_indices
+        if scene.has_many_series and not scene.active_series.style.is_hidden:
+            indices = sorted([*indices, scene.active_index])
         return [
             (k, y)
-            for k, model in models
-            if self._series_counts[model.y] == 1
-            for y in model.responses
+            for k in indices
+            if self._series_counts[scene.series[k].model.y] == 1
+            for y in scene.series[k].model.responses
         ]
 
     @cached_property

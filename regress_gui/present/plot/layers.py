@@ -97,7 +97,8 @@ def build_point_layers(
             mask = styled & (
                 points.group == groups[0] if len(groups) == 1 else np.isin(points.group, groups)
             )
-            markers += [MarkersItem(points.x[mask], points.y[mask], marker)] * (marker.radius > 0)
+            if marker.radius > 0:
+                markers.append(MarkersItem(points.x[mask], points.y[mask], marker))
     rasters = (layer.rasters[style] for style in (HOLLOW, FILLED, MOUSE) if style in layer.rasters)
     return PlotLayers(
         [ImageItem(raster.pixels, layer.viewport) for raster in rasters], markers=markers
@@ -149,37 +150,11 @@ def build_fit_layers(
     others = (
         build_point_layers(inactive.projection, inactive, theme, 1.0) if inactive else PlotLayers()
     )
-    is_dense = layer is not None and FILLED in layer.rasters
-    points = layer.markers if layer else None
-    curves: list[Item] = [*_build_receded_lines(projection, bounds, theme)]
-    if scene.analysis.queries.agreement and scene.is_direct:
-        x = np.linspace(*bounds, 33)
-        curves.append(
-            LineItem(
-                x, projection.y_axis.to_plot(projection.x_axis.to_data(x)), theme.muted, 1.2, DOTTED
-            )
-        )
-    if points is not None:
-        curves += [
-            SegmentsItem(bars, theme.muted, cap=3)
-            for bars in build_error_bars(projection, points)
-            if bars
-        ]
-        if (
-            scene.document.figure.style.has_stems
-            and not is_dense
-            and len(scene.groups) <= MAX_DISTINCT_SERIES
-        ):
-            colour = theme.muted if scene.groups else projection.get_series_style(0, theme).colour
-            curves.append(SegmentsItem(build_stems(projection, points), colour, 0.45))
-    fits = {k: fit for k in scene.other_indices if (fit := scene.series[k].fit)}
-    fits |= {scene.first_index + group: fit for group, fit in scene.get_fits().items()}
-    for index, fit in fits.items():
-        series_style = scene.get_series_style(index, theme)
-        if not (series_style.is_receded or scene.series[index].style.is_hidden):
-            curves += _build_series_items(
-                projection, index, fit, series_style, bounds, None if is_dense else points, theme
-            )
+    sparse_points = layer.markers if layer and FILLED not in layer.rasters else None
+    curves = _build_underlay(projection, layer, bounds, theme)
+    for index in scene.visible_indices:
+        if (fit := scene.series[index].fit) and not scene.is_receded(index):
+            curves += _build_series_items(projection, index, fit, bounds, sparse_points, theme)
     if scene.fit is not None:
         traces = (
             build_trace(projection, replace(scene.fit, curve=curve), bounds)
@@ -187,13 +162,38 @@ def build_fit_layers(
         )
         curves += (_to_line(trace, theme.text, 1, DASH_DOT) for trace in traces)
     markers = [*others.markers, *own.markers]
-    if len(scene.series) <= MAX_DISTINCT_SERIES:  # a reading that another fit uses is not hollow
+    if not scene.has_many_series:  # a reading that another fit uses is not hollow
         markers.sort(
             key=lambda item: (
                 not isinstance(item, MarkersItem) or item.marker.fill != theme.background
             )
         )
     return PlotLayers([*others.images, *own.images], curves, markers)
+
+
+def _build_underlay(
+    projection: Projection, layer: PointLayer | None, bounds: Range, theme: Theme
+) -> list[Item]:
+    """Build what lies under the distinct lines: receded lines, the identity, bars and stems."""
+    scene, items = projection.scene, list[Item]()
+    if receded := list(filter(scene.is_receded, scene.visible_indices)):
+        segments, _ = build_line_segments(projection, receded, bounds)
+        items.append(SegmentsItem(segments, theme.muted, 0.4))
+    if scene.analysis.queries.agreement and scene.is_direct:
+        x = np.linspace(*bounds, 33)
+        y = projection.y_axis.to_plot(projection.x_axis.to_data(x))
+        items.append(LineItem(x, y, theme.muted, 1.2, DOTTED))
+    if layer is not None:
+        error_bars = filter(None, build_error_bars(projection, layer.markers))
+        items += (SegmentsItem(bars, theme.muted, cap=3) for bars in error_bars)
+        if (
+            scene.document.figure.style.has_stems
+            and FILLED not in layer.rasters
+            and len(scene.groups) <= MAX_DISTINCT_SERIES
+        ):
+            colour = theme.muted if scene.groups else projection.get_series_style(0, theme).colour
+            items.append(SegmentsItem(build_stems(projection, layer.markers), colour, 0.45))
+    return items
 
 
 def build_residual_layers(
@@ -247,9 +247,8 @@ def _build_agreement_lines(scene: Scene, bounds: Range, theme: Theme) -> list[It
     items: list[Item] = [LineItem(x, np.zeros(2), theme.muted, 1, DOTTED)]
     if (agreement := scene.agreement) is not None:
         low, high = (np.full(2, bound) for bound in agreement.bias_interval)
-        items += [
-            AreaItem(x, (low, high), series_style.line_colour, 0.12)
-        ] * scene.document.figure.confidence_band
+        if scene.document.figure.confidence_band:
+            items.append(AreaItem(x, (low, high), series_style.line_colour, 0.12))
         items.append(
             LineItem(
                 x, np.full(2, agreement.bias), series_style.line_colour, series_style.line_width
@@ -266,14 +265,13 @@ def _build_series_items(
     projection: Projection,
     index: int,
     fit: FitResult,
-    series_style: ResolvedSeriesStyle,
     bounds: Range,
     points: Points | None,
     theme: Theme,
 ) -> list[Item]:
-    scene = projection.scene
+    scene, series_style = projection.scene, projection.scene.get_series_style(index, theme)
     model = scene.series[index].model if index in scene.other_indices else scene.model
-    is_many, colour = len(scene.series) > MAX_DISTINCT_SERIES, series_style.line_colour
+    is_many, colour = scene.has_many_series, series_style.line_colour
     is_one_of_ranges = model.x_range is not None and bool(scene.other_indices)
     extent = bounds
     if not scene.document.figure.style.spans_axis or is_one_of_ranges:
@@ -339,76 +337,36 @@ def build_line_segments(
         return (np.empty(0),) * 4, NO_ROWS
     column = scene.model.x[scene.predictor_index]
     extent = np.clip(scene.table.get_extent(column), *x_axis.to_data(np.array(bounds)))
-    is_many = len(scene.series) > MAX_DISTINCT_SERIES
-    extent = extent if is_many else x_axis.to_data(np.array(bounds))
+    extent = extent if scene.has_many_series else x_axis.to_data(np.array(bounds))
     lines, parts, owners = [], [np.empty((4, 0))], [NO_ROWS]
+    is_linear = not (x_axis.is_log or y_axis.is_log)
     for index in indices:
         item = scene.series[index]
-        low, high = (item.model.x_range if is_many else None) or extent
         if item.fit is None:
             continue
-        if (
-            item.model.is_line
-            and item.model.transform is Transform.NONE
-            and not (x_axis.is_log or y_axis.is_log)
-        ):
-            curve = item.fit.curve
-            lines.append(
-                (
-                    index,
-                    low,
-                    high,
-                    curve.centres[0],
-                    curve.offset + curve.coefficients[0],
-                    curve.coefficients[1] / curve.scales[0],
-                )
+        curve = item.fit.curve
+        low, high = (item.model.x_range if scene.has_many_series else None) or extent
+        if is_linear and item.model.is_line and item.model.transform is Transform.NONE:
+            height, slope = (
+                curve.offset + curve.coefficients[0],
+                curve.coefficients[1] / curve.scales[0],
             )
+            lines.append((index, low, high, curve.centres[0], height, slope))
         else:
             start, end = np.nan_to_num(x_axis.to_plot(np.clip([low, high], *extent)), nan=bounds[0])
             x = np.linspace(start, end, 25)
-            y = y_axis.to_plot(
-                item.fit.curve.evaluate_at(
-                    vary_predictor(item.fit.curve, scene.predictor_index, x_axis.to_data(x))
-                )
-            )
+            inputs = vary_predictor(curve, scene.predictor_index, x_axis.to_data(x))
+            y = y_axis.to_plot(curve.evaluate_at(inputs))
             parts.append(np.array([x[:-1], y[:-1], x[1:], y[1:]]))
             owners.append(np.full(len(x) - 1, index))
-    if lines and not (x_axis.is_log or y_axis.is_log):
+    if lines:  # evaluated together, which is faster for hundreds of series
         line_owners, lows, highs, centres, heights, slopes = np.array(lines).T
-        lows, highs = lows.clip(*extent), highs.clip(*extent)
-        parts.append(
-            np.array(
-                [
-                    lows,
-                    heights + slopes * (lows - centres),
-                    highs,
-                    heights + slopes * (highs - centres),
-                ]
-            )
-        )
+        x = np.array([lows, highs]).clip(*extent)
+        y = heights + slopes * (x - centres)
+        parts.append(np.array([x[0], y[0], x[1], y[1]]))
         owners.append(line_owners.astype(np.intp))
     x0, y0, x1, y1 = np.hstack(parts)
     return (x0, y0, x1, y1), np.concatenate(owners)
-
-
-def _build_receded_lines(projection: Projection, bounds: Range, theme: Theme) -> list[Item]:
-    """Build the lines that are among many, as one item."""
-    scene = projection.scene
-    is_many = len(scene.series) > MAX_DISTINCT_SERIES
-    own = scene.own_indices
-    indices = [
-        k
-        for k in (*scene.other_indices, *own)
-        if not scene.series[k].style.is_hidden
-        and is_many
-        and k != scene.active_index
-        and not scene.series[k].style.colour
-    ]
-    return (
-        [SegmentsItem(build_line_segments(projection, indices, bounds)[0], theme.muted, 0.4)]
-        if indices
-        else []
-    )
 
 
 def _to_line(

@@ -11,13 +11,14 @@ from numpy.typing import NDArray
 from regress_gui.core.data.arrays import NO_ROWS, FloatArray, RowIndices
 from regress_gui.core.data.block import BLOCK_ROWS, BY_MOUSE, Block, Cells, RowSelector, to_indexer
 from regress_gui.core.data.progress import Progress, ignore_progress
+from regress_gui.core.document.model import ModelSpec
 from regress_gui.core.regression.curve import Curve
 from regress_gui.core.regression.error_bars import read_drawn_observations
 from regress_gui.core.regression.observations import Observations
 from regress_gui.i18n.messages import tr
 from regress_gui.present.plot.axes import Axis, Range
 from regress_gui.present.plot.scene import Scene
-from regress_gui.present.plot.series_styles import MAX_DISTINCT_SERIES, ResolvedSeriesStyle
+from regress_gui.present.plot.series_styles import ResolvedSeriesStyle
 from regress_gui.present.plot.theme import Theme
 from regress_gui.present.results.names import describe_responses
 
@@ -92,7 +93,7 @@ class Projection:
             self.identity,
             scene.model.statistics_key._replace(degree=1),
             scene.groups,
-            (*colours, len(scene.series) > MAX_DISTINCT_SERIES and scene.active_index),
+            (*colours, scene.has_many_series and scene.active_index),
             (figure.shows_means, figure.shows_error_bars),
         )
 
@@ -108,7 +109,7 @@ class Projection:
         """Return the colour of each value of `Points.group`."""
         return [
             self.get_series_style(group, theme).colour
-            for group in range(max(len(self.scene.groups), 1))
+            for group in range(len(self.scene.own_indices))
         ]
 
     def project_block(self, block: Block, rows: RowIndices | int) -> Points:
@@ -126,9 +127,7 @@ class Projection:
                 group[members] = index
         y = self.map_y(observations)
         if hidden := [
-            scene.groups.index(s.group) if s.group else 0
-            for s in scene.analysis.spec.styles
-            if s.is_hidden and s.group in (scene.groups or [""])
+            g for g, k in enumerate(scene.own_indices) if scene.series[k].style.is_hidden
         ]:
             y = np.where(np.isin(group, hidden), math.nan, y)
         return Points(observations, self.map_x(observations), y, style, group)
@@ -206,8 +205,7 @@ def extend_range(bounds: Range, values: FloatArray) -> Range:
 def build_main_projection(scene: Scene) -> Projection:
     """Project y vs. x. With several x, use the fitted values, or one x adjusted for the others."""
     model, figure, columns = scene.model, scene.document.figure, scene.table.columns
-    y_column, index = columns[model.y], scene.predictor_index
-    x_column = columns[model.x[index or 0]]
+    x_column, y_column = columns[model.x[0]], columns[model.y]
     responses = dict.fromkeys(y for item in scene.series for y in item.model.responses)
     column_types = [
         (columns[i].column_type, columns[i].formula) for i in (*model.x, min(responses))
@@ -217,55 +215,64 @@ def build_main_projection(scene: Scene) -> Projection:
         frozenset(responses),
         *column_types,
         scene.is_direct,
-        index,
+        scene.predictor_index,
         figure.log_x,
         figure.log_y,
     )
     if scene.shows_differences:
-        unit = f" ({y_column.unit})" * bool(y_column.unit)
-        return Projection(
-            scene,
-            Axis(
-                figure.x_label
-                or tr(
-                    "Mean of {first} and {second}{unit}",
-                    first=x_column.quantity,
-                    second=y_column.quantity,
-                    unit=unit,
-                ),
-                tick_step=figure.x_axis.tick_step,
-            ),
-            Axis(
-                figure.y_label or f"{y_column.quantity} − {x_column.quantity}{unit}",
-                tick_step=figure.y_axis.tick_step,
-            ),
-            lambda observations: observations.x[0] / 2 + observations.y / 2,
-            lambda observations: observations.y - observations.x[0],
-            identity,
-        )
-    if scene.is_direct:
-        x_axis = Axis(
-            figure.x_label or x_column.name,
-            x_column.column_type,
-            figure.log_x > x_column.is_time,
-            figure.x_axis.tick_step,
-        )
-        y_axis = Axis(
-            figure.y_label
-            or describe_responses(columns, responses) + tr(" − blank") * bool(model.blank_value),
-            y_column.column_type,
-            figure.log_y > y_column.is_time,
-            figure.y_axis.tick_step,
-        )
-        return Projection(
-            scene,
-            x_axis,
-            y_axis,
-            lambda observations: x_axis.to_plot(observations.x[0]),
-            lambda observations: y_axis.to_plot(observations.y),
-            identity,
-            x_column=model.x[0],
-        )
+        return _build_difference_projection(scene, identity)
+    if not scene.is_direct:
+        return _build_multiple_x_projection(scene, identity)
+    y_label = describe_responses(columns, responses)
+    x_axis = Axis(
+        figure.x_label or x_column.name,
+        x_column.column_type,
+        figure.log_x and not x_column.is_time,
+        figure.x_axis.tick_step,
+    )
+    y_axis = Axis(
+        figure.y_label or (y_label + tr(" − blank") if model.blank_value else y_label),
+        y_column.column_type,
+        figure.log_y and not y_column.is_time,
+        figure.y_axis.tick_step,
+    )
+    return Projection(
+        scene,
+        x_axis,
+        y_axis,
+        lambda observations: x_axis.to_plot(observations.x[0]),
+        lambda observations: y_axis.to_plot(observations.y),
+        identity,
+        x_column=model.x[0],
+    )
+
+
+def _build_difference_projection(scene: Scene, identity: Hashable) -> Projection:
+    """Project y − x vs. their mean, as in a Bland-Altman plot."""
+    figure = scene.document.figure
+    x, y = scene.table.columns[scene.model.x[0]], scene.table.columns[scene.model.y]
+    unit = f" ({y.unit})" if y.unit else ""
+    x_label = tr(
+        "Mean of {first} and {second}{unit}", first=x.quantity, second=y.quantity, unit=unit
+    )
+    return Projection(
+        scene,
+        Axis(figure.x_label or x_label, tick_step=figure.x_axis.tick_step),
+        Axis(
+            figure.y_label or f"{y.quantity} − {x.quantity}{unit}",
+            tick_step=figure.y_axis.tick_step,
+        ),
+        lambda observations: observations.x[0] / 2 + observations.y / 2,
+        lambda observations: observations.y - observations.x[0],
+        identity,
+    )
+
+
+def _build_multiple_x_projection(scene: Scene, identity: Hashable) -> Projection:
+    """Project y vs. the fitted values, or the partial residuals vs. one x."""
+    figure, index = scene.document.figure, scene.predictor_index
+    x_column = scene.table.columns[scene.model.x[index or 0]]
+    y_column = scene.table.columns[scene.model.y]
     if index is None:
         return Projection(
             scene,
@@ -277,9 +284,7 @@ def build_main_projection(scene: Scene) -> Projection:
                 figure.y_label or tr("Observed {y_column}", y_column=y_column.name),
                 y_column.column_type,
             ),
-            lambda observations: scene.evaluate_by_group(
-                observations, lambda curve, rows: curve.compute_fitted(rows.u)
-            ),
+            scene.compute_fitted,
             lambda observations: observations.y,
             identity,
             (1, 0),
@@ -306,19 +311,22 @@ def build_main_projection(scene: Scene) -> Projection:
 def build_residual_projection(scene: Scene) -> Projection:
     """Project the residuals, on the scale of the fit, along the main plot's x axis."""
     main = build_main_projection(scene)
-    label = tr("Residual of ln y") if scene.model.transform.is_log_y else tr("Residual")
     identity = ("residuals", main.identity, scene.model.y, scene.model.transform.is_log_y)
     fit_sensitivity = (main.fit_sensitivity[0], 1)
     return Projection(
         scene,
         main.x_axis,
-        Axis(label),
+        Axis(get_residual_name(scene.model)),
         main.map_x,
         scene.compute_residuals,
         identity,
         fit_sensitivity,
         x_column=main.x_column,
     )
+
+
+def get_residual_name(model: ModelSpec) -> str:
+    return tr("Residual of ln y") if model.transform.is_log_y else tr("Residual")
 
 
 def vary_predictor(curve: Curve, index: int, values: FloatArray) -> list[FloatArray]:

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from regress_gui.core.data.arrays import FloatArray, Mask
+from regress_gui.core.data.arrays import FloatArray
 from regress_gui.core.data.progress import Progress, scale_progress
 from regress_gui.core.document.figure import AxisSpec
 from regress_gui.present.plot.axes import Axis, Range, pad_range
@@ -12,6 +12,7 @@ from regress_gui.present.plot.inactive_series import InactiveSeriesProjection
 from regress_gui.present.plot.point_layer import MAX_MARKERS
 from regress_gui.present.plot.projection import Projection, extend_range
 from regress_gui.present.plot.traces import build_error_bars, compute_residual_bar_extent
+from regress_gui.present.plot.viewport import Viewport
 
 _MAX_RANGE_RATIO = 8
 
@@ -25,7 +26,6 @@ def compute_main_ranges(
     more than _MAX_RANGE_RATIO.
     """
     scene = projection.scene
-    row_count = len(scene.table)
     used_extents = all_extents = projection.compute_extents(
         may_clip, scale_progress(progress, 0, 0.5)
     )
@@ -37,16 +37,8 @@ def compute_main_ranges(
     )
     is_clipped = any(0 < _MAX_RANGE_RATIO * used_span < full_span for full_span, used_span in spans)
     x_range, y_range = used_extents if is_clipped else all_extents
-    if row_count <= MAX_MARKERS:
-        points = projection.project_rows(np.arange(row_count))
-        points = points.take_rows(_is_within(points.x, x_range) & _is_within(points.y, y_range))
-        vertical, horizontal = build_error_bars(projection, points)
-        if vertical is not None:
-            y_range = extend_range(y_range, _drop_unplottable(np.append(vertical[1], vertical[3])))
-        if horizontal is not None:
-            x_range = extend_range(
-                x_range, _drop_unplottable(np.append(horizontal[0], horizontal[2]))
-            )
+    if len(scene.table) <= MAX_MARKERS:
+        x_range, y_range = _include_error_bars(projection, x_range, y_range)
     if (
         (picture := scene.document.picture) is not None
         and scene.is_direct
@@ -58,23 +50,14 @@ def compute_main_ranges(
                 [[0.0, 0, picture.width, picture.width], [0, picture.height, 0, picture.height]]
             )
         )
-        x_range, y_range = (
-            extend_range(bounds, _drop_unplottable(axis.to_plot(values)))
-            for bounds, axis, values in zip(
-                (x_range, y_range), (projection.x_axis, projection.y_axis), corners, strict=True
-            )
-        )
-        return x_range, y_range, False
+        x, y = projection.x_axis.to_plot(corners[0]), projection.y_axis.to_plot(corners[1])
+        return _include_values(x_range, x), _include_values(y_range, y), False
     if scene.agreement is not None:  # with room for the legend
         low, high = scene.agreement.limits
         y_range = extend_range(y_range, np.array([low, high + 0.2 * (high - low), 0.0]))
     if inactive := InactiveSeriesProjection.from_main(projection):
-        x_range, y_range = (
-            (min(a[0], b[0]), max(a[1], b[1]))
-            for a, b in zip(
-                (x_range, y_range), inactive.compute_extents(False, progress), strict=True
-            )
-        )
+        x_extent, y_extent = np.array(inactive.compute_extents(False, progress))
+        x_range, y_range = _include_values(x_range, x_extent), _include_values(y_range, y_extent)
     figure = scene.document.figure
     return (
         _apply_limits(x_range, figure.x_axis, projection.x_axis),
@@ -111,10 +94,17 @@ def compute_residual_range(projection: Projection, progress: Progress) -> Range:
     return pad_range((-limit, limit), 0.12)
 
 
-def _is_within(values: FloatArray, bounds: Range) -> Mask:
-    return (values >= bounds[0]) & (values <= bounds[1])
+def _include_error_bars(projection: Projection, x: Range, y: Range) -> tuple[Range, Range]:
+    """Extend `x` and `y` to the error bars of the points within them."""
+    points = projection.project_rows(np.arange(len(projection.scene.table)))
+    points = points.take_rows(Viewport(x, y, 1, 1).contains_points(points.x, points.y))
+    vertical, horizontal = build_error_bars(projection, points)
+    return (
+        _include_values(x, np.array(horizontal[::2])) if horizontal else x,
+        _include_values(y, np.array(vertical[1::2])) if vertical else y,
+    )
 
 
-def _drop_unplottable(endpoints: FloatArray) -> FloatArray:
-    """Drop the error bar `endpoints` that are not finite or fall outside a log axis."""
-    return np.extract(np.isfinite(endpoints) & (endpoints != -300), endpoints)
+def _include_values(bounds: Range, values: FloatArray) -> Range:
+    """Extend `bounds` to `values`, except those that are not finite or fall outside a log axis."""
+    return extend_range(bounds, np.extract(np.isfinite(values) & (values != -300), values))

@@ -19,7 +19,11 @@ from regress_gui.core.regression.curve import Curve
 from regress_gui.core.regression.observations import Observations
 from regress_gui.core.regression.resolved_model import ResolvedModel
 from regress_gui.core.regression.result import FitResult
-from regress_gui.present.plot.series_styles import ResolvedSeriesStyle, resolve_style
+from regress_gui.present.plot.series_styles import (
+    MAX_DISTINCT_SERIES,
+    ResolvedSeriesStyle,
+    resolve_style,
+)
 from regress_gui.present.plot.theme import Theme
 
 
@@ -100,6 +104,22 @@ class Scene:
         """The indices in `series` of the active fit's series."""
         return range(self.first_index, self.first_index + max(len(self.groups), 1))
 
+    @property
+    def has_many_series(self) -> bool:
+        """Whether the active series stands out and the others recede."""
+        return len(self.series) > MAX_DISTINCT_SERIES
+
+    @cached_property
+    def visible_indices(self) -> list[int]:
+        """The indices of the series on the plot: those of other fits, then the active fit's."""
+        own = (k for k in self.own_indices if not self.series[k].style.is_hidden)
+        return [*self.other_indices, *own]
+
+    def is_receded(self, index: int) -> bool:
+        """Return whether the series at `index` is drawn in grey, as one of many."""
+        is_distinct = index == self.active_index or self.series[index].style.colour
+        return self.has_many_series and not is_distinct
+
     @cached_property
     def agreement(self) -> Agreement | None:
         """The agreement of the active series, if the figure is its Bland-Altman plot."""
@@ -176,10 +196,9 @@ class Scene:
 
     def get_fits(self) -> dict[int, FitResult]:
         """Return each fit by group index."""
-        if self.fit is None or not self.groups:
-            return {} if self.fit is None else {0: self.fit}
-        fitted = self.fit.groups
-        return {index: fitted[name] for index, name in enumerate(self.groups) if name in fitted}
+        return {
+            group: fit for group, k in enumerate(self.own_indices) if (fit := self.series[k].fit)
+        }
 
     def iterate_members(
         self, observations: Observations
@@ -202,6 +221,18 @@ class Scene:
             if group in fits:
                 values[rows] = compute(fits[group].curve, observations.take_rows(rows))
         return values
+
+    def compute_fitted(self, observations: Observations) -> FloatArray:
+        """Return the fitted values, on the scale of the fit."""
+        return self.evaluate_by_group(
+            observations, lambda curve, rows: curve.compute_fitted(rows.u)
+        )
+
+    def compute_fitted_y(self, observations: Observations) -> FloatArray:
+        """Return the fitted values, in the units of y."""
+        return self.evaluate_by_group(
+            observations, lambda curve, rows: curve.to_y(curve.compute_fitted(rows.u))
+        )
 
     def compute_residuals(self, observations: Observations) -> FloatArray:
         return self.evaluate_by_group(

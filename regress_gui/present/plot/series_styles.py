@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from regress_gui.core.analysis.series import Series
-from regress_gui.core.document.figure import FigureStyle, LineStyle, MarkerShape, SeriesStyle
+from regress_gui.core.document.figure import FigureStyle, LineStyle, MarkerShape
 from regress_gui.present.plot.display import DASH_DOT, DASHED, DOTTED, FONT_UNITS
 from regress_gui.present.plot.theme import GROUP_SHAPES, Shape, Theme, get_marker_shape
 
@@ -36,7 +36,7 @@ class ResolvedSeriesStyle:
 def resolve_style(
     figure_style: FigureStyle, series: Sequence[Series], index: int, active_index: int, theme: Theme
 ) -> ResolvedSeriesStyle:
-    style = series[index].style if series else SeriesStyle()
+    style = series[index].style
     unit = FONT_UNITS / figure_style.font_size
     radius = (
         (figure_style.marker_size if style.marker_size is None else style.marker_size) * unit / 2

@@ -50,6 +50,8 @@ class SmallMultiples:
         """Return `items`, with the names if they fit."""
         width, height = viewport.width / self.column_count, viewport.height / self.row_count
         length = int(width / metrics.measure_width("0"))
+        if length < 3 or height <= 1.5 * metrics.line_height:
+            return self.items
         labels = [
             TextItem(
                 column + 0.06,
@@ -59,7 +61,7 @@ class SmallMultiples:
             )
             for (column, row), name in zip(self.cells, self.names, strict=True)
         ]
-        return [*self.items, *labels * (length >= 3 and height > 1.5 * metrics.line_height)]
+        return [*self.items, *labels]
 
 
 def build_small_multiples(snapshot: Snapshot, theme: Theme, progress: Progress) -> SmallMultiples:

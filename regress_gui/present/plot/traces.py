@@ -50,7 +50,7 @@ def build_trace(
         )
     x = vary_predictor(fit.curve, scene.predictor_index, projection.x_axis.to_data(positions))
 
-    def build_band(is_enabled: bool, prediction: bool) -> Band | None:
+    def build_band(*, is_enabled: bool, prediction: bool) -> Band | None:
         edges = compute_band(fit, model, x, prediction) if is_enabled and with_bands else None
         return None if edges is None else _band_to_plot(y_axis, edges)
 
@@ -63,8 +63,8 @@ def build_trace(
         positions,
         y_axis.to_plot(fit.curve.evaluate_at(x)),
         model.degree == 1 and fit.curve.knot is None and same_scales,
-        build_band(figure.confidence_band, prediction=False),
-        build_band(figure.prediction_band, prediction=True),
+        build_band(is_enabled=figure.confidence_band, prediction=False),
+        build_band(is_enabled=figure.prediction_band, prediction=True),
     )
 
 
@@ -73,9 +73,7 @@ def build_stems(projection: Projection, points: Points) -> Segments:
     points = points.take_rows(points.style != HOLLOW)
     scene = projection.scene
     if scene.is_direct:
-        fitted_y = scene.evaluate_by_group(
-            points.observations, lambda curve, rows: curve.to_y(curve.compute_fitted(rows.u))
-        )
+        fitted_y = scene.compute_fitted_y(points.observations)
         return points.x, points.y, points.x, projection.y_axis.to_plot(fitted_y)
     return points.x, points.y, points.x, points.y - scene.compute_residuals(points.observations)
 
@@ -84,19 +82,10 @@ def build_error_bars(
     projection: Projection, points: Points
 ) -> tuple[Segments | None, Segments | None]:
     """Build the vertical and the horizontal ±1σ bars."""
-    observations, x, y = points.observations, points.x, points.y
-    vertical = horizontal = None
-    if observations.sigma_y is not None:
-        low, high = _band_to_plot(
-            projection.y_axis, _expand_by_sigma(projection.y_axis.to_data(y), observations.sigma_y)
-        )
-        vertical = x, low, x, high
-    if observations.sigma_x is not None:
-        low, high = _band_to_plot(
-            projection.x_axis, _expand_by_sigma(projection.x_axis.to_data(x), observations.sigma_x)
-        )
-        horizontal = low, y, high, y
-    return vertical, horizontal
+    x, y = points.x, points.y
+    y_ends = _compute_bar_ends(projection.y_axis, y, points.observations.sigma_y)
+    x_ends = _compute_bar_ends(projection.x_axis, x, points.observations.sigma_x)
+    return y_ends and (x, y_ends[0], x, y_ends[1]), x_ends and (x_ends[0], y, x_ends[1], y)
 
 
 def build_residual_bars(projection: Projection, points: Points) -> Segments | None:
@@ -107,16 +96,15 @@ def build_residual_bars(projection: Projection, points: Points) -> Segments | No
     sigma = points.observations.sigma_y[used]
     if projection.scene.model.transform.is_log_y:
         sigma = sigma / points.observations.y[used]
-    low, high = _expand_by_sigma(points.y[used], np.abs(sigma))
-    return points.x[used], low, points.x[used], high
+    x, y = points.x[used], points.y[used]
+    return x, y - abs(sigma), x, y + abs(sigma)
 
 
 def compute_residual_bar_extent(projection: Projection) -> float:
     """Return the largest |y| of the residual bars; 0 if there are none, or too many to draw."""
-    document = projection.scene.document
-    table = projection.scene.table
+    scene, table = projection.scene, projection.scene.table
     if len(table) > MAX_MARKERS or not has_error_bars(
-        document.figure, table.columns, projection.scene.model
+        scene.document.figure, table.columns, scene.model
     ):
         return 0.0
     bars = build_residual_bars(projection, projection.project_rows(np.arange(len(table))))
@@ -124,8 +112,9 @@ def compute_residual_bar_extent(projection: Projection) -> float:
     return float(bounds.max(where=np.isfinite(bounds), initial=0.0))
 
 
-def _expand_by_sigma(values: FloatArray, sigma: FloatArray) -> Band:
-    return values - sigma, values + sigma
+def _compute_bar_ends(axis: Axis, positions: FloatArray, sigma: FloatArray | None) -> Band | None:
+    values = axis.to_data(positions)
+    return None if sigma is None else _band_to_plot(axis, (values - sigma, values + sigma))
 
 
 def _band_to_plot(axis: Axis, edges: Band) -> Band:

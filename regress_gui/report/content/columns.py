@@ -1,13 +1,12 @@
 """The columns of an export: the inputs of the fit, and the columns computed from it."""
 
-from regress_gui.core.data.arrays import FloatArray
 from regress_gui.core.data.block import ADDED_BY_MOUSE, MOVED_BY_MOUSE
 from regress_gui.core.document.column_edits import list_condition_inputs
 from regress_gui.core.document.formula_columns import Columns, get_column_formula
 from regress_gui.core.document.model import ModelSpec, Sigma, Weighting
-from regress_gui.core.regression.observations import Observations, RowStatus
+from regress_gui.core.regression.design import Design
+from regress_gui.core.regression.observations import RowStatus
 from regress_gui.i18n.messages import tr
-from regress_gui.present.plot.scene import Scene
 
 _STATUS_LABELS = {
     RowStatus.USED: "",
@@ -51,18 +50,8 @@ def list_used_sigmas(columns: Columns, model: ModelSpec) -> list[Sigma]:
     return list(active.values())
 
 
-def compute_fitted_and_residuals(
-    scene: Scene, observations: Observations
-) -> tuple[FloatArray, FloatArray]:
-    """Return fitted values in the units of y, and residuals on the scale of the fit."""
-    fitted_values = scene.evaluate_by_group(
-        observations, lambda curve, rows: curve.to_y(curve.compute_fitted(rows.u))
-    )
-    return fitted_values, scene.compute_residuals(observations)
-
-
-def get_residual_name(model: ModelSpec) -> str:
-    return tr("Residual of ln y") if model.transform.is_log_y else tr("Residual")
+def get_r_squared_name(design: Design) -> str:
+    return "R²" if design.fixed_point is None else tr("R² (uncentred)")
 
 
 def format_row_note(status: RowStatus, flags: int, reason: str = "") -> str:

@@ -186,7 +186,8 @@ class _OptionBuilder:
         for factor in (factor for factor in model.factors if factor.column in model.x):
             yield (
                 "--categorical",
-                self._column_names[factor.column] + f"={factor.reference}" * bool(factor.reference),
+                self._column_names[factor.column]
+                + (f"={factor.reference}" if factor.reference else ""),
             )
         if any(
             self._column_names[i] != columns[i].name for i in list_condition_inputs(model, columns)
@@ -308,14 +309,14 @@ class _OptionBuilder:
             for x in queries.predict_at
         )
         for unknown in queries.unknowns:
-            name = f"{sanitize_text(unknown.name)}=" * bool(unknown.name)
+            name = f"{sanitize_text(unknown.name)}=" if unknown.name else ""
             sigma_suffix = (
                 ""
                 if unknown.sigma_or_weight is None
                 else f"@{format_cell(unknown.sigma_or_weight)}"
             )
             readings = self._format_values(unknown.readings, (model.y,) * len(unknown.readings))
-            dilution = f"*{format_cell(unknown.dilution)}" * (unknown.dilution != 1)
+            dilution = "" if unknown.dilution == 1 else f"*{format_cell(unknown.dilution)}"
             yield "--inverse", name + readings + sigma_suffix + dilution
         if len(raw_flags := {unknown.is_raw for unknown in queries.unknowns}) > 1:
             raise _NotReproducibleError
@@ -324,7 +325,7 @@ class _OptionBuilder:
         yield from (("--formula", formula) for formula in queries.formulas)
         for name in ("x_intercept", "limits", "extreme_lines", "compare_weights", "agreement"):
             if getattr(queries, name):
-                yield f"--{name.replace('_', '-')}", None
+                yield format_flag(name), None
 
     def _format_values(self, values: tuple[float, ...], column_indices: tuple[int, ...]) -> str:
         column_types = [self._document.table.columns[index].column_type for index in column_indices]

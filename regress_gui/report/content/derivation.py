@@ -37,7 +37,8 @@ def build_derivation_sections(analysis: FitAnalysis) -> list[Section]:
 def _convert_steps(steps: list[Step]) -> list[Part]:
     parts: list[Part] = []
     for step in steps:
-        parts += [Subheading(step.title)] * bool(step.title)
+        if step.title:
+            parts.append(Subheading(step.title))
         parts += (
             Paragraph(part) if isinstance(part, str) else FormulaPart(part, to_plain_text(part))
             for part in step.parts

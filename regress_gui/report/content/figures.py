@@ -56,7 +56,7 @@ def build_figure_section(
             FigurePart(
                 svg,
                 describe_figure(Scene.for_display(variant_snapshot, settings.active_series))
-                + tr(" and the residuals") * has_residuals,
+                + (tr(" and the residuals") if has_residuals else ""),
             )
         )
     if len(snapshot.series) > MAX_DISTINCT_SERIES:

@@ -14,13 +14,10 @@ from regress_gui.core.data.progress import Progress, scale_progress
 from regress_gui.core.data.table import Table
 from regress_gui.core.regression.observations import RowStatus, read_observations
 from regress_gui.i18n.messages import tr
+from regress_gui.present.plot.projection import get_residual_name
 from regress_gui.present.plot.scene import Scene
 from regress_gui.present.results.descriptions import describe_row_counts
-from regress_gui.report.content.columns import (
-    compute_fitted_and_residuals,
-    format_row_note,
-    get_residual_name,
-)
+from regress_gui.report.content.columns import format_row_note
 
 
 def build_fitted_table(snapshot: Snapshot, progress: Progress) -> Table:
@@ -56,14 +53,10 @@ def _iterate_fit_columns(
         for block_index, block in enumerate(table.blocks):
             progress(block_index / len(table.blocks))
             observations = read_observations(block, table.columns, model.for_response(y))
-            values = compute_fitted_and_residuals(scene, observations)
-            fitted.append(_to_finite_cells(values[0]))
-            residuals.append(_to_finite_cells(values[1]))
-            notes += (
-                [_build_note_cells(block, observations.status.astype(np.int64))]
-                if has_notes
-                else []
-            )
+            fitted.append(_to_finite_cells(scene.compute_fitted_y(observations)))
+            residuals.append(_to_finite_cells(scene.compute_residuals(observations)))
+            if has_notes:
+                notes.append(_build_note_cells(block, observations.status.astype(np.int64)))
         if y == model.y:
             yield Column(tr("Fitted{suffix}", suffix=suffix), table.columns[y].column_type), fitted
         response_suffix = f" {table.columns[y].name}" if model.replicates and not suffix else suffix

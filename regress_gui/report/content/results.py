@@ -1,8 +1,10 @@
 """A fit's coefficients and statistics at full precision, as spreadsheet rows."""
 
 import math
+from typing import NamedTuple
 
 from regress_gui.core.analysis.snapshot import Snapshot, iterate_fitted_series
+from regress_gui.core.data.column import ColumnType
 from regress_gui.core.regression.design import Design
 from regress_gui.core.regression.result import FitResult
 from regress_gui.i18n.messages import tr
@@ -12,12 +14,21 @@ from regress_gui.present.results.tables import (
     list_coefficient_labels,
     to_cell,
 )
+from regress_gui.report.content.columns import get_r_squared_name
 
 Value = float | str
 """The empty string represents an undefined value."""
 
 
-def build_results_table(snapshot: Snapshot) -> tuple[list[str], list[list[Value]]]:
+class ResultsTable(NamedTuple):
+    """`text_columns` has the indices of the columns that hold names and units."""
+
+    header: list[str]
+    rows: list[list[Value]]
+    text_columns: list[int]
+
+
+def build_results_table(snapshot: Snapshot) -> ResultsTable:
     """Return a header and one row per coefficient and statistic of each series.
 
     Columns that would be empty are omitted.
@@ -36,21 +47,33 @@ def build_results_table(snapshot: Snapshot) -> tuple[list[str], list[list[Value]
             {tr("Quantity"): tr("Equal-slopes p-value"), tr("Value"): test.p_value},
         ]
     levels = sorted({fit.level for _, _, fit in series})
-    header = [
-        series_heading,
-        tr("Quantity"),
-        tr("Value"),
-        tr("Standard error"),
-        tr("Unit"),
-        tr("Scaled standard error"),
-        *(name for level in levels for name in create_interval_heading(level).export_names),
-        *("t", "z", "p", "VIF"),
-        tr("Classical standard error"),
-        tr("Covariance"),
+    headings = [
+        (series_heading, ColumnType.TEXT),
+        (tr("Quantity"), ColumnType.TEXT),
+        (tr("Value"), ColumnType.NUMBER),
+        (tr("Standard error"), ColumnType.NUMBER),
+        (tr("Unit"), ColumnType.TEXT),
+        *(
+            (name, ColumnType.NUMBER)
+            for name in (
+                tr("Scaled standard error"),
+                *(name for level in levels for name in create_interval_heading(level).export_names),
+                *("t", "z", "p", "VIF"),
+                tr("Classical standard error"),
+                tr("Covariance"),
+            )
+        ),
     ]
-    columns = {name: [to_cell(record.get(name)) for record in records] for name in header}
-    columns = {name: cells for name, cells in columns.items() if set(cells) != {""}}
-    return list(columns), list(map(list, zip(*columns.values(), strict=True)))
+    headings = [
+        (name, column_type)
+        for name, column_type in headings
+        if any(to_cell(record.get(name)) != "" for record in records)
+    ]
+    return ResultsTable(
+        [name for name, _ in headings],
+        [[to_cell(record.get(name)) for name, _ in headings] for record in records],
+        [k for k, (_, column_type) in enumerate(headings) if column_type is ColumnType.TEXT],
+    )
 
 
 def _build_series_records(design: Design, fit: FitResult) -> list[dict[str, ExportValue]]:
@@ -84,7 +107,7 @@ def _build_statistic_records(design: Design, fit: FitResult) -> list[dict[str, E
     statistics = {
         "n": fit.n,
         tr("Degrees of freedom"): fit.df_residual,
-        "R²" if design.fixed_point is None else tr("R² (uncentred)"): fit.r_squared,
+        get_r_squared_name(design): fit.r_squared,
         tr("Pearson's r"): fit.correlation,
         tr("Adjusted R²"): fit.adj_r_squared,
         tr("Residual SD"): None if absolute_sigma else fit.residual_sd,

@@ -1,7 +1,7 @@
 """A report's row tables: data with residuals, excluded rows and unusable rows."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from itertools import islice
 
 import numpy as np
@@ -10,7 +10,7 @@ from regress_gui.core.analysis.fit_analysis import FitAnalysis
 from regress_gui.core.data.arrays import FloatArray, RowIndices
 from regress_gui.core.data.block import Cells
 from regress_gui.core.data.column import MAX_SPELLED_ROWS, Column, ColumnType, format_cell
-from regress_gui.core.regression.observations import RowStatus, read_row_means
+from regress_gui.core.regression.observations import Observations, RowStatus, read_row_means
 from regress_gui.core.regression.result import FitResult
 from regress_gui.core.regression.unused_rows import UNUSABLE, iterate_unused_rows
 from regress_gui.i18n.conventions import localize_number
@@ -23,14 +23,13 @@ from regress_gui.present.formatting.numbers import (
     get_exponent,
 )
 from regress_gui.present.formatting.text import truncate_name, truncate_text
+from regress_gui.present.plot.projection import get_residual_name
 from regress_gui.present.plot.scene import Scene
 from regress_gui.present.results.equation import format_equation
 from regress_gui.present.results.summary import build_headline
 from regress_gui.present.results.tables import TextTable
 from regress_gui.report.content.columns import (
-    compute_fitted_and_residuals,
     format_row_note,
-    get_residual_name,
     list_used_columns,
 )
 from regress_gui.report.content.parts import Paragraph, Part, TablePart
@@ -45,65 +44,26 @@ _MAX_COLUMNS_PER_TABLE = 8
 
 def build_data_parts(analysis: FitAnalysis, fit: FitResult) -> list[Part]:
     """Tabulate the columns that the fit uses; above MAX_DATA_ROWS rows, only the first rows."""
-    table, model = analysis.table, analysis.model
-    column_indices = list_used_columns(
-        analysis.document.table.columns, analysis.spec.get_model(analysis.document.table)
-    )
-    row_indices = np.arange(
-        min(
-            len(table) if len(table) <= MAX_DATA_ROWS else EXCERPT_ROWS,
-            _MAX_CELLS // len(column_indices) + 1,
-        )
-    )
+    table, source = analysis.table, analysis.document.table
+    column_indices = list_used_columns(source.columns, analysis.spec.get_model(source))
+    row_count = len(table) if len(table) <= MAX_DATA_ROWS else EXCERPT_ROWS
+    row_indices = np.arange(min(row_count, _MAX_CELLS // len(column_indices) + 1))
     block = table.take_rows(row_indices)
-    observations = read_row_means(block, table.columns, model)
-    fitted_values, residuals = compute_fitted_and_residuals(
-        Scene.from_analysis(analysis), observations
-    )
-    is_used = observations.status == RowStatus.USED
-    if fit.is_exact:
-        residuals[is_used] = 0.0
-    y_column = table.columns[model.y]
-    y_residuals = np.where(is_used & (not fit.is_exact), observations.y - fitted_values, 0.0)
+    observations = read_row_means(block, table.columns, analysis.model)
     columns = [
         (
             table.columns[i].name,
-            _format_cells(block.cells[i], table.columns[i], len(table) > MAX_SPELLED_ROWS),
+            _format_cells(
+                block.cells[i], table.columns[i], is_padded=len(table) > MAX_SPELLED_ROWS
+            ),
         )
         for i in column_indices
     ]
-    explicit_sigma_columns = {sigma.target_column for sigma in model.sigmas}
-    for index, sigma in (
-        (model.x[0], observations.sigma_x),
-        (model.y, observations.sigma_y),
-    ):
-        if (
-            sigma is not None and index not in explicit_sigma_columns and not model.replicates
-        ):  # propagated through a formula
-            texts = [format_significant(s, 2) if math.isfinite(s) else "" for s in sigma.tolist()]
-            columns.append((tr("σ of {column}", column=table.columns[index].name), texts))
-    columns += [
-        (
-            tr("Fitted"),
-            _format_cells(Cells(fitted_values.round()), y_column)
-            if y_column.is_time
-            else _format_to_residual_precision(fitted_values, y_residuals),
-        ),
-        (
-            get_residual_name(model) + tr(" of the mean") * bool(model.replicates),
-            _format_to_residual_precision(residuals, residuals[is_used]),
-        ),
-    ]
-    notes = list(
-        map(
-            format_row_note,
-            map(RowStatus, observations.status.tolist()),
-            block.flags.tolist(),
-            strict=True,
-        )
-    )
-    columns += [(tr("Note"), notes)] * any(notes)
-    muted_rows = np.flatnonzero(~is_used).tolist()
+    columns += _iterate_computed_columns(analysis, fit, observations)
+    statuses = map(RowStatus, observations.status.tolist())
+    if any(notes := list(map(format_row_note, statuses, block.flags.tolist(), strict=True))):
+        columns.append((tr("Note"), notes))
+    muted_rows = np.flatnonzero(observations.status != RowStatus.USED).tolist()
     parts: list[Part] = []
     table_count = math.ceil(len(columns) / _MAX_COLUMNS_PER_TABLE)
     for chunk in np.array_split(np.arange(len(columns)), table_count):
@@ -127,6 +87,33 @@ def build_data_parts(analysis: FitAnalysis, fit: FitResult) -> list[Part]:
     return parts
 
 
+def _iterate_computed_columns(
+    analysis: FitAnalysis, fit: FitResult, observations: Observations
+) -> Iterator[tuple[str, list[str]]]:
+    """Yield the heading and cells of each σ that a formula propagates, then those of the fit."""
+    columns, model, scene = analysis.table.columns, analysis.model, Scene.from_analysis(analysis)
+    explicit_sigma_columns = {sigma.target_column for sigma in model.sigmas}
+    for index, sigma in ((model.x[0], observations.sigma_x), (model.y, observations.sigma_y)):
+        if sigma is not None and index not in explicit_sigma_columns and not model.replicates:
+            texts = [format_significant(s, 2) if math.isfinite(s) else "" for s in sigma.tolist()]
+            yield tr("σ of {column}", column=columns[index].name), texts
+    fitted, residuals = scene.compute_fitted_y(observations), scene.compute_residuals(observations)
+    is_used = observations.status == RowStatus.USED
+    if fit.is_exact:
+        residuals[is_used] = 0.0
+    y_residuals = np.where(is_used & (not fit.is_exact), observations.y - fitted, 0.0)
+    yield (
+        tr("Fitted"),
+        _format_cells(Cells(fitted.round()), columns[model.y])
+        if columns[model.y].is_time
+        else _format_to_residual_precision(fitted, y_residuals),
+    )
+    yield (
+        get_residual_name(model) + (tr(" of the mean") if model.replicates else ""),
+        _format_to_residual_precision(residuals, residuals[is_used]),
+    )
+
+
 def build_excluded_parts(analysis: FitAnalysis) -> list[Part]:
     """Tabulate the excluded rows with their reasons, and report the fit that includes them."""
     table, model, design = analysis.table, analysis.model, analysis.design
@@ -144,7 +131,7 @@ def build_excluded_parts(analysis: FitAnalysis) -> list[Part]:
         _format_row_numbers(row_indices),
         *(_format_cells(block.cells[i], table.columns[i]) for i in column_indices),
         [
-            f"{table.columns[row.y_column].name}: " * bool(model.replicates)
+            (f"{table.columns[row.y_column].name}: " if model.replicates else "")
             + (row.reason or tr("none given"))
             for row in listed_rows
         ],
@@ -165,7 +152,7 @@ def build_excluded_parts(analysis: FitAnalysis) -> list[Part]:
             changed_fits.items() if model.group_column is not None else [("", all_rows_fit)]
         ):
             prefix = tr_plural("Including this row", "Including these rows", excluded_count)
-            prefix += tr(", in “{name}”", name=name) * bool(name)
+            prefix += tr(", in “{name}”", name=name) if name else ""
             statistics_text = ", ".join(
                 f"{item.name} = {item.value}" for item in build_headline(analysis, fit)
             )
@@ -223,14 +210,14 @@ def _format_row_numbers(row_indices: RowIndices) -> list[str]:
     return [str(row + 1) for row in row_indices.tolist()]
 
 
-def _format_cells(cells: Cells, column: Column, is_padded: bool = False) -> list[str]:
+def _format_cells(cells: Cells, column: Column, *, is_padded: bool = False) -> list[str]:
     """Format `cells` as they were written, with the locale's decimal mark in each number."""
     values = [cells[row] for row in range(len(cells))]
     numbers = {value for value in values if isinstance(value, float)}
     if column.is_time:
         texts = format_aligned_times(numbers, column.column_type)
     elif column.column_type is ColumnType.NUMBER:
-        texts = _format_numbers(numbers, is_padded or bool(column.formula))
+        texts = _format_numbers(numbers, is_padded=is_padded or bool(column.formula))
     else:
         texts = {value: format_cell(value, column.column_type) for value in numbers}
     localize = localize_number if column.column_type is ColumnType.NUMBER else str
@@ -242,7 +229,7 @@ def _format_cells(cells: Cells, column: Column, is_padded: bool = False) -> list
     ]
 
 
-def _format_numbers(numbers: Collection[float], is_padded: bool) -> dict[float, str]:
+def _format_numbers(numbers: Collection[float], *, is_padded: bool) -> dict[float, str]:
     """Format `numbers` in full if they are short, and else to 1e-6 of their range.
 
     With `is_padded`, short numbers all get the same count of decimals.

@@ -125,7 +125,10 @@ def _build_fit_sections(
     design, fit = analysis.require_fit()
     enabled = settings.sections
     sections = [
-        Section(tr("Result"), _build_result_parts(analysis, ReportSection.STATISTICS in enabled))
+        Section(
+            tr("Result"),
+            _build_result_parts(analysis, include_statistics=ReportSection.STATISTICS in enabled),
+        )
     ]
     if (
         ReportSection.STATISTICS in enabled
@@ -193,24 +196,26 @@ def build_query_sections(design: Design, query_results: QueryResults) -> list[Se
     ]
 
 
-def _build_result_parts(analysis: FitAnalysis, include_statistics: bool) -> list[Part]:
+def _build_result_parts(analysis: FitAnalysis, *, include_statistics: bool) -> list[Part]:
     design, fit = analysis.require_fit()
     table, parts = analysis.table, list[Part]()
-    statistics = summary.build_statistics(design, fit)
-    remarks = descriptions.list_remarks(design, fit)
     if design.model.group_column is None:
         parts.append(TablePart.from_table(build_coefficient_table(design, fit), [tr("Unit")]))
         # The coefficient table already has the intervals and scaled errors of m and b.
-        statistics = [statistic for statistic in statistics if not statistic.is_coefficient_detail]
+        statistics = [
+            s for s in summary.build_statistics(design, fit) if not s.is_coefficient_detail
+        ]
+        if include_statistics and statistics:
+            parts.append(StatisticList(statistics))
+        remarks = descriptions.list_remarks(design, fit)
+        if fit.least_squares is not None:
+            equation = format_equation(fit.least_squares, design, table)
+            remarks.append(tr("By least squares: {least_squares}.", least_squares=equation))
     else:
-        if fit.groups:
-            parts += [
-                TablePart.from_table(
-                    _build_group_coefficient_table(design, fit), [tr("Term"), tr("Unit")]
-                )
-            ] * include_statistics
+        if fit.groups and include_statistics:
+            coefficients = _build_group_coefficient_table(design, fit)
+            parts.append(TablePart.from_table(coefficients, [tr("Term"), tr("Unit")]))
         remarks = descriptions.list_remarks(design, fit.classical or fit)
-        statistics = []
         for name, group_fit in fit.groups.items():
             group_remarks = (
                 text for text in descriptions.list_remarks(design, group_fit) if text not in remarks
@@ -218,14 +223,6 @@ def _build_result_parts(analysis: FitAnalysis, include_statistics: bool) -> list
             remarks += [tr("In “{name}”: {text}", name=name, text=text) for text in group_remarks]
         remarks.append(
             tr("Pooled fit of all groups: {fit}.", fit=format_equation(fit, design, table))
-        )
-    parts += [StatisticList(statistics)] * (include_statistics and bool(statistics))
-    if fit.least_squares is not None and design.model.group_column is None:
-        remarks.append(
-            tr(
-                "By least squares: {least_squares}.",
-                least_squares=format_equation(fit.least_squares, design, table),
-            )
         )
     sentences = [f"{descriptions.describe_method(design)}.", *_describe_sigmas(design)]
     if any(series_fit.curve.error_scale is not None for series_fit in get_group_fits(fit).values()):
@@ -236,12 +233,10 @@ def _build_result_parts(analysis: FitAnalysis, include_statistics: bool) -> list
 def _describe_sigmas(design: Design) -> Iterator[str]:
     columns = design.columns
     for sigma in list_used_sigmas(columns, design.model):
-        sigma_text = f"{format_local_cell(sigma.value)}{'%' * sigma.is_percent}"
-        sigma_text = (
-            sigma_text
-            if sigma.column is None
-            else tr("the column “{column}”", column=columns[sigma.column].name)
-        )
+        if sigma.column is None:
+            sigma_text = format_local_cell(sigma.value) + ("%" if sigma.is_percent else "")
+        else:
+            sigma_text = tr("the column “{column}”", column=columns[sigma.column].name)
         yield tr(
             "The σ of “{column}” is {sigma_text}.",
             column=columns[sigma.target_column].name,
@@ -274,7 +269,7 @@ def _build_diagnostic_parts(analysis: FitAnalysis, progress: Progress) -> list[P
     if not parts and (no_findings_message := describe_passed_checks(fit)):
         parts.append(Paragraph(no_findings_message))
     statistics = run_residual_tests(analysis, scale_progress(progress, 0.7, 1))
-    return [*parts, *[StatisticList(statistics)] * bool(statistics)]
+    return [*parts, StatisticList(statistics)] if statistics else parts
 
 
 def _build_method_parts(snapshot: Snapshot, settings: ExportSettings) -> list[Part]:
@@ -311,6 +306,9 @@ def _build_method_parts(snapshot: Snapshot, settings: ExportSettings) -> list[Pa
             )
         )
     command = build_reproducing_command(snapshot.document, settings.origin)
-    sentences += [tr("To reproduce the fit:")] * (command is not None)
-    parts: list[Part] = [Paragraph(" ".join(sentences), "note")]
-    return parts if command is None else [*parts, CommandPart(list(map(quote_argument, command)))]
+    if command is None:
+        return [Paragraph(" ".join(sentences), "note")]
+    return [
+        Paragraph(" ".join([*sentences, tr("To reproduce the fit:")]), "note"),
+        CommandPart(list(map(quote_argument, command))),
+    ]

@@ -1,6 +1,5 @@
 """Format a fit for the clipboard: as a table, an equation or a sentence."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -8,6 +7,8 @@ from regress_gui.core.analysis.fit_analysis import FitAnalysis
 from regress_gui.core.analysis.groups import get_group_fits
 from regress_gui.core.analysis.snapshot import Snapshot
 from regress_gui.core.data.column import SECONDS_PER_DAY, ColumnType, format_cell
+from regress_gui.core.estimators.estimator import LEAST_SQUARES_ESTIMATOR
+from regress_gui.core.estimators.registry import get_estimator
 from regress_gui.core.regression.design import Design
 from regress_gui.core.regression.result import FitResult
 from regress_gui.files.parsing.markers import escape_cell
@@ -21,6 +22,7 @@ from regress_gui.present.results import descriptions, summary
 from regress_gui.present.results.covariance import describe_covariance
 from regress_gui.present.results.equation import format_equation, list_predictor_symbols
 from regress_gui.present.results.names import describe_responses
+from regress_gui.report.content.columns import get_r_squared_name
 from regress_gui.report.content.parts import TablePart
 from regress_gui.report.content.results import build_results_table
 from regress_gui.report.writers.templates import load_template
@@ -66,15 +68,10 @@ _SPREADSHEET_NOTATION = _Notation(
 
 def format_results_table(snapshot: Snapshot) -> tuple[str, str]:
     """Return the results as an HTML table, for word processors, and as tab-separated text."""
-    header, values = build_results_table(snapshot)
+    header, values, text_columns = build_results_table(snapshot)
     rows = [
         [sanitize_text(v) if isinstance(v, str) else format_local_cell(v) for v in row]
         for row in values
-    ]
-    text_columns = [
-        k
-        for k, name in enumerate(header)
-        if name in (tr("Series"), tr("Group"), tr("Quantity"), tr("Unit"))
     ]
     html = load_template("table.html").render(table=TablePart(header, rows, text_columns))
     escaped_rows = (
@@ -89,7 +86,7 @@ def format_equation_text(analysis: FitAnalysis) -> str:
     design, _ = analysis.require_fit()
     y, *x = _format_variable_names(design, sanitize_text)
     lines = [
-        f"{sanitize_text(name)}: " * bool(name)
+        _format_text_label(name)
         + f"{y} = {_format_right_hand_side(design, fit, x, _TEXT_NOTATION)}"
         for name, fit in _get_series_fits(analysis).items()
     ]
@@ -104,7 +101,7 @@ def format_equation_latex(analysis: FitAnalysis) -> str:
         rf" \quad {_format_latex_text(f'({note})')}" for note in describe_time_origins(design)
     )
     return " \\\\\n".join(
-        rf"{_format_latex_text(f'{name}:')} \quad " * bool(name)
+        _format_latex_label(name)
         + f"{y} = {_format_right_hand_side(design, fit, x, _LATEX_NOTATION)}{notes}"
         for name, fit in _get_series_fits(analysis).items()
     )
@@ -140,8 +137,7 @@ def format_equation_formula(analysis: FitAnalysis) -> str:
         for name, fit in _get_series_fits(analysis).items()
     }
     return "\n".join(
-        f"{_escape_tsv_cell(sanitize_text(name))}\t" * bool(name)
-        + f"={y_format.format(expression)}".replace(" ", "")
+        _format_cell_label(name) + f"={y_format.format(expression)}".replace(" ", "")
         for name, expression in expressions.items()
     )
 
@@ -151,28 +147,13 @@ def format_sentence(analysis: FitAnalysis) -> str:
     design, pooled_fit = analysis.require_fit()
     columns, model = design.columns, design.model
     x = ", ".join(columns[index].name for index in model.x)
-    method = re.sub("^Least", "least", descriptions.describe_method(design))
-    results = []
-    for name, fit in _get_series_fits(analysis).items():
-        *statistics, _ = summary.build_headline(analysis, fit)
-        phrases = [
-            *(f"{item.name} = {item.value}" for item in statistics if item.name != "r"),
-            f"n = {format_integer(fit.n)}",
-        ]
-        if model.is_line and (slope := fit.slopes[0]).interval is not None and not fit.is_exact:
-            interval_text = numbers.format_interval(slope.interval, slope.std_error)
-            phrases[0] += ", " + tr(
-                "{level} CI {interval}",
-                level=numbers.format_percent(fit.level),
-                interval=interval_text,
-            )
-        phrases = [phrase for phrase in phrases if not phrase.endswith(str(numbers.UNDEFINED))]
-        if covariance := describe_covariance(design, fit):
-            phrases.append(decapitalize_text(covariance))
-        equation_text = format_equation(fit, design, analysis.table)
-        results.append(
-            f"{equation_text} ({'; '.join(phrases)})" + tr(" for {name}", name=name) * bool(name)
-        )
+    method, fits = descriptions.describe_method(design), _get_series_fits(analysis)
+    if get_estimator(model) is LEAST_SQUARES_ESTIMATOR:  # the others have proper names
+        method = decapitalize_text(method)
+    results = (
+        _describe_fit(analysis, design, fit) + (tr(" for {name}", name=name) if name else "")
+        for name, fit in fits.items()
+    )
     text = tr(
         "Regression of {responses} on {x} ({method}) gave {items}.",
         responses=describe_responses(columns, model.responses),
@@ -190,33 +171,59 @@ def format_sentence(analysis: FitAnalysis) -> str:
             f=f,
             p=p,
         )
-    text += tr(" Uncertainties are standard errors.") * ("±" in text)
-    return sanitize_text(text + f" ({'; '.join(notes)}.)" * bool(notes))
+    has_errors = any(t.std_error is not None for fit in fits.values() for t in fit.coefficients)
+    if has_errors and (model.is_line or model.has_breakpoint):
+        text += tr(" Uncertainties are standard errors.")
+    return sanitize_text(f"{text} ({'; '.join(notes)}.)" if notes else text)
+
+
+def _describe_fit(analysis: FitAnalysis, design: Design, fit: FitResult) -> str:
+    """Return the equation of `fit`, with its statistics in parentheses."""
+    coefficients = summary.build_coefficient_statistics(design, fit, analysis.table)
+    phrases = [f"{item.name} = {item.value}" for item in coefficients]
+    if design.model.is_line and (slope := fit.slopes[0]).interval and not fit.is_exact:
+        phrases[0] += ", " + tr(
+            "{level} CI {interval}",
+            level=numbers.format_percent(fit.level),
+            interval=numbers.format_interval(slope.interval, slope.std_error),
+        )
+    if fit.r_squared is not None:
+        phrases.append(f"{get_r_squared_name(design)} = {numbers.format_r_squared(fit.r_squared)}")
+    phrases.append(f"n = {format_integer(fit.n)}")
+    if covariance := describe_covariance(design, fit):
+        phrases.append(decapitalize_text(covariance))
+    return f"{format_equation(fit, design, analysis.table)} ({'; '.join(phrases)})"
 
 
 def format_text(format_name: str, snapshot: Snapshot) -> str:
-    """Apply one of TEXT_FORMATS to each fit of `snapshot`, after its name if there are several."""
-    format_fit = TEXT_FORMATS[format_name]
+    """Format each fit of `snapshot` as `format_name`, after its name if there are several."""
+    format_fit, format_label, separator = _TEXT_FORMATS[format_name]
     if not snapshot.has_several_fits:
         return format_fit(snapshot.get_analysis())
-    labels: dict[str, Callable[[str], str]] = {
-        "latex": lambda name: rf"{_format_latex_text(f'{name}:')} \quad ",
-        "formula": lambda name: f"{_escape_tsv_cell(name)}\t",
-    }
-    format_label = labels.get(format_name, "{}: ".format)
-    texts = (
-        format_label(sanitize_text(name)) + format_fit(analysis)
-        for name, analysis in snapshot.list_fitted()
+    return separator.join(
+        format_label(name) + format_fit(analysis) for name, analysis in snapshot.list_fitted()
     )
-    return (" \\\\\n" if format_name == "latex" else "\n").join(texts)
 
 
-TEXT_FORMATS: dict[str, Callable[[FitAnalysis], str]] = {
-    "equation": format_equation_text,
-    "latex": format_equation_latex,
-    "formula": format_equation_formula,
-    "sentence": format_sentence,
+def _format_text_label(name: str) -> str:
+    return f"{sanitize_text(name)}: " if name else ""
+
+
+def _format_latex_label(name: str) -> str:
+    return rf"{_format_latex_text(f'{name}:')} \quad " if name else ""
+
+
+def _format_cell_label(name: str) -> str:
+    return f"{_escape_tsv_cell(sanitize_text(name))}\t" if name else ""
+
+
+_TEXT_FORMATS = {
+    "equation": (format_equation_text, _format_text_label, "\n"),
+    "latex": (format_equation_latex, _format_latex_label, " \\\\\n"),
+    "formula": (format_equation_formula, _format_cell_label, "\n"),
+    "sentence": (format_sentence, _format_text_label, "\n"),
 }
+"""The functions that format a fit and its name, and the separator between fits."""
 
 
 def _get_series_fits(analysis: FitAnalysis) -> dict[str, FitResult]:
@@ -246,7 +253,9 @@ def _format_right_hand_side(
     if fit.curve.knot is not None:
         knot = fit.slopes[-1].estimate or 0.0
         factors.append(
-            notation.hinge.format(x[0], f"{'-+'[knot < 0]} {notation.format_number(abs(knot))}")
+            notation.hinge.format(
+                x[0], f"{'+' if knot < 0 else '-'} {notation.format_number(abs(knot))}"
+            )
         )
     terms = [
         (term.estimate, notation.multiplication + factor)
@@ -254,9 +263,10 @@ def _format_right_hand_side(
         if term.estimate is not None
     ]
     terms = terms[::-1] if len(x) == 1 else terms
-    terms += [(fit.intercept or 0.0, "")] * fit.has_intercept
+    if fit.has_intercept:
+        terms.append((fit.intercept or 0.0, ""))
     text = "".join(
-        f" {'+-'[coefficient < 0]} {notation.format_number(abs(coefficient))}{factor}"
+        f" {'-' if coefficient < 0 else '+'} {notation.format_number(abs(coefficient))}{factor}"
         for coefficient, factor in terms
     )
     text = text[1].strip("+") + text[3:]

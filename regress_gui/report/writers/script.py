@@ -31,10 +31,9 @@ from regress_gui.core.regression.weights import compute_y_weights
 from regress_gui.files.atomic import write_atomically
 from regress_gui.i18n.messages import tr
 from regress_gui.present.formatting.units import describe_time_origins
-from regress_gui.present.plot.projection import build_main_projection
+from regress_gui.present.plot.projection import build_main_projection, get_residual_name
 from regress_gui.present.plot.scene import Scene
 from regress_gui.present.results import descriptions
-from regress_gui.report.content.columns import get_residual_name
 from regress_gui.report.writers.templates import compile_fragment, load_template
 from regress_gui.version import VERSION
 
@@ -86,24 +85,11 @@ def write_script(snapshot: Snapshot, path: Path, progress: Progress) -> None:
         if sum(a.size for a in arrays.values()) > MAX_INLINE
         else None
     )
-    sources, indices, template = [], count(), load_template("script.py.jinja")
-    for batch, batch_series in zip(batches.values(), all_series, strict=True):
-        design, fit = batch[0][1].require_fit()
-        context = _build_model_context(design, fit, [series.fit for series in batch_series])
-        context |= _build_label_context([analysis for _, analysis in batch], design)
-        sources.append(
-            template.render(
-                context,
-                estimator_script=compile_fragment(template, get_estimator(design.model).script),
-                version=VERSION,
-                all_series=[
-                    _describe_series(s, design.model, next(indices) if archive_path else None)
-                    for s in batch_series
-                ],
-                archive=archive_path and archive_path.name,
-                grouped=bool(batch_series[0].name),
-            )
-        )
+    indices = count()
+    sources = [
+        _render_batch([analysis for _, analysis in batch], batch_series, archive_path, indices)
+        for batch, batch_series in zip(batches.values(), all_series, strict=True)
+    ]
     with write_atomically(path) as temporary_path:
         temporary_path.write_text("\n\n".join(sources), "utf-8")
         progress(0.8)
@@ -114,6 +100,28 @@ def write_script(snapshot: Snapshot, path: Path, progress: Progress) -> None:
             ):
                 np.savez(file, allow_pickle=False, **arrays)
                 progress(1.0)
+
+
+def _render_batch(
+    analyses: list[FitAnalysis],
+    series: list[_SeriesData],
+    archive_path: Path | None,
+    archive_indices: Iterator[int],
+) -> str:
+    """Render the code that fits `series`, each of which takes the next of `archive_indices`."""
+    (design, fit), template = analyses[0].require_fit(), load_template("script.py.jinja")
+    return template.render(
+        _build_model_context(design, fit, [item.fit for item in series])
+        | _build_label_context(analyses, design),
+        estimator_script=compile_fragment(template, get_estimator(design.model).script),
+        version=VERSION,
+        all_series=[
+            _describe_series(item, design.model, next(archive_indices) if archive_path else None)
+            for item in series
+        ],
+        archive=archive_path and archive_path.name,
+        grouped=bool(series[0].name),
+    )
 
 
 def _iterate_series(

@@ -53,7 +53,7 @@ def _format_cells(cells: Cells, column_type: ColumnType, style_id: int, is_label
         outside = np.flatnonzero((values < low) | (values > high))
         codes[outside] = len(texts) + np.arange(len(outside))
         texts += [format_cell(value, column_type) for value in values[outside].tolist()]
-        values = values / SECONDS_PER_DAY + _EPOCH_SERIAL * (column_type is ColumnType.DATE)
+        values = values / SECONDS_PER_DAY + (_EPOCH_SERIAL if column_type is ColumnType.DATE else 0)
     numbers = pl.Series(values, nan_to_null=True).cast(pl.String).str.strip_suffix(".0")
     number_xml = pl.lit(f'" s="{style_id}"><v>' if style_id else '"><v>') + numbers + "</v></c>"
     if not codes.any():

@@ -198,7 +198,7 @@ def _add_table_sheet(
 
 
 def _write_results_sheet(workbook: Workbook, snapshot: Snapshot) -> None:
-    header, rows = build_results_table(snapshot)
+    header, rows, _ = build_results_table(snapshot)
     sheet = _SheetWriter(workbook, tr("Results"), [20] * len(header))
     sheet.write_heading(header)
     for row in rows:
