@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import filterfalse
 from typing import Literal
 
 import numpy as np
@@ -40,6 +41,7 @@ from regress_gui.present.plot.scene import Scene
 from regress_gui.present.plot.series_styles import MAX_DISTINCT_SERIES
 from regress_gui.present.plot.theme import Theme
 from regress_gui.present.plot.viewport import Viewport
+from regress_gui.present.results.equation import format_equation
 from regress_gui.present.results.series_table import format_series_equation
 
 type BoxName = Literal["legend", "equation"]
@@ -73,109 +75,101 @@ class Box:
 
 
 def list_legend_rows(
-    scene: Scene,
-    theme: Theme,
-    is_dense: bool,
-    has_equations: bool,
-    is_complete: bool = False,
+    scene: Scene, theme: Theme, is_dense: bool, has_equations: bool
 ) -> list[BoxRow]:
-    """Return a row for each kind of point and line that needs explaining.
-
-    With `is_complete`, bands and hollow points are explained too.
-    """
-    rows, series_style, figure = (
-        [],
-        scene.get_series_style(scene.active_index, theme),
-        scene.document.figure,
-    )
-    own = scene.own_indices
-    visible = sorted(
-        [
-            *scene.other_indices,
-            *(k for k in own if not scene.series[k].style.is_hidden),
-        ]
-    )
-    is_many = len(scene.series) > MAX_DISTINCT_SERIES
-    listed = [
-        k for k in visible if not is_many or k == scene.active_index or scene.series[k].style.colour
-    ][:MAX_DISTINCT_SERIES]
-    for index in listed * (len(scene.series) > 1):
-        item, item_style = scene.series[index], scene.get_series_style(index, theme)
-        marker = get_marker(
-            replace(item_style, shape=()) if is_dense else item_style, FILLED, theme
+    """Return a row for each kind of point and line that needs explaining."""
+    rows = _list_series_rows(scene, theme, is_dense=is_dense, has_equations=has_equations)
+    style, figure = scene.get_series_style(scene.active_index, theme), scene.document.figure
+    statistics, queries = scene.analysis.statistics, scene.analysis.queries
+    if statistics is not None and statistics.added_by_mouse + statistics.moved_by_mouse:
+        rows.append(BoxRow(tr("added or moved by mouse"), get_marker(style, MOUSE, theme)))
+    if figure.shows_means and scene.model.replicates:
+        rows.append(BoxRow(tr("mean ± SD"), get_marker(style, FILLED, theme)))
+    if (agreement := scene.agreement) is not None:
+        bias = tr("bias {bias}", bias=format_significant(agreement.bias, 3))
+        limits = tr(
+            "limits of agreement {limits}", limits=format_interval(agreement.limits, agreement.sd)
         )
+        rows += [
+            BoxRow(bias, line=(style.line_colour, style.line_width, ())),
+            BoxRow(limits, line=(style.line_colour, 1.2, DASHED)),
+        ]
+    if scene.fit is None or scene.shows_differences:
+        return rows
+    if queries.agreement and scene.is_direct:
+        rows.append(BoxRow(tr("identity"), line=(theme.muted, 1.2, DOTTED)))
+    if scene.fit.least_squares is not None and scene.is_direct:
+        rows.append(BoxRow(tr("least squares"), line=(style.line_colour, 1, DASHED)))
+    if queries.extreme_lines and has_error_bars(figure, scene.table.columns, scene.model):
+        rows.append(BoxRow(tr("max/min slope"), line=(theme.text, 1, DASH_DOT)))
+    return rows
+
+
+def list_report_legend_rows(scene: Scene, theme: Theme, *, has_hollow_row: bool) -> list[BoxRow]:
+    """Return the rows that a report adds to the legend, for the bands and the hollow points."""
+    fit, figure, statistics = scene.fit, scene.document.figure, scene.analysis.statistics
+    if fit is None or scene.shows_differences:
+        return []
+    style, listed = scene.get_series_style(scene.active_index, theme), _list_named_indices(scene)
+    colour, rows = theme.muted if len(listed) > 1 else style.line_colour, list[BoxRow]()
+    has_bands = (
+        scene.predictor_index is not None
+        and (fit.curve.error_scale is not None or fit.rank_band is not None)
+        and not fit.no_interval_reason
+    )
+    levels = _describe_levels(scene, listed) if has_bands else []
+    if figure.confidence_band:
+        rows += (
+            BoxRow(tr("{level} confidence band", level=level) + names, band_colour=colour)
+            for level, names in levels
+        )
+    if (
+        figure.prediction_band
+        and compute_reading_weights(scene.model, np.ones(1), np.ones(1)) is not None
+    ):
+        rows += (
+            BoxRow(tr("{level} prediction band", level=level) + names, line=(colour, 1, DASHED))
+            for level, names in levels
+        )
+    if (
+        has_hollow_row
+        and statistics
+        and statistics.statuses.total() > statistics.n + statistics.unusable_count
+    ):
+        rows.append(BoxRow(tr("not in the fit"), get_marker(style, HOLLOW, theme)))
+    return rows
+
+
+def _list_named_indices(scene: Scene) -> list[int]:
+    """Return the indices of the series that the legend names."""
+    return sorted(filterfalse(scene.is_receded, scene.visible_indices))[:MAX_DISTINCT_SERIES]
+
+
+def _list_series_rows(
+    scene: Scene, theme: Theme, *, is_dense: bool, has_equations: bool
+) -> list[BoxRow]:
+    """Return a row for each named series, and one for all others; none for a lone series."""
+    if len(scene.series) == 1:
+        return []
+    rows, listed = [], _list_named_indices(scene)
+    for index in listed:
+        item, style = scene.series[index], scene.get_series_style(index, theme)
         equation = (
             has_equations
             and len(listed) <= _MAX_EQUATIONS
-            and format_series_equation(item, figure.uses_symbols)
+            and format_series_equation(item, scene.document.figure.uses_symbols)
         )
         rows.append(
             BoxRow(
                 f"{item.name}: {equation}" if equation else item.name,
-                marker,
-                (item_style.line_colour, item_style.line_width * 0.8, item_style.dashes),
+                get_marker(replace(style, shape=()) if is_dense else style, FILLED, theme),
+                (style.line_colour, style.line_width * 0.8, style.dashes),
             )
         )
-    if len(visible) > len(listed):
+    if count := len(scene.visible_indices) - len(listed):
         rows.append(
-            BoxRow(
-                tr("{count:,} others", count=len(visible) - len(listed)),
-                Marker(3, theme.receded, theme.receded),
-            )
+            BoxRow(tr("{count:,} others", count=count), Marker(3, theme.receded, theme.receded))
         )
-    statistics = scene.analysis.statistics
-    if statistics is not None and statistics.added_by_mouse + statistics.moved_by_mouse:
-        rows.append(BoxRow(tr("added or moved by mouse"), get_marker(series_style, MOUSE, theme)))
-    if figure.shows_means and scene.model.replicates:
-        rows.append(BoxRow(tr("mean ± SD"), get_marker(series_style, FILLED, theme)))
-    if (agreement := scene.agreement) is not None:
-        limits = format_interval(agreement.limits, agreement.sd)
-        rows.append(
-            BoxRow(
-                tr("bias {bias}", bias=format_significant(agreement.bias, 3)),
-                line=(series_style.line_colour, series_style.line_width, ()),
-            )
-        )
-        rows.append(
-            BoxRow(
-                tr("limits of agreement {limits}", limits=limits),
-                line=(series_style.line_colour, 1.2, DASHED),
-            )
-        )
-    if scene.fit is None or scene.shows_differences:
-        return rows
-    if scene.analysis.queries.agreement and scene.is_direct:
-        rows.append(BoxRow(tr("identity"), line=(theme.muted, 1.2, DOTTED)))
-    if scene.fit.least_squares is not None and scene.is_direct:
-        rows.append(BoxRow(tr("least squares"), line=(series_style.line_colour, 1, DASHED)))
-    if scene.analysis.queries.extreme_lines and has_error_bars(
-        figure, scene.table.columns, scene.model
-    ):
-        rows.append(BoxRow(tr("max/min slope"), line=(theme.text, 1, DASH_DOT)))
-    if is_complete:
-        colour = theme.muted if len(listed) > 1 else series_style.line_colour
-        levels = _describe_levels(scene, listed)
-        has_bands = scene.predictor_index is not None and (
-            scene.fit.curve.error_scale is not None or scene.fit.rank_band is not None
-        )
-        has_bands &= not scene.fit.no_interval_reason
-        if has_bands and figure.confidence_band:
-            rows += (
-                BoxRow(tr("{level} confidence band", level=level) + names, band_colour=colour)
-                for level, names in levels
-            )
-        has_prediction = (
-            has_bands
-            and figure.prediction_band
-            and compute_reading_weights(scene.model, np.ones(1), np.ones(1)) is not None
-        )
-        if has_prediction:
-            rows += (
-                BoxRow(tr("{level} prediction band", level=level) + names, line=(colour, 1, DASHED))
-                for level, names in levels
-            )
-        if statistics and statistics.statuses.total() > statistics.n + statistics.unusable_count:
-            rows.append(BoxRow(tr("not in the fit"), get_marker(series_style, HOLLOW, theme)))
     return rows
 
 
@@ -194,15 +188,14 @@ def _describe_levels(scene: Scene, indices: Sequence[int]) -> list[tuple[str, st
 
 def list_equation_rows(scene: Scene) -> list[BoxRow]:
     """Return the equation and R² of a figure with one series."""
-    if len(scene.series) != 1 or scene.fit is None or scene.shows_differences:
+    fit, design = scene.active_series.fit, scene.active_series.design
+    if len(scene.series) > 1 or not (fit and design) or scene.shows_differences:
         return []
-    equation = format_series_equation(scene.series[0], scene.document.figure.uses_symbols)
-    r_squared = [f"R² = {format_r_squared(scene.fit.r_squared)}"] * (
-        scene.fit.r_squared is not None
-    )
-    return list(
-        map(BoxRow, [*equation.replace(tr(", then"), tr(",\nthen")).splitlines(), *r_squared])
-    )
+    uses_symbols = scene.document.figure.uses_symbols
+    lines = format_equation(fit, design, scene.table, uses_symbols, is_multiline=True).splitlines()
+    if fit.r_squared is not None:
+        lines.append(f"R² = {format_r_squared(fit.r_squared)}")
+    return list(map(BoxRow, lines))
 
 
 def build_boxes(
@@ -244,8 +237,8 @@ def build_boxes(
         rectangle = min(
             candidates,
             key=lambda r: (
-                _measure_cover(r, obstacles, margin)
-                + 1e6 * any(_overlaps(r, b.rectangle) for b in boxes)
+                any(_overlaps(r, b.rectangle) for b in boxes),
+                _measure_cover(r, obstacles, margin),
             ),
         )
         boxes.append(

@@ -5,6 +5,7 @@ Positions are in plot coordinates. Sizes are in units of a twelfth of the font s
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import Literal
 
 from regress_gui.core.data.arrays import FloatArray
 from regress_gui.present.plot.shading import Pixels
@@ -16,6 +17,9 @@ type Segments = tuple[FloatArray, FloatArray, FloatArray, FloatArray]
 """x and y of one end of each, then of the other."""
 
 FONT_UNITS = 12.0
+SCRIPT_SCALE = 0.72
+SCRIPT_SHIFTS = {"_": 0.25, "^": -0.38, "": 0.0}
+"""How far a subscript or a superscript is below the baseline, in multiples of the font size."""
 DASHED, DASH_DOT, DOTTED = (5, 4), (8, 3, 2, 3), (1, 2)
 """In multiples of the line's width."""
 
@@ -52,12 +56,16 @@ class AreaItem:
 
 @dataclass(frozen=True, eq=False)
 class SegmentsItem:
-    """Thin straight segments, with end caps of half-length `cap`."""
+    """Thin straight segments, with end caps of half-length `cap`.
+
+    `width` is at most 1. The window ignores it, because it draws them on whole pixels.
+    """
 
     segments: Segments
     colour: str
     opacity: float = 1.0
     cap: float = 0.0
+    width: float = 1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,12 +85,26 @@ class ImageItem:
 
 @dataclass(frozen=True)
 class TextItem:
-    """Literal text, with its left edge at `x` and its middle at `y`."""
+    """Literal text, with its `anchor` at `x` and its middle at `y`."""
 
     x: float
     y: float
     text: str
     colour: str
+    anchor: Literal["start", "middle", "end"] = "start"
+
+
+@dataclass(frozen=True)
+class TitleItem:
+    """Text centred on `x` and `y`, with `_{…}` as a subscript and `^{…}` as a superscript."""
+
+    x: float
+    y: float
+    text: str
+    colour: str
+    scale: float = 1.0
+    is_bold: bool = False
+    is_vertical: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,7 +114,9 @@ class PixelGroup:
     items: Sequence[Item]
 
 
-type Item = LineItem | AreaItem | SegmentsItem | MarkersItem | ImageItem | TextItem | PixelGroup
+type Item = (
+    LineItem | AreaItem | SegmentsItem | MarkersItem | ImageItem | TextItem | TitleItem | PixelGroup
+)
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,6 @@ from regress_gui.report.figure.figure import (
     build_page,
     get_page_size,
     lay_out_panels,
-    render_panels,
 )
 from regress_gui.report.settings import FigureSettings
 
@@ -45,7 +44,7 @@ def render_diagnostics_svg(analysis: FitAnalysis, progress: Progress) -> str:
         elements.append(
             svg.build_element(
                 "g",
-                "".join(render_panels([panel], [items], style, LIGHT, f"check{index}")),
+                panel.render(items, style, LIGHT, f"check{index}"),
                 transform=offset,
             )
         )

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from regress_gui.core.analysis.fit_analysis import FitAnalysis
 from regress_gui.core.analysis.snapshot import Snapshot
@@ -15,13 +16,15 @@ from regress_gui.i18n.messages import tr
 from regress_gui.present.formatting.text import join_scripts, wrap_text
 from regress_gui.present.formatting.units import describe_time_origins
 from regress_gui.present.plot.annotations import (
+    BoxName,
     BoxRow,
     build_boxes,
     list_equation_rows,
     list_legend_rows,
+    list_report_legend_rows,
 )
 from regress_gui.present.plot.axes import Axis, Range
-from regress_gui.present.plot.display import FONT_UNITS, Item
+from regress_gui.present.plot.display import FONT_UNITS
 from regress_gui.present.plot.inactive_series import InactiveSeriesProjection
 from regress_gui.present.plot.layers import (
     build_fit_layers,
@@ -45,7 +48,7 @@ from regress_gui.present.results.series_table import format_series_equation
 from regress_gui.present.results.summary import build_headline
 from regress_gui.report.figure import svg
 from regress_gui.report.figure.items import METRICS, render_items
-from regress_gui.report.figure.panel import LINE_HEIGHT, FigurePanel, wrap_title
+from regress_gui.report.figure.panel import RIGHT_MARGIN, FigurePanel, wrap_title
 from regress_gui.report.settings import FigureSettings
 
 SANS_SERIF_FONTS = (
@@ -56,7 +59,9 @@ _MAX_RASTER_PIXELS = 3_000_000
 _MAX_HEADING_EQUATIONS = 6
 _NO_BREAK_SPACE = "\N{NO-BREAK SPACE}"
 _PANEL_GAP = 10.0
-_RIGHT_MARGIN = 18.0
+
+type _HeadingRow = tuple[str, float, str]
+"""Text, font size and colour."""
 
 
 def render_figure_svg(
@@ -68,98 +73,47 @@ def render_figure_svg(
 ) -> str:
     """Render `snapshot`, which must have a fit, and any max/min slope lines in `query_results`."""
     scene = Scene.for_display(snapshot, settings.active_series)
-    figure = scene.document.figure
-    theme = MONOCHROME if figure.style.is_monochrome else LIGHT
-    placement = (
-        figure.style.equation
-        if settings.equation and not scene.shows_differences
-        else EquationPlacement.HIDDEN
+    style, main = scene.document.figure.style, build_main_projection(scene)
+    theme = MONOCHROME if style.is_monochrome else LIGHT
+    placement = style.equation if settings.equation and not scene.shows_differences else None
+    x_range, y_range, is_clipped = (
+        (*settings.view, False)
+        if settings.view
+        else compute_main_ranges(main, scale_progress(progress, 0, 0.15))
     )
-    width, height = get_page_size(settings, figure.style)
-    projections = [
-        build_main_projection(scene),
-        *[build_residual_projection(scene)] * settings.residuals,
-    ]
-    if settings.view is None:
-        x_range, y_range, is_clipped = compute_main_ranges(
-            projections[0], scale_progress(progress, 0, 0.15)
-        )
-    else:
-        (x_range, y_range), is_clipped = settings.view, False
-    y_ranges = [
-        y_range,
-        *(compute_residual_range(p, scale_progress(progress, 0.15, 0.3)) for p in projections[1:]),
-    ]
-    heading, top = _render_heading(
-        scene,
+    axes = [(main.x_axis, main.y_axis, x_range, y_range)]
+    if residuals := build_residual_projection(scene) if settings.residuals else None:
+        residual_range = compute_residual_range(residuals, scale_progress(progress, 0.15, 0.3))
+        axes.append((residuals.x_axis, residuals.y_axis, x_range, residual_range))
+    width, height = get_page_size(settings, style)
+    analysis, is_above = (
         snapshot.get_analysis(settings.active_series),
         placement is EquationPlacement.ABOVE,
-        width,
-        theme,
     )
-    axes = [
-        (p.x_axis, p.y_axis, x_range, bounds)
-        for p, bounds in zip(projections, y_ranges, strict=True)
-    ]
+    rows = _list_heading_rows(scene, analysis, theme) if is_above else []
+    elements, top = _render_heading(scene.document.figure.title, rows, width, theme)
     panels, height = lay_out_panels(axes, top, width, height)
-
-    def build_layer(projection: Projection, index: int) -> PointLayer:
-        panel = panels[index]
-        pixel_ratio = min(
-            settings.dpi / 96 * settings.width * svg.PIXELS_PER_MM / width,
-            math.sqrt(_MAX_RASTER_PIXELS / (panel.width * panel.height)),
-        )
-        return PointLayer(
-            projection,
-            panel.create_viewport(pixel_ratio),
-            theme,
-            scale_progress(progress, 0.3 + 0.35 * index, 0.65 + 0.35 * index),
-        )
-
-    layer, inactive = (
-        build_layer(projections[0], 0),
-        InactiveSeriesProjection.from_main(projections[0]),
-    )
+    dpi_ratio = settings.dpi / 96 * settings.width * svg.PIXELS_PER_MM / width
+    build_layer = partial(_build_point_layer, panels, dpi_ratio, theme, progress)
+    layer, inactive = build_layer(main, 0), InactiveSeriesProjection.from_main(main)
+    curves = _list_extreme_curves(query_results)
     layers = build_fit_layers(
-        projections[0],
-        layer,
-        build_layer(inactive, 0) if inactive else None,
-        x_range,
-        theme,
-        _list_extreme_curves(query_results),
+        main, layer, build_layer(inactive, 0) if inactive else None, x_range, theme, curves
     )
-    is_inside, viewport = placement is EquationPlacement.INSIDE, panels[0].create_viewport()
-    legend = (
-        list_legend_rows(scene, theme, FILLED in layer.rasters, is_inside, has_complete_legend)
-        * figure.shows_legend
+    box_rows = _list_box_rows(
+        layer, placement, is_clipped=is_clipped, is_complete=has_complete_legend
     )
-    legend = legend[
-        : len(legend) - (is_clipped and has_complete_legend)
-    ]  # its row for hollow points
-    legend += [
-        BoxRow(
-            tr("not in the fit, some off the scale"),
-            get_marker(projections[0].get_series_style(0, theme), HOLLOW, theme),
-        )
-    ] * is_clipped
-    boxes = build_boxes(
-        scene,
-        {"equation": list_equation_rows(scene) * is_inside, "legend": legend},
-        layers,
-        viewport,
-        METRICS,
-        theme,
-    )
-    labels = build_point_labels(projections[0], layer.markers, viewport, METRICS, theme)
-    contents = [
-        [*layers.items, *labels, *(box.item for box in boxes)],
-        *(
-            build_residual_layers(p, build_layer(p, 1), x_range, theme).items
-            for p in projections[1:]
-        ),
+    viewport = panels[0].create_viewport()
+    items = [
+        *layers.items,
+        *build_point_labels(main, layer.markers, viewport, METRICS, theme),
+        *(box.item for box in build_boxes(scene, box_rows, layers, viewport, METRICS, theme)),
     ]
-    elements = [*heading, *render_panels(panels, contents, figure.style, theme)]
-    return build_page(elements, settings, (width, height), describe_figure(scene), figure.style)
+    elements.append(panels[0].render(items, style, theme, "plot0", has_x_labels=not residuals))
+    if residuals:
+        items = build_residual_layers(residuals, build_layer(residuals, 1), x_range, theme).items
+        elements.append(panels[1].render(items, style, theme, "plot1"))
+    return build_page(elements, settings, (width, height), describe_figure(scene), style)
 
 
 def render_small_multiples_svg(
@@ -199,7 +153,7 @@ def lay_out_panels(
     axes: Sequence[tuple[Axis, Axis, Range, Range]], top: float, width: float, height: float
 ) -> tuple[list[FigurePanel], float]:
     """Stack a main panel and any residual panel below `top`; also return the height they need."""
-    bottom_margin = 24 + len(wrap_title(axes[0][0].label, 0.8 * width)) * LINE_HEIGHT
+    bottom_margin = 24 + len(wrap_title(axes[0][0].label, 0.8 * width)) * METRICS.line_height
     top += 7
     height = max(height, top + bottom_margin + 60 * len(axes))
     available_height = round(height - bottom_margin - top)
@@ -209,28 +163,8 @@ def lay_out_panels(
         FigurePanel(*lower, panels[0].bottom + _PANEL_GAP, lower_height) for lower in axes[1:]
     ]
     left = max(panel.margin for panel in panels)
-    return [panel.with_horizontal_bounds(left, width - _RIGHT_MARGIN) for panel in panels], height
-
-
-def render_panels(
-    panels: Sequence[FigurePanel],
-    contents: Sequence[Sequence[Item]],
-    style: FigureStyle,
-    theme: Theme,
-    id_prefix: str = "plot",
-) -> list[str]:
-    elements, last = [], panels[-1]
-    for index, (panel, items) in enumerate(zip(panels, contents, strict=True)):
-        elements += [
-            panel.render_axes(panel is last, style, theme),
-            panel.render_content(items, f"{id_prefix}{index}"),
-        ]
-    for k, line in enumerate(
-        wrap_title(last.x_axis.label, 0.8 * (last.left + last.width + _RIGHT_MARGIN))
-    ):
-        position = last.left + last.width / 2, last.bottom + 33 + k * LINE_HEIGHT
-        elements.append(svg.build_title(line, *position, text_anchor="middle", fill=theme.text))
-    return elements
+    plot_width = round(max(width - RIGHT_MARGIN - left, 20))
+    return [replace(panel, left=left, width=plot_width) for panel in panels], height
 
 
 def build_page(
@@ -261,36 +195,66 @@ def _list_extreme_curves(query_results: QueryResults) -> list[Curve]:
     ]
 
 
-def _render_heading(
-    scene: Scene, analysis: FitAnalysis, has_equation: bool, width: float, theme: Theme
-) -> tuple[list[str], float]:
-    """Return the SVG elements of the title and equation, and their total height."""
-    figure, rows = scene.document.figure, list[tuple[str, float, str]]()
-    if has_equation and len(analysis.document.fits) == 1 and len(analysis.group_names) < 2:
+def _build_point_layer(
+    panels: Sequence[FigurePanel],
+    pixel_ratio: float,
+    theme: Theme,
+    progress: Progress,
+    projection: Projection,
+    index: int,
+) -> PointLayer:
+    """Build the points of the panel at `index`, with at most `pixel_ratio` pixels per unit."""
+    max_ratio = math.sqrt(_MAX_RASTER_PIXELS / (panels[index].width * panels[index].height))
+    return PointLayer(
+        projection,
+        panels[index].create_viewport(min(pixel_ratio, max_ratio)),
+        theme,
+        scale_progress(progress, 0.3 + 0.35 * index, 0.65 + 0.35 * index),
+    )
+
+
+def _list_box_rows(
+    layer: PointLayer, placement: EquationPlacement | None, *, is_clipped: bool, is_complete: bool
+) -> dict[BoxName, list[BoxRow]]:
+    """Return the equation and the legend. `is_complete` explains bands and hollow points too."""
+    scene, theme, legend = layer.projection.scene, layer.theme, []
+    is_inside = placement is EquationPlacement.INSIDE
+    if scene.document.figure.shows_legend:
+        legend = list_legend_rows(scene, theme, FILLED in layer.rasters, is_inside)
+        if is_complete:
+            legend += list_report_legend_rows(scene, theme, has_hollow_row=not is_clipped)
+    if is_clipped:
+        marker = get_marker(layer.projection.get_series_style(0, theme), HOLLOW, theme)
+        legend.append(BoxRow(tr("not in the fit, some off the scale"), marker))
+    return {"equation": list_equation_rows(scene) if is_inside else [], "legend": legend}
+
+
+def _list_heading_rows(scene: Scene, analysis: FitAnalysis, theme: Theme) -> list[_HeadingRow]:
+    """Return the equations above the plot. Unlike `scene`, `analysis` is never split by level."""
+    uses_symbols, rows = scene.document.figure.uses_symbols, []
+    if len(analysis.document.fits) == 1 and len(analysis.group_names) < 2:
+        equation = format_series_equation(Scene.from_analysis(analysis).series[0], uses_symbols)
         statistics = (
             f"{item.name} = {item.value}".replace(" ", _NO_BREAK_SPACE)
             for item in build_headline(analysis)
         )
-        rows += [
-            (
-                format_series_equation(
-                    Scene.from_analysis(analysis).series[0], figure.uses_symbols
-                ),
-                14.0,
-                theme.text,
-            ),
-            (", ".join(statistics), 11.0, theme.muted),
-        ]
-    elif has_equation and len(scene.series) <= _MAX_HEADING_EQUATIONS:
-        rows += [
-            (f"{item.name}: {format_series_equation(item, figure.uses_symbols)}", 12.0, theme.text)
+        rows = [(equation, 14.0, theme.text), (", ".join(statistics), 11.0, theme.muted)]
+    elif len(scene.series) <= _MAX_HEADING_EQUATIONS:
+        rows = [
+            (f"{item.name}: {format_series_equation(item, uses_symbols)}", 12.0, theme.text)
             for item in scene.series
             if item.fit and not item.style.is_hidden
         ]
-    if has_equation and analysis.design:
-        rows.append(("; ".join(describe_time_origins(analysis.design)), 11.0, theme.muted))
+    origins = describe_time_origins(analysis.design) if analysis.design else []
+    return [*rows, ("; ".join(origins), 11.0, theme.muted)]
+
+
+def _render_heading(
+    title: str, rows: Sequence[_HeadingRow], width: float, theme: Theme
+) -> tuple[list[str], float]:
+    """Return the SVG elements of `title` and `rows`, and their total height."""
     elements, top = [], 2.0
-    for line in wrap_title(figure.title, width - 8, 15.0, 3) if figure.title else ():
+    for line in wrap_title(title, width - 8, 15.0, 3) if title else ():
         top += 19.5
         elements.append(
             svg.build_title(
@@ -318,4 +282,4 @@ def _render_heading(
                     text_anchor="middle",
                 )
             )
-    return elements, top + 3 * bool(elements)
+    return elements, top + 3 if elements else top

@@ -12,15 +12,18 @@ from regress_gui.present.plot.display import (
     LineItem,
     MarkersItem,
     PixelGroup,
+    Segments,
     SegmentsItem,
     TextItem,
     TextMetrics,
+    TitleItem,
     to_pixel_viewport,
 )
 from regress_gui.present.plot.viewport import Viewport
 from regress_gui.report.figure import svg
 
 METRICS = TextMetrics(svg.estimate_text_width, 15.0)
+_BASELINE_OFFSET = svg.FONT_SIZE / 3  # from the middle of a line of text
 
 
 def render_items(
@@ -52,27 +55,11 @@ def _render_item(item: Item, viewport: Viewport, origin: tuple[float, float]) ->
                 "path", d=f"{path}Z", fill=item.colour, fill_opacity=item.opacity
             )
         case SegmentsItem():
-            (x0, y0), (x1, y1) = (
-                to_pixels(*item.segments[:2]),
-                to_pixels(*item.segments[2:]),
+            return _render_segments(
+                item, (*to_pixels(*item.segments[:2]), *to_pixels(*item.segments[2:]))
             )
-            path = svg.build_segments_path(x0, y0, x1, y1)
-            dx, dy = item.cap * (x0 == x1), item.cap * (x0 != x1)
-            for x, y in ((x0, y0), (x1, y1)) * bool(item.cap):
-                path += svg.build_segments_path(x - dx, y - dy, x + dx, y + dy)
-            return _render_stroke(path, item.colour, item.opacity)
-        case MarkersItem(marker=marker):
-            x, y = to_pixels(item.x, item.y)
-            is_valid = np.isfinite(x + y)
-            style = {"fill": marker.fill or "none", "stroke": marker.edge}
-            return svg.build_markers(
-                x[is_valid],
-                y[is_valid],
-                marker.shape,
-                marker.radius,
-                stroke_width=marker.edge_width,
-                **style,
-            )
+        case MarkersItem():
+            return svg.build_markers(*to_pixels(item.x, item.y), item.marker)
         case ImageItem():
             (left, right), (top, bottom) = to_pixels(
                 np.array(item.viewport.x), np.array(item.viewport.y[::-1])
@@ -80,13 +67,38 @@ def _render_item(item: Item, viewport: Viewport, origin: tuple[float, float]) ->
             return svg.build_image(
                 item.pixels, x=left, y=top, width=right - left, height=bottom - top
             )
-        case TextItem():
-            x, y = to_pixels(np.array(item.x), np.array(item.y))
-            return svg.build_text(
-                item.text, float(x), float(y) + 0.35 * svg.FONT_SIZE, fill=item.colour
-            )
+        case TextItem() | TitleItem():
+            return _render_text(item, *map(float, to_pixels(np.array(item.x), np.array(item.y))))
         case PixelGroup():
             return "".join(render_items(item.items, to_pixel_viewport(viewport), origin))
+
+
+def _render_segments(item: SegmentsItem, pixels: Segments) -> str:
+    x0, y0, x1, y1 = pixels
+    path = svg.build_segments_path(*pixels)
+    if item.cap:
+        dx, dy = item.cap * (x0 == x1), item.cap * (x0 != x1)
+        for x, y in ((x0, y0), (x1, y1)):
+            path += svg.build_segments_path(x - dx, y - dy, x + dx, y + dy)
+    return _render_stroke(path, item.colour, item.opacity, stroke_width=item.width)
+
+
+def _render_text(item: TextItem | TitleItem, x: float, y: float) -> str:
+    if isinstance(item, TextItem):
+        return svg.build_text(
+            item.text, x, y + _BASELINE_OFFSET, fill=item.colour, text_anchor=item.anchor
+        )
+    rotation = {"transform": f"rotate(-90 {x:.2f} {y:.2f})"} if item.is_vertical else {}
+    return svg.build_title(
+        item.text,
+        x,
+        y + _BASELINE_OFFSET * item.scale,
+        font_size=svg.FONT_SIZE * item.scale,
+        font_weight="bold" if item.is_bold else "normal",
+        fill=item.colour,
+        text_anchor="middle",
+        **rotation,
+    )
 
 
 def _render_stroke(path: str, colour: str, opacity: float, **attributes: str | float) -> str:

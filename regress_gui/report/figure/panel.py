@@ -1,23 +1,22 @@
 """Render one plot of a figure as SVG: its axes, around the items of its display list."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from regress_gui.core.data.arrays import FloatArray
 from regress_gui.core.document.figure import FigureStyle
-from regress_gui.present.formatting.text import split_scripts, wrap_text
+from regress_gui.present.formatting.text import has_scripts, wrap_text
 from regress_gui.present.plot.axes import Axis, Range, Tick
+from regress_gui.present.plot.axes_layout import TICK_LENGTH, AxesLayout
 from regress_gui.present.plot.display import Item
 from regress_gui.present.plot.theme import Theme
 from regress_gui.present.plot.viewport import Viewport
 from regress_gui.report.figure import svg
-from regress_gui.report.figure.items import render_items
+from regress_gui.report.figure.items import METRICS, render_items
 
-LINE_HEIGHT = 15.0
-_TICK_LENGTH = 4.0
+RIGHT_MARGIN = 18.0
 
 
 @dataclass(frozen=True)
@@ -63,7 +62,7 @@ class FigurePanel:
         return best_ticks
 
     @cached_property
-    def y_label(self) -> list[str]:
+    def y_title_lines(self) -> list[str]:
         return wrap_title(self.y_axis.label, self.height + 30)
 
     @property
@@ -72,77 +71,42 @@ class FigurePanel:
         max_label_width = max(
             (svg.estimate_text_width(label) for _, label in self.y_ticks), default=0
         )
-        return len(self.y_label) * LINE_HEIGHT + max_label_width + _TICK_LENGTH + 12
-
-    def with_horizontal_bounds(self, left: float, right: float) -> FigurePanel:
-        return replace(self, left=left, width=round(max(right - left, 20)))
+        return len(self.y_title_lines) * METRICS.line_height + max_label_width + TICK_LENGTH + 12
 
     def create_viewport(self, pixel_ratio: float = 1.0) -> Viewport:
         size = round(self.width * pixel_ratio), round(self.height * pixel_ratio)
         return Viewport(self.x_range, self.y_range, *size, pixel_ratio)
 
-    def to_pixels(self, x: FloatArray, y: FloatArray) -> tuple[FloatArray, FloatArray]:
-        """Convert plot coordinates `x` and `y` to figure pixels."""
-        fraction_x, fraction_y = Viewport(self.x_range, self.y_range, 1, 1).to_pixels(x, y)
-        with np.errstate(over="ignore"):
-            return self.left + fraction_x * self.width, self.top + fraction_y * self.height
-
-    def render_axes(self, show_x_labels: bool, style: FigureStyle, theme: Theme) -> str:
-        """Render the grid, axes and labels; x tick labels only if `show_x_labels`."""
-        x_ticks = self.x_ticks
-        pixel_x, pixel_y = self.to_pixels(
-            *(np.array([value for value, _ in ticks]) for ticks in (x_ticks, self.y_ticks))
+    def render(
+        self,
+        items: Sequence[Item],
+        style: FigureStyle,
+        theme: Theme,
+        clip_id: str,
+        *,
+        has_x_labels: bool = True,
+    ) -> str:
+        """Render the grid and the axes, then `items` clipped to the plot."""
+        viewport, origin = self.create_viewport(), (self.left, self.top)
+        layout = AxesLayout(
+            viewport,
+            self.left,
+            self.x_ticks,
+            self.y_ticks,
+            wrap_title(self.x_axis.label, 0.8 * (self.left + self.width + RIGHT_MARGIN)),
+            self.y_title_lines,
+            has_x_labels,
         )
-        left, bottom = self.left, self.bottom
-        grid_path = (
-            "".join(f"M{tick_x:.2f} {self.top:.2f}V{bottom:.2f}" for tick_x in pixel_x)
-            * style.has_x_grid
-        )
-        grid_path += style.has_y_grid * "".join(
-            f"M{left:.2f} {tick_y:.2f}h{self.width:.2f}" for tick_y in pixel_y
-        )
-        axis_path = f"M{left:.2f} {self.top:.2f}V{bottom:.2f}h{self.width:.2f}"
-        axis_path += "".join(f"M{tick_x:.2f} {bottom:.2f}v{_TICK_LENGTH}" for tick_x in pixel_x)
-        axis_path += "".join(f"M{left:.2f} {tick_y:.2f}h{-_TICK_LENGTH}" for tick_y in pixel_y)
-        labels = [
-            svg.build_text(label, left - _TICK_LENGTH - 3, position + 4, text_anchor="end")
-            for position, (_, label) in zip(pixel_y.tolist(), self.y_ticks, strict=True)
-        ]
-        for k, line in enumerate(self.y_label):
-            rotation = (
-                f"translate({12 + k * LINE_HEIGHT} {self.top + self.height / 2:.2f}) rotate(-90)"
-            )
-            labels.append(svg.build_title(line, 0, 0, text_anchor="middle", transform=rotation))
-        for position, (_, label) in zip(pixel_x.tolist(), x_ticks, strict=True):
-            half_width = svg.estimate_text_width(label) / 2
-            if show_x_labels and position + half_width < left + self.width + 17:
-                labels.append(
-                    svg.build_text(
-                        label, position, bottom + _TICK_LENGTH + 13, text_anchor="middle"
-                    )
-                )
-        return (
-            svg.build_element("path", d=grid_path, stroke=theme.grid, fill="none")
-            + svg.build_element(
-                "path",
-                d=axis_path,
-                stroke=theme.text if style.is_monochrome else theme.muted,
-                stroke_width=0.8,
-                fill="none",
-            )
-            + svg.build_element("g", "".join(labels), fill=theme.text)
-        )
-
-    def render_content(self, items: Sequence[Item], clip_id: str) -> str:
-        """Render `items`, clipped to the plot."""
+        line_colour = theme.text if style.is_monochrome else theme.muted
+        axes = layout.build_axes(METRICS, theme, line_colour, theme.text)
         area = svg.build_element(
             "rect", x=self.left, y=self.top, width=self.width, height=self.height
         )
-        content = "\n".join(render_items(items, self.create_viewport(), (self.left, self.top)))
-        return svg.build_element("clipPath", area, id=clip_id) + svg.build_element(
-            "g",
-            content,
-            clip_path=f"url(#{clip_id})",
+        content = "\n".join(render_items(items, viewport, origin))
+        return (
+            "".join(render_items([layout.build_grid(style, theme), axes], viewport, origin))
+            + svg.build_element("clipPath", area, id=clip_id)
+            + svg.build_element("g", content, clip_path=f"url(#{clip_id})")
         )
 
 
@@ -150,6 +114,6 @@ def wrap_title(
     title: str, width: float, font_size: float = svg.FONT_SIZE, max_lines: int = 2
 ) -> list[str]:
     """Wrap `title` to `width` pixels. One with subscripts or superscripts stays on one line."""
-    if any(mark for _, mark in split_scripts(title)):
+    if has_scripts(title):
         return [title]
     return wrap_text(title, svg.count_fitting_cells(width, font_size), max_lines)

@@ -10,9 +10,8 @@ lazy from PIL import Image
 
 from regress_gui.core.data.arrays import FloatArray
 from regress_gui.present.formatting.text import get_display_width, sanitize_text, split_scripts
-from regress_gui.present.plot.display import FONT_UNITS
+from regress_gui.present.plot.display import FONT_UNITS, SCRIPT_SCALE, SCRIPT_SHIFTS, Marker
 from regress_gui.present.plot.shading import Pixels
-from regress_gui.present.plot.theme import Shape
 
 PIXELS_PER_MM = 96 / 25.4
 FONT_SIZE = FONT_UNITS
@@ -41,14 +40,14 @@ def build_title(title: str, x: float, y: float, **attributes: str | float) -> st
     """Like `build_text`, with `_{…}` as a subscript and `^{…}` as a superscript."""
     size, markup, baseline = float(attributes.get("font_size", FONT_SIZE)), "", 0.0
     for text, mark in split_scripts(sanitize_text(title)):
-        shift = {"_": 0.25, "^": -0.38, "": 0.0}[mark] * size
+        shift = SCRIPT_SHIFTS[mark] * size
         content = escape(text)
         if shift or baseline:
             content = build_element(
                 "tspan",
                 content.replace(" ", "\N{NO-BREAK SPACE}"),
                 dy=shift - baseline,
-                font_size=size * (0.72 if mark else 1),
+                font_size=size * (SCRIPT_SCALE if mark else 1),
             )
         markup, baseline = markup + content, shift
     return build_element("text", markup, x=x, y=y, **attributes)
@@ -87,20 +86,21 @@ def build_segments_path(x0: FloatArray, y0: FloatArray, x1: FloatArray, y1: Floa
     return "".join(f"M{start}L{end}" for start, end in zip(starts, bounds, strict=True))
 
 
-def build_markers(
-    x: FloatArray, y: FloatArray, shape: Shape, radius: float, **attributes: str | float
-) -> str:
+def build_markers(x: FloatArray, y: FloatArray, marker: Marker) -> str:
     """Render one element per point, so that each has an outline and is selectable in an editor."""
-    centres = list(zip(x.tolist(), y.tolist(), strict=True))
-    if shape:
-        vertices = [(radius * dx, radius * dy) for dx, dy in shape]
+    centres, radius = np.column_stack([x, y])[np.isfinite(x + y)].tolist(), marker.radius
+    if marker.shape:
+        vertices = [(radius * dx, radius * dy) for dx, dy in marker.shape]
         outlines = (
             " ".join(f"{cx + u:.2f},{cy + v:.2f}" for u, v in vertices) for cx, cy in centres
         )
         elements = [f'<polygon points="{outline}"/>' for outline in outlines]
     else:
         elements = [f'<circle cx="{cx:.2f}" cy="{cy:.2f}" r="{radius:g}"/>' for cx, cy in centres]
-    return build_element("g", "".join(elements), **attributes) if elements else ""
+    content = "".join(elements)
+    return content and build_element(
+        "g", content, stroke_width=marker.edge_width, fill=marker.fill or "none", stroke=marker.edge
+    )
 
 
 def build_image(pixels: Pixels, **geometry: float) -> str:

@@ -1,13 +1,19 @@
-"""An empty plot: pyqtgraph's view box and axes, with custom ticks, theme, pan and zoom."""
+"""An empty plot: pyqtgraph's view box within the axes of the display list, with pan and zoom."""
 
-import html
 import math
 import sys
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt, Signal
-from PySide6.QtGui import QFontMetrics, QNativeGestureEvent, QPainter, QStaticText, QWheelEvent
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import (
+    QFont,
+    QFontMetrics,
+    QNativeGestureEvent,
+    QPainter,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import (
     QApplication,
     QGraphicsItem,
@@ -17,14 +23,18 @@ from PySide6.QtWidgets import (
 )
 
 from regress_gui.core.document.figure import FigureStyle
-from regress_gui.present.formatting.text import split_scripts
+from regress_gui.present.formatting.text import has_scripts
 from regress_gui.present.plot.axes import Axis, Range, Tick
+from regress_gui.present.plot.axes_layout import AxesLayout
+from regress_gui.present.plot.display import PixelGroup, TitleItem
 from regress_gui.present.plot.theme import LIGHT, MONOCHROME, Theme
 from regress_gui.present.plot.viewport import Viewport
-from regress_gui.ui.plot.painter import PlotPainter
+from regress_gui.ui.plot.painter import PlotPainter, create_text_metrics, create_title_font
 from regress_gui.ui.widgets.appearance import blend_colours, create_scaled_font, get_current_theme
 
 _MARGIN_STEP = 16
+_LEFT_PADDING, _RIGHT_PADDING = 4, 22
+_TITLE_SCALE = 1.1
 
 
 class Chart(QGraphicsView):
@@ -42,32 +52,21 @@ class Chart(QGraphicsView):
         self._figure_style = FigureStyle()
         self.x_axis, self.y_axis = Axis(""), Axis("")
         self.plot_viewport = Viewport((0.0, 10.0), (0.0, 10.0), 100, 100)
-        self._ticks: tuple[list[Tick], list[Tick]] = [], []
-        self._tick_fractions: dict[pg.AxisItem, list[Tick]] = {}
+        self.axes_layout = AxesLayout(self.plot_viewport)
+        self._grid = PixelGroup([])
+        self._has_x_labels = True
         self._min_margin = 0
         self._title = ""
-        self._geometry: object = None
         self.view_box = pg.ViewBox(enableMenu=False, enableMouse=False, defaultPadding=0)
         # Clipping to a shape would turn every fill into a slow path operation.
         self.view_box.setFlag(QGraphicsItem.GraphicsItemFlag.ItemClipsChildrenToShape, False)
         self.view_box.disableAutoRange()
-        self.left_axis, self.bottom_axis = pg.AxisItem("left"), pg.AxisItem("bottom")
-        self._layout = pg.GraphicsLayout()
-        self._layout.setSpacing(0)
-        for item, row, column in (
-            (self.left_axis, 0, 0),
-            (self.view_box, 0, 1),
-            (self.bottom_axis, 1, 1),
-        ):
-            self._layout.addItem(item, row, column)
-        for axis in (self.left_axis, self.bottom_axis):
-            axis.enableAutoSIPrefix(False)
-            for item in (axis, axis.label):  # an edit leaves them as they are
-                item.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
-            axis.setStyle(tickLength=3, tickTextOffset=3, hideOverlappingLabels=False)
-        self._surface = _Surface(self)
+        self._surface = _Surface(self, self.draw)
+        self._axes_surface = _Surface(self, self._draw_axes)
+        # Most edits leave the axes as they are.
+        self._axes_surface.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
         scene = pg.GraphicsScene(parent=self)
-        scene.addItem(self._layout)
+        scene.addItem(self.view_box)
         self.setScene(scene)
         self.setFrameShape(QGraphicsView.Shape.NoFrame)
         self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.FullViewportUpdate)
@@ -82,13 +81,7 @@ class Chart(QGraphicsView):
 
     def draw(self, plot_painter: PlotPainter) -> None:
         """Paint within the axes. This draws the grid."""
-        grids = self._figure_style.has_x_grid, self._figure_style.has_y_grid
-        for ticks, has_grid, is_vertical in zip(self._ticks, grids, (True, False), strict=True):
-            plot_painter.draw_rules(
-                [tick_position for tick_position, _ in ticks] * has_grid,
-                is_vertical,
-                self.theme.grid,
-            )
+        plot_painter.draw_items([self._grid])
 
     def redraw(self) -> None:
         self.viewport().update()
@@ -101,23 +94,8 @@ class Chart(QGraphicsView):
     def set_title(self, title: str) -> None:
         if title != self._title:
             self._title = title
+            self._axes_surface.update()
             self._update_layout()
-
-    def drawForeground(self, painter: QPainter, rect: QRectF | QRect) -> None:
-        if self._title:
-            painter.setFont(create_scaled_font(self, 1.1 * self.zoom, bold=True))
-            painter.setPen(self.theme.text)
-            title_area = QRectF(
-                self.view_box.pos().x(), 0, self.plot_viewport.width, self.view_box.pos().y()
-            )
-            text = QStaticText(
-                _format_title(self._title, painter.fontMetrics(), self.plot_viewport.width)
-            )
-            text.setTextFormat(Qt.TextFormat.RichText)
-            text.prepare(font=painter.font())
-            painter.drawStaticText(
-                title_area.center() - QPointF(text.size().width(), text.size().height()) / 2, text
-            )
 
     def set_ranges(self, x: Range | None = None, y: Range | None = None) -> None:
         """Set the axis ranges, ignoring one that is too narrow or too wide for floats."""
@@ -140,18 +118,20 @@ class Chart(QGraphicsView):
             self._apply_style()
 
     def show_x_axis(self, is_visible: bool) -> None:
-        self.bottom_axis.setStyle(showValues=is_visible)
+        self._has_x_labels = is_visible
         self._update_layout()
 
     @property
     def margin(self) -> int:
         """The width of the y axis."""
-        return int(self.left_axis.fixedWidth)
+        return int(self.axes_layout.margin)
 
     def align_with(self, other: Chart) -> None:
         """Take the x range of `other`, and align the two plots' left edges."""
         self.set_ranges(x=other.plot_viewport.x)
-        shared_margin = max(self._compute_margin(), other._compute_margin())
+        shared_margin = max(
+            chart._compute_margin(chart.axes_layout.y_ticks) for chart in (self, other)
+        )
         if 0 < self._min_margin - shared_margin <= _MARGIN_STEP:  # keeps the plot under the mouse
             shared_margin = self._min_margin
         for chart in (self, other):
@@ -186,7 +166,11 @@ class Chart(QGraphicsView):
             np.array(
                 min((tick for tick, _ in ticks), key=lambda tick: abs(tick - value), default=value)
             )
-            for ticks, value in zip(self._ticks, self.to_plot_coordinates(position), strict=True)
+            for ticks, value in zip(
+                (self.axes_layout.x_ticks, self.axes_layout.y_ticks),
+                self.to_plot_coordinates(position),
+                strict=True,
+            )
         )
         return QPointF(*map(float, self.plot_viewport.to_pixels(x, y)))
 
@@ -257,79 +241,74 @@ class Chart(QGraphicsView):
         font = create_scaled_font(self, self.zoom)
         font.setFamily(style.font or QApplication.font().family())
         self.setFont(font)
-        for axis in (self.left_axis, self.bottom_axis):
-            axis.setPen(blend_colours(self.theme.background, self.theme.muted, 0.6))
-            axis.setTextPen(self.theme.muted)
-            axis.setTickFont(self.font())
-            axis.label.setFont(self.font())
+        self._axes_surface.update()
         self._update_layout()
 
-    def _compute_margin(self) -> int:
+    def _compute_margin(self, y_ticks: Sequence[Tick]) -> int:
         """Return the left margin, rounded up so that it seldom changes with the labels."""
         metrics = self.fontMetrics()
-        label_width = max(
-            (metrics.horizontalAdvance(label) for _, label in self._ticks[1]), default=0
-        )
+        label_width = max((metrics.horizontalAdvance(label) for _, label in y_ticks), default=0)
         return metrics.height() + 18 + max(math.ceil(label_width / _MARGIN_STEP), 2) * _MARGIN_STEP
 
     def _update_layout(self) -> None:
         """Lay out the axes for the present size and ranges."""
         size, line_height = self.viewport().size(), self.fontMetrics().height()
-        x, y, has_labels = (
-            self.plot_viewport.x,
-            self.plot_viewport.y,
-            self.bottom_axis.style["showValues"],
-        )
-        axis_height, bottom_padding = (
-            (2 * line_height + 10, 8) if has_labels else (2, line_height // 2)
-        )
-        top_margin = line_height + 14 if self._title else 8
-        height = max(size.height() - top_margin - axis_height - bottom_padding, 10)
+        x, y = self.plot_viewport.x, self.plot_viewport.y
+        top = line_height + 14 if self._title else 8
+        bottom = 2 * line_height + 18 if self._has_x_labels else line_height // 2 + 2
+        height = max(size.height() - top - bottom, 10)
         y_ticks = self.y_axis.compute_ticks(
-            y, height / self.zoom * (1 if height > 200 else 1.8), False
+            y, height / self.zoom * (1 if height > 200 else 1.8), horizontal=False
         )
-        self._ticks = self._ticks[0], y_ticks
-        margin = max(self._compute_margin(), self._min_margin)
-        width = max(size.width() - margin - 26, 10)
-        self._ticks = self.x_axis.compute_ticks(x, width / self.zoom, True), y_ticks
+        margin = max(self._compute_margin(y_ticks), self._min_margin)
+        left = _LEFT_PADDING + margin
+        width = max(size.width() - left - _RIGHT_PADDING, 10)
         self.plot_viewport = Viewport(x, y, width, height)
-        if self.left_axis.fixedWidth != margin or self.bottom_axis.fixedHeight != axis_height:
-            self.left_axis.setWidth(margin)
-            self.bottom_axis.setHeight(axis_height)
-        for item, label, bounds, ticks, available_length in (
-            (self.bottom_axis, self.x_axis.label * has_labels, x, self._ticks[0], width),
-            (self.left_axis, self.y_axis.label, y, y_ticks, height + line_height),
-        ):
-            text = _format_title(label, self.fontMetrics(), available_length)
-            if (text, self.theme.text) != (item.labelText, item.labelStyle.get("color")):
-                item.setLabel(text, color=self.theme.text)
-                item.resizeEvent()  # which is what centres a label
-            # As fractions, because pyqtgraph cannot map every range of floats.
-            low, high = bounds
-            fractions = [((value - low) / (high - low), text) for value, text in ticks]
-            if fractions != self._tick_fractions.get(item):  # setting them discards the cache
-                self._tick_fractions[item] = fractions
-                item.setTicks([fractions])
-        if (geometry := (size, margin, top_margin, axis_height, bottom_padding)) != self._geometry:
-            self._geometry = geometry
-            self._layout.setContentsMargins(4, top_margin, 22, bottom_padding)
-            self.setSceneRect(0, 0, size.width(), size.height())
-            self._layout.setGeometry(QRectF(0, 0, size.width(), size.height()))
-            self._layout.layout.activate()
-        if max(map(abs, (*x, *y))) < 1e150:
+        layout = AxesLayout(
+            self.plot_viewport,
+            margin,
+            self.x_axis.compute_ticks(x, width / self.zoom, horizontal=True),
+            y_ticks,
+            [_elide_title(self.x_axis.label, self.font(), width)],
+            [_elide_title(self.y_axis.label, self.font(), height + line_height)],
+            self._has_x_labels,
+        )
+        if layout != self.axes_layout:
+            self.axes_layout = layout
+            self._axes_surface.update()
+        self._grid = layout.build_grid(self._figure_style, self.theme)
+        self.setSceneRect(0, 0, size.width(), size.height())
+        self.view_box.setGeometry(QRectF(left, top, width, height))
+        if max(map(abs, (*x, *y))) < 1e150:  # pyqtgraph cannot map every range of floats
             self.view_box.setRange(xRange=x, yRange=y, padding=0)
-        self._surface.resize(width, height)
+        self._surface.set_bounds(QRectF(0, 0, width, height))
+        self._axes_surface.set_bounds(QRectF(-left, -top, size.width(), size.height()))
         self.viewport_changed.emit()
         self.redraw()
 
+    def _draw_axes(self, plot_painter: PlotPainter) -> None:
+        """Paint the axes and the title."""
+        theme, width = self.theme, self.plot_viewport.width
+        line_colour = blend_colours(theme.background, theme.muted, 0.6).name()
+        metrics = create_text_metrics(self.font(), self.zoom)
+        axes = self.axes_layout.build_axes(metrics, theme, line_colour, theme.muted)
+        title_font = create_title_font(self.font(), _TITLE_SCALE, is_bold=True)
+        title = TitleItem(
+            width / 2,
+            -self.view_box.pos().y() / 2,
+            _elide_title(self._title, title_font, width),
+            theme.text,
+            _TITLE_SCALE,
+            is_bold=True,
+        )
+        plot_painter.draw_items([axes, PixelGroup([title])])
 
-def _format_title(title: str, metrics: QFontMetrics, max_width: int) -> str:
-    """Return `title` as rich text, in which only subscripts and superscripts are markup."""
-    runs = split_scripts(title)
-    if not any(mark for _, mark in runs):
-        return html.escape(metrics.elidedText(title, Qt.TextElideMode.ElideMiddle, max_width))
-    templates = {"": "{}", "_": "<sub>{}</sub>", "^": "<sup>{}</sup>"}
-    return "".join(templates[mark].format(html.escape(text)) for text, mark in runs)
+
+def _elide_title(title: str, font: QFont, max_width: int) -> str:
+    """Elide `title` to `max_width` pixels, unless it has subscripts or superscripts."""
+    if has_scripts(title):
+        return title
+    return QFontMetrics(font).elidedText(title, Qt.TextElideMode.ElideMiddle, max_width)
 
 
 def _validate_range(bounds: Range | None) -> Range | None:
@@ -344,15 +323,16 @@ def _validate_range(bounds: Range | None) -> Range | None:
 
 
 class _Surface(QGraphicsItem):
-    """The one item within the axes."""
+    """An area that `draw` paints, with the plot's top left corner as its origin."""
 
-    def __init__(self, chart: Chart) -> None:
+    def __init__(self, chart: Chart, draw: Callable[[PlotPainter], None]) -> None:
         super().__init__(chart.view_box)
-        self._chart, self._bounds = chart, QRectF()
+        self._chart, self._draw, self._bounds = chart, draw, QRectF()
 
-    def resize(self, width: int, height: int) -> None:
-        self.prepareGeometryChange()
-        self._bounds = QRectF(0, 0, width, height)
+    def set_bounds(self, bounds: QRectF) -> None:
+        if bounds != self._bounds:  # a change of geometry discards the cache
+            self.prepareGeometryChange()
+            self._bounds = bounds
 
     def boundingRect(self) -> QRectF:
         return self._bounds
@@ -364,6 +344,6 @@ class _Surface(QGraphicsItem):
         painter.setClipRect(self._bounds.toRect())
         painter.setFont(chart.font())
         try:
-            chart.draw(PlotPainter(painter, chart.plot_viewport, chart.theme, chart.zoom))
+            self._draw(PlotPainter(painter, chart.plot_viewport, chart.theme, chart.zoom))
         except Exception as error:  # an exception that escapes paint() crashes PySide
             sys.excepthook(type(error), error, error.__traceback__)

@@ -11,11 +11,24 @@ from functools import lru_cache
 import numpy as np
 from pyqtgraph.functions import create_qpolygonf, ndarray_from_qpolygonf
 from pyqtgraph.Qt.internals import PrimitiveArray
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter, QPen, QPixmap, QPolygonF
+from PySide6.QtCore import QLineF, QPoint, QPointF, QRectF, Qt
+from PySide6.QtGui import (
+    QColor,
+    QFont,
+    QFontInfo,
+    QFontMetricsF,
+    QImage,
+    QPainter,
+    QPen,
+    QPixmap,
+    QPolygonF,
+)
 
 from regress_gui.core.data.arrays import FloatArray
+from regress_gui.present.formatting.text import sanitize_text, split_scripts
 from regress_gui.present.plot.display import (
+    SCRIPT_SCALE,
+    SCRIPT_SHIFTS,
     AreaItem,
     Band,
     ImageItem,
@@ -28,6 +41,7 @@ from regress_gui.present.plot.display import (
     SegmentsItem,
     TextItem,
     TextMetrics,
+    TitleItem,
     to_pixel_viewport,
 )
 from regress_gui.present.plot.shading import Pixels
@@ -37,6 +51,7 @@ from regress_gui.present.plot.viewport import Viewport
 from regress_gui.ui.widgets.appearance import with_opacity
 
 _MAX_PIXEL = 20_000.0
+_ANCHOR_FRACTIONS = {"start": 0.0, "middle": 0.5, "end": 1.0}
 _Hint = QPainter.RenderHint
 
 
@@ -79,13 +94,9 @@ class PlotPainter:
                 case ImageItem():
                     self.draw_image(item.pixels, item.viewport)
                 case TextItem():
-                    metrics = self.painter.fontMetrics()
-                    self.painter.setPen(QColor(item.colour))
-                    self.painter.drawText(
-                        self.to_point(item.x, item.y)
-                        + QPointF(0, metrics.ascent() - metrics.height() / 2),
-                        item.text,
-                    )
+                    self._draw_text(item)
+                case TitleItem():
+                    self._draw_title(item)
                 case PixelGroup():
                     replace(self, viewport=to_pixel_viewport(self.viewport)).draw_items(item.items)
 
@@ -144,14 +155,6 @@ class PlotPainter:
             self._set_pen(QPen(QColor(colour), round(self.zoom)), antialiased=False)
             self.painter.drawLines(*lines.drawargs())
 
-    def draw_rules(
-        self, positions: Iterable[float], is_vertical: bool, colour: str | QColor
-    ) -> None:
-        """Draw lines across the whole plot at the given x (if `is_vertical`) or y `positions`."""
-        if lines := _build_rules(tuple(positions), is_vertical, self.viewport):
-            self._set_pen(QPen(QColor(colour), round(self.zoom)), antialiased=False)
-            self.painter.drawLines(lines)
-
     def draw_markers(self, x: FloatArray, y: FloatArray, marker: Marker) -> None:
         pixel_x, pixel_y = self.viewport.to_pixels(x, y)
         is_visible = (np.abs(pixel_x) < _MAX_PIXEL) & (np.abs(pixel_y) < _MAX_PIXEL)
@@ -198,7 +201,33 @@ class PlotPainter:
         self.painter.setPen(QColor(colour or self.theme.muted))
         self.painter.drawText(background, Qt.AlignmentFlag.AlignCenter, text)
 
-    def _set_pen(self, pen: QPen, antialiased: bool) -> None:
+    def _draw_text(self, item: TextItem) -> None:
+        metrics = QFontMetricsF(self.painter.font())
+        left = -_ANCHOR_FRACTIONS[item.anchor] * metrics.horizontalAdvance(item.text)
+        offset = QPointF(left, metrics.ascent() - metrics.height() / 2)
+        self.painter.setPen(QColor(item.colour))
+        self.painter.drawText(self.to_point(item.x, item.y) + offset, item.text)
+
+    def _draw_title(self, item: TitleItem) -> None:
+        painter = self.painter
+        font = create_title_font(painter.font(), item.scale, is_bold=item.is_bold)
+        script_font = create_title_font(font, SCRIPT_SCALE, is_bold=item.is_bold)
+        runs = [
+            (text, script_font if mark else font, SCRIPT_SHIFTS[mark] * QFontInfo(font).pixelSize())
+            for text, mark in split_scripts(sanitize_text(item.text))
+        ]
+        edges = np.cumsum([0, *(QFontMetricsF(f).horizontalAdvance(text) for text, f, _ in runs)])
+        baseline = QFontMetricsF(font).ascent() - QFontMetricsF(font).height() / 2
+        painter.save()
+        painter.setPen(QColor(item.colour))
+        painter.translate(self.to_point(item.x, item.y).toPoint())
+        painter.rotate(-90 if item.is_vertical else 0)
+        for (text, run_font, shift), left in zip(runs, edges - edges[-1] / 2, strict=False):
+            painter.setFont(run_font)
+            painter.drawText(QPoint(round(left), round(baseline + shift)), text)
+        painter.restore()
+
+    def _set_pen(self, pen: QPen, *, antialiased: bool) -> None:
         self.painter.setRenderHint(_Hint.Antialiasing, antialiased)
         self.painter.setPen(pen)
         self.painter.setBrush(Qt.BrushStyle.NoBrush)
@@ -208,22 +237,16 @@ def _clip_pixels(pixels: FloatArray) -> FloatArray:
     return np.minimum(np.maximum(pixels, -_MAX_PIXEL), _MAX_PIXEL)
 
 
+def create_title_font(base: QFont, scale: float, *, is_bold: bool) -> QFont:
+    font = QFont(base)
+    font.setPointSizeF(base.pointSizeF() * scale)
+    font.setWeight(QFont.Weight.DemiBold if is_bold else QFont.Weight.Normal)
+    return font
+
+
 def create_text_metrics(font: QFont, zoom: float = 1.0) -> TextMetrics:
     metrics = QFontMetricsF(font)
     return TextMetrics(metrics.horizontalAdvance, metrics.height() + 2, zoom)
-
-
-@lru_cache(maxsize=32)
-def _build_rules(
-    positions: tuple[float, ...], is_vertical: bool, viewport: Viewport
-) -> list[QLineF]:
-    pixels = viewport.to_pixels(np.array(positions), np.array(positions))[not is_vertical]
-    return [
-        QLineF(p, 0.5, p, viewport.height + 0.5)
-        if is_vertical
-        else QLineF(0.5, p, viewport.width + 0.5, p)
-        for p in (np.floor(pixels[np.abs(pixels) < _MAX_PIXEL]) + 0.5).tolist()
-    ]
 
 
 def _create_polygon(pixel_x: FloatArray, pixel_y: FloatArray) -> QPolygonF:

@@ -180,9 +180,9 @@ def test_clicks_on_log_axes_give_values_not_logarithms(user):
 def test_labels_are_edited_on_plot(drawn):
     drawn.choose_menu_entry("Edit", "Y-axis title")
     drawn.type_text("<i>Force\n")
-    assert drawn.canvas.left_axis.label.toPlainText().strip() == "<i>Force"
+    assert drawn.canvas.axes_layout.y_title_lines == ["<i>Force"]
     drawn.press_key(Key.Key_Z, CTRL)
-    assert drawn.canvas.left_axis.label.toPlainText().strip() == "y"
+    assert drawn.canvas.axes_layout.y_title_lines == ["y"]
 
 
 def test_plot_follows_dark_palette(drawn):
