@@ -106,7 +106,12 @@ def test_residual_range_covers_error_bars(tmp_path):
         snapshot, tmp_path / "a.svg", ExportSettings(figure=FigureSettings(residuals=True))
     )
     root = ElementTree.parse(tmp_path / "a.svg").getroot()
-    bars = [path for path in root.iter(f"{SVG}path") if path.get("stroke-width") == "0.8"]
-    assert len(bars) == 2
-    downs = [float(down) for down in re.findall(r"[ML]\S+ (-?[\d.]+)", bars[1].get("d"))]
-    assert 0 < min(downs) < max(downs) < float(root.get("viewBox").split()[3])
+    axes = [path for path in root.iter(f"{SVG}path") if path.get("stroke-width") == "0.8"]
+    assert len(axes) == 2
+    area = root.find(f"{SVG}clipPath[@id='plot1']/{SVG}rect")
+    bars = root.find(f"{SVG}g[@clip-path='url(#plot1)']/{SVG}path")
+    ends = [
+        float(y) - float(area.get("y")) for y in re.findall(r"[ML]\S+ (-?[\d.]+)", bars.get("d"))
+    ]
+    assert 0 < min(ends) < 0.2 * float(area.get("height"))
+    assert 0.8 * float(area.get("height")) < max(ends) < float(area.get("height"))
