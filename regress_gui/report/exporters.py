@@ -2,7 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import Literal
 
 from regress_gui.core.analysis.snapshot import Snapshot
 from regress_gui.core.data.progress import Progress, ignore_progress, scale_progress
@@ -22,7 +24,6 @@ lazy from regress_gui.report.figure.figure import render_figure_svg
 lazy from regress_gui.report.writers import typeset
 lazy from regress_gui.report.writers.script import write_script
 lazy from regress_gui.report.writers.templates import load_template
-lazy from regress_gui.report.writers.workbook import write_workbook
 
 _PAGE_WIDTH_INCHES = 8.27  # A4; Letter differs too little to matter for a preview
 
@@ -96,14 +97,14 @@ def _render_svg(snapshot: Snapshot, settings: ExportSettings, progress: Progress
     return _validate_and_render_figure(snapshot, settings.figure, progress).encode()
 
 
-def _render_png(snapshot: Snapshot, settings: ExportSettings, progress: Progress) -> bytes:
-    return render_figure_png(snapshot, settings.figure, progress)
-
-
-def _render_tiff(snapshot: Snapshot, settings: ExportSettings, progress: Progress) -> bytes:
-    return typeset.convert_svg_to_image(
-        _validate_and_render_figure(snapshot, settings.figure, progress), settings.figure, "TIFF"
-    )
+def _render_image(
+    image_format: Literal["PNG", "TIFF"],
+    snapshot: Snapshot,
+    settings: ExportSettings,
+    progress: Progress,
+) -> bytes:
+    svg = _validate_and_render_figure(snapshot, settings.figure, progress)
+    return typeset.convert_svg_to_image(svg, settings.figure, image_format)
 
 
 def _create_writer(render: _Renderer) -> _Writer:
@@ -130,12 +131,6 @@ def export_csv(
     )
 
 
-def export_xlsx(
-    snapshot: Snapshot, path: Path, settings: ExportSettings, progress: Progress
-) -> None:
-    write_workbook(snapshot, path, settings, progress)
-
-
 @use_conventions(NEUTRAL)
 def export_script(
     snapshot: Snapshot, path: Path, _settings: ExportSettings, progress: Progress
@@ -146,5 +141,5 @@ def export_script(
 export_pdf = _create_writer(_render_pdf)
 export_html = _create_writer(_render_html)
 export_svg = _create_writer(_render_svg)
-export_png = _create_writer(_render_png)
-export_tiff = _create_writer(_render_tiff)
+export_png = _create_writer(partial(_render_image, "PNG"))
+export_tiff = _create_writer(partial(_render_image, "TIFF"))

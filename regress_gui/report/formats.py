@@ -1,4 +1,4 @@
-"""The export formats. Adding one takes its writer in `exporters` and a row here."""
+"""The export formats. Adding one takes its writer and a row here."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,6 +10,7 @@ lazy from regress_gui.core.analysis.snapshot import Snapshot
 lazy from regress_gui.core.data.progress import Progress
 lazy from regress_gui.report import exporters
 lazy from regress_gui.report.settings import ExportSettings
+lazy from regress_gui.report.writers.workbook import write_workbook
 
 type Writer = Callable[[Snapshot, Path, ExportSettings, Progress], None]
 
@@ -50,7 +51,7 @@ EXPORT_FORMATS = {
         tr("&Data with residuals (CSV)…"), tr("CSV files"), lambda: exporters.export_csv
     ),
     ".xlsx": ExportFormat(
-        tr("&Workbook with data and results…"), tr("Workbooks"), lambda: exporters.export_xlsx
+        tr("&Workbook with data and results…"), tr("Workbooks"), lambda: write_workbook
     ),
     ".py": ExportFormat(
         tr("&Python script…"),

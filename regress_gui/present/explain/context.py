@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from regress_gui.core.analysis.series import Series
-from regress_gui.core.data.arrays import Mask, ObjectArray
+from regress_gui.core.data.arrays import NO_ROWS, ObjectArray
 from regress_gui.core.document.model import Weighting
 from regress_gui.core.regression.basis import compute_reported_sums
 from regress_gui.core.regression.design import Design
@@ -41,7 +41,7 @@ class DesignRow:
 
 @dataclass(frozen=True, eq=False)
 class DerivationContext:
-    """The inputs of one derivation. Without a `fit`, `error_message` says why.
+    """The inputs of one derivation. Without a `fit`, `series.error_message` says why.
 
     Terms are as reported, relative to any fixed point.
     """
@@ -50,7 +50,6 @@ class DerivationContext:
     design: Design
     sums: Sums
     fit: FitResult | None
-    error_message: str
 
     @staticmethod
     def from_series(series: Series) -> DerivationContext | None:
@@ -65,9 +64,8 @@ class DerivationContext:
             or not design.model.has_free_slope
         ):
             return None
-        sums = statistics.used[series.group]
         return DerivationContext(
-            series, design, sums, fit and (fit.classical or fit), series.error_message
+            series, design, statistics.used[series.group], fit and (fit.classical or fit)
         )
 
     @property
@@ -145,12 +143,6 @@ class DerivationContext:
         ]
         return [*first, None, *([self._build_row(observations, -1)] if len(observations) else [])]
 
-    def _find_members(self, observations: Observations) -> Mask:
-        """Return the mask of `observations` that are in the sums."""
-        is_member = np.zeros(len(observations), bool)
-        is_member[dict(observations.iterate_groups()).get(self.series.group, slice(0))] = True
-        return is_member & np.equal(observations.status, RowStatus.USED)
-
     def _compute_terms(self, u: list[float]) -> list[Fraction]:
         scalings = zip(u, self.design.origins, self.design.units, strict=True)
         x = [
@@ -174,7 +166,8 @@ class DerivationContext:
         observations = read_row_observations(
             table, self.model, np.union1d(offsets, len(table) - 1 - offsets)
         )
-        return observations.take_rows(self._find_members(observations))
+        used = observations.used
+        return used.take_rows(dict(used.iterate_groups()).get(self.series.group, NO_ROWS))
 
     def _build_row(self, observations: Observations, index: int) -> DesignRow:
         z = [

@@ -60,11 +60,10 @@ class DecimalSums:
                 for i, other in ((j, k), (k, j)):
                     if not decimal_sums.is_short_decimal[0, i]:  # the mean is rounded too
                         tolerance += errors[i] * abs(sums[0, other]) / _compute_sqrt(total)
-            decimal_sums.values[j, k], decimal_sums.is_short_decimal[j, k] = _find_short_decimal(
+            both = [j, k], [k, j]
+            decimal_sums.values[both], decimal_sums.is_short_decimal[both] = _find_short_decimal(
                 approximation, tolerance
             )
-            decimal_sums.values[k, j] = decimal_sums.values[j, k]
-            decimal_sums.is_short_decimal[k, j] = decimal_sums.is_short_decimal[j, k]
         return decimal_sums
 
     def shift_origin(self, point: list[Fraction]) -> DecimalSums:

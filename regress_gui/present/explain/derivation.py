@@ -75,8 +75,8 @@ def _describe_estimator(estimator: Estimator) -> Step:
 def _describe_context(context: DerivationContext) -> Iterator[str]:
     """Yield sentences on any error, and on what the symbols stand for."""
     model, fit = context.model, context.series.fit
-    if context.error_message:
-        yield context.error_message
+    if context.series.error_message:
+        yield context.series.error_message
     if covariance := fit and describe_covariance(context.design, fit):
         yield tr(
             "These steps give the classical standard errors. The headline's differ. {covariance}.",

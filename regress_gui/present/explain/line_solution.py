@@ -170,14 +170,7 @@ def _round_inputs(
     def are_sums_sufficient(*rounded_values: Fraction) -> bool:
         (n, x, y), computed = rounded_values[:3], _compute_parts(context, *rounded_values)
         return (
-            all(
-                map(
-                    RoundedValue.matches_rounded,
-                    parts[: 3 if r_squared else 2],
-                    computed,
-                    strict=False,
-                )
-            )
+            all(parts[k].matches_rounded(computed[k]) for k in range(3 if r_squared else 2))
             and are_parts_sufficient(parts[0].value, parts[1].value, parts[2].value, n)
             and (not context.fit_intercept or b.matches_rounded((y - m.value * x) / n))
         )

@@ -65,7 +65,7 @@ def build_line_steps(context: DerivationContext | None, hide_result: bool) -> li
     visible = None if hide_result else solution
     slope = [*_explain_slope(symbols, visible), *_explain_intercept(symbols, visible)]
     if context and sums and solution is None:
-        slope += _explain_singular_case(symbols, sums, context.error_message)
+        slope += _explain_singular_case(symbols, sums, context.series.error_message)
     steps = {
         tr("Define the residuals"): _explain_residuals(symbols),
         tr("Differentiate"): _explain_derivatives(symbols),
@@ -174,17 +174,14 @@ def _explain_sums(context: DerivationContext, sums: LineSums) -> _Parts:
     def format_row(row: DesignRow | None) -> tuple[str, list[str]]:
         if row is None:
             return "", ["⋮"] * (1 + len(input_columns) + len(columns))
-        values = (
-            [
-                RoundedValue.from_fraction(value, 6, keep_all_digits=sums.xy.is_exact)
-                for value in row.z[1:]
-            ]
-            if input_columns
-            else []
+        inputs = (
+            RoundedValue.from_fraction(value, 6, keep_all_digits=sums.xy.is_exact)
+            for value in row.z[1 : 1 + len(input_columns)]
         )
-        for _, j, k, total in columns:
-            values.append(_round_entry(row.weight * row.z[j] * row.z[k], total))
-        return str(row.index), list(map(str, (row.index + 1, *values)))
+        products = (
+            _round_entry(row.weight * row.z[j] * row.z[k], total) for _, j, k, total in columns
+        )
+        return str(row.index), list(map(str, (row.index + 1, *inputs, *products)))
 
     rows = context.list_rows(_MAX_ROWS)
     sentence = tr_plural(

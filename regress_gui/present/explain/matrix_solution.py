@@ -43,10 +43,9 @@ def solve_matrix_form(context: DerivationContext) -> MatrixSolution:
         if k is not None
     }
     indices = [(j, k) for j in listed for k in (*listed, -1)]
-    is_small = len(context.columns) <= MAX_TERMS
     if (
         context.fit
-        and is_small
+        and len(context.columns) <= MAX_TERMS
         and (inverse := invert_exactly(decimal_sums.values[np.ix_(included, included)])) is not None
     ):
         solution = _solve_reproducibly(context, indices, inverse)

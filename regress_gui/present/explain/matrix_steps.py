@@ -58,16 +58,20 @@ def build_matrix_steps(context: DerivationContext | None, hide_result: bool) -> 
     if context is not None:
         matrix_solution = solve_matrix_form(context)
         data += _explain_data(context)
-        normal += [tr("The two products hold nothing but sums over the rows.")]
-        normal += _explain_products(context.columns, matrix_solution.sums, gram, moments)
+        normal += [
+            tr("The two products hold nothing but sums over the rows."),
+            *_explain_products(context.columns, matrix_solution.sums, gram, moments),
+        ]
         if context.fit is None or context.fit.dropped:
             steps[tr("There is no inverse")] = _explain_singular_case(
                 context, matrix_solution.sums, gram, moments
             )
-        if context.fit is not None and hide_result:
-            solution.append(HIDDEN_MESSAGE)
-        elif context.fit is not None:
-            solution += _explain_solution(context, matrix_solution, gram, moments)
+        if context.fit is not None:
+            solution += (
+                [HIDDEN_MESSAGE]
+                if hide_result
+                else _explain_solution(context, matrix_solution, gram, moments)
+            )
     if context is None or context.fit is not None:
         steps[tr("Solve")] = solution
     return [Step(f"{k}. {title}", parts) for k, (title, parts) in enumerate(steps.items(), 1)]
@@ -113,57 +117,55 @@ def _describe_matrices(context: DerivationContext | None) -> str:
     )
 
 
-def _format_abbreviated_matrix(
-    rows: Sequence[int], columns: Sequence[int], get_entry: Callable[[int, int], object]
+def _format_with_ellipses[T](
+    rows: Sequence[T | None], columns: Sequence[int], get_entry: Callable[[T, int], object]
 ) -> str:
-    def format_entry(j: int | None, k: int | None) -> str:
-        if j is None or k is None:
-            return "⋱" if j is k else "⋮" if j is None else "⋯"
-        return str(get_entry(j, k))
+    """Format a matrix with its `columns` abbreviated, and an ellipsis for a row that is None."""
+
+    def format_entry(row: T | None, k: int | None) -> str:
+        if row is None or k is None:
+            return "⋱" if row is k else "⋮" if row is None else "⋯"
+        return str(get_entry(row, k))
 
     return format_matrix(
-        [
-            [format_entry(j, k) for k in abbreviate_indices(columns)]
-            for j in abbreviate_indices(rows)
-        ]
+        [[format_entry(row, k) for k in abbreviate_indices(columns)] for row in rows]
     )
 
 
 def _format_unknowns(context: DerivationContext, indices: Sequence[int]) -> str:
-    is_line = context.model.is_line
-    return _format_abbreviated_matrix(
-        indices, [0], lambda j, _: "bm"[j] if is_line else f"a{format_subscript(j)}"
+    return _format_with_ellipses(
+        abbreviate_indices(indices),
+        [0],
+        lambda j, _: "bm"[j] if context.model.is_line else f"a{format_subscript(j)}",
     )
 
 
 def _explain_data(context: DerivationContext) -> _Parts:
     rows = context.list_rows(_MAX_ROWS)
 
-    def format_data_entry(row: DesignRow | None, k: int | None) -> str:
-        if row is None or k is None:
-            return "⋮" if k is not None else "⋯" if row else "⋱"
+    def format_data_entry(row: DesignRow, k: int) -> str:
         keep_all_digits = context.decimal_sums.is_short_decimal[k, k]
         return f"<{row.index}:{RoundedValue.from_fraction(row.z[k], SUM_DIGITS, keep_all_digits)}>"
 
-    design_matrix = format_matrix(
-        [[format_data_entry(row, k) for k in abbreviate_indices(context.columns)] for row in rows]
+    design_matrix, values = (
+        _format_with_ellipses(rows, columns, format_data_entry)
+        for columns in (context.columns, [-1])
     )
-    values = format_matrix([[format_data_entry(row, -1)] for row in rows])
     parts = [
         f"X = {design_matrix}",
         f"Y = {values}",
         f"A = {_format_unknowns(context, context.columns)}",
     ]
     if context.is_weighted:
-        diagonal = [
-            str(RoundedValue.from_fraction(row.weight, SUM_DIGITS)) if row else "⋮" for row in rows
-        ]
-        parts.append(f"diag W = {format_matrix([[weight] for weight in diagonal])}")
+        diagonal = _format_with_ellipses(
+            rows, [0], lambda row, _: RoundedValue.from_fraction(row.weight, SUM_DIGITS)
+        )
+        parts.append(f"diag W = {diagonal}")
     return [parse_notation("  ".join(parts))]
 
 
 def _format_entries(entries: Entries, rows: Sequence[int], columns: Sequence[int]) -> str:
-    return _format_abbreviated_matrix(rows, columns, lambda j, k: entries[j, k])
+    return _format_with_ellipses(abbreviate_indices(rows), columns, lambda j, k: entries[j, k])
 
 
 def _list_entries(
@@ -194,7 +196,7 @@ def _explain_singular_case(
         parse_notation(f"det({gram}) = 0"),
     ]
     if context.fit is None:
-        return [*parts, context.error_message]
+        return [*parts, context.series.error_message]
     return [
         *parts,
         *map(describe_dependence, context.fit.dropped),
@@ -222,11 +224,12 @@ def _explain_solution(
     product = f"= ({gram})⁻¹{moments}"
     if matrix_solution.is_reproducible and len(inverse) <= _MAX_REPEATED_WIDTH * len(included):
         product = f"{get_relation(*inputs)} {inverse} {_format_entries(sums, included, [-1])}"
-    is_line = context.model.is_line
-    estimates = _format_abbreviated_matrix(
-        included,
+    estimates = _format_with_ellipses(
+        abbreviate_indices(included),
         [0],
-        lambda j, _: f"<{'bm'[j] if is_line else 'ŷ'}:{matrix_solution.estimates[j]}>",
+        lambda j, _: (
+            f"<{'bm'[j] if context.model.is_line else 'ŷ'}:{matrix_solution.estimates[j]}>"
+        ),
     )
     final_relation = get_relation(*inputs, *matrix_solution.estimates.values())
     return [

@@ -52,7 +52,7 @@ class SseSurface:
             )
         if figure.log_x or figure.log_y:
             return tr("A manual fit needs linear axes. Turn off the log axes in the View menu.")
-        return context.error_message if context.fit is None else SseSurface(context)
+        return context.series.error_message if context.fit is None else SseSurface(context)
 
     @cached_property
     def total_weight(self) -> Fraction:
@@ -130,17 +130,15 @@ class SseSurface:
         parts: list[str | Node] = []
         for name, factor, slope in zip("mb", ("xᵢ", ""), slopes, strict=True):
             derivative = f"{{∂SSE}}/{{∂{name}}} = −2{sum_symbol}{factor}rᵢ"
-            parts.append(
-                parse_notation(f"{derivative} {format_result(RoundedValue.from_fraction(slope))}")
-            )
             move = (
                 tr("Positive: lower {name}, and SSE falls.", name=name)
                 if slope > 0
                 else tr("Negative: raise {name}, and SSE falls.", name=name)
             )
-            parts.append(
-                move if slope else tr("Zero: no change in {name} alone can help.", name=name)
-            )
+            parts += [
+                parse_notation(f"{derivative} {format_result(RoundedValue.from_fraction(slope))}"),
+                move if slope else tr("Zero: no change in {name} alone can help.", name=name),
+            ]
         if not any(slopes):
             parts.append(tr("Both are zero. This is the best-fit line."))
         return [Step("", parts)]

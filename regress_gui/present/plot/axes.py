@@ -84,17 +84,13 @@ class Axis:
         while True:
             ticks = self._generate_ticks(low, high, (high - low) * (spacing / max(pixels, spacing)))
             label_width = max((len(label) for _, label in ticks), default=0) * _CHARACTER_WIDTH + 16
+            gaps = np.diff([position for position, _ in ticks]) / (high - low) * pixels
             if not horizontal and len(ticks) < 2 and spacing > 12:
                 spacing *= 0.7  # one tick gives no scale
-                continue
-            if not horizontal or len(ticks) < 2 or spacing > pixels:
+            elif horizontal and spacing <= pixels and (gaps < label_width).any():
+                spacing *= 1.4
+            else:
                 return ticks
-            if (
-                min(np.diff([position for position, _ in ticks])) / (high - low) * pixels
-                >= label_width
-            ):
-                return ticks
-            spacing *= 1.4
 
     def _generate_ticks(self, low: float, high: float, min_step: float) -> list[Tick]:
         if self.is_log:

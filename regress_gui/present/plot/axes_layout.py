@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -15,7 +16,6 @@ from regress_gui.present.plot.display import (
     SegmentsItem,
     TextItem,
     TextMetrics,
-    TitleItem,
 )
 from regress_gui.present.plot.theme import Theme
 from regress_gui.present.plot.viewport import Viewport
@@ -54,21 +54,20 @@ class AxesLayout:
             *((p, height, p, height + TICK_LENGTH) for p in x),
             *((0.0, p, -TICK_LENGTH, p) for p in y),
         ]
-        items: list[Item] = [SegmentsItem(_to_segments(lines), line_colour, width=0.8)]
-        items += (
-            TextItem(-TICK_LENGTH - 3, position, label, label_colour, "end")
-            for position, (_, label) in zip(y, self.y_ticks, strict=True)
-        )
-        items += (
-            TitleItem(
-                (k + 0.5) * line_height - self.margin,
-                height / 2,
-                line,
-                theme.text,
-                is_vertical=True,
-            )
-            for k, line in enumerate(self.y_title_lines)
-        )
+        create_title = partial(TextItem, colour=theme.text, anchor="middle", is_title=True)
+        items: list[Item] = [
+            SegmentsItem(_to_segments(lines), line_colour, width=0.8),
+            *(
+                TextItem(-TICK_LENGTH - 3, position, label, label_colour, "end")
+                for position, (_, label) in zip(y, self.y_ticks, strict=True)
+            ),
+            *(
+                create_title(
+                    (k + 0.5) * line_height - self.margin, height / 2, line, is_vertical=True
+                )
+                for k, line in enumerate(self.y_title_lines)
+            ),
+        ]
         if self.has_x_labels:
             label_y = height + TICK_LENGTH + 1 + line_height / 2
             items += (
@@ -78,7 +77,7 @@ class AxesLayout:
                 < min(position + self.margin, width + _MAX_LABEL_OVERHANG - position)
             )
             items += (
-                TitleItem(width / 2, label_y + 1 + k * line_height, line, theme.text)
+                create_title(width / 2, label_y + 1 + k * line_height, line)
                 for k, line in enumerate(self.x_title_lines, 1)
             )
         return PixelGroup(items)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from regress_gui.core.data.arrays import FloatArray
+from regress_gui.present.formatting.text import sanitize_text, split_scripts
 from regress_gui.present.plot.shading import Pixels
 from regress_gui.present.plot.theme import Shape
 from regress_gui.present.plot.viewport import Viewport
@@ -85,26 +86,26 @@ class ImageItem:
 
 @dataclass(frozen=True)
 class TextItem:
-    """Literal text, with its `anchor` at `x` and its middle at `y`."""
+    """Text with its `anchor` at `x` and its middle at `y`, at `scale` times the font size.
+
+    It is literal, except that in a title `_{…}` is a subscript and `^{…}` a superscript.
+    """
 
     x: float
     y: float
     text: str
     colour: str
     anchor: Literal["start", "middle", "end"] = "start"
-
-
-@dataclass(frozen=True)
-class TitleItem:
-    """Text centred on `x` and `y`, with `_{…}` as a subscript and `^{…}` as a superscript."""
-
-    x: float
-    y: float
-    text: str
-    colour: str
     scale: float = 1.0
+    is_title: bool = False
     is_bold: bool = False
     is_vertical: bool = False
+
+    @property
+    def runs(self) -> tuple[tuple[str, str], ...]:
+        """The parts of the sanitized text, each with its key in SCRIPT_SHIFTS."""
+        text = sanitize_text(self.text)
+        return tuple(split_scripts(text)) if self.is_title else ((text, ""),)
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,9 +115,7 @@ class PixelGroup:
     items: Sequence[Item]
 
 
-type Item = (
-    LineItem | AreaItem | SegmentsItem | MarkersItem | ImageItem | TextItem | TitleItem | PixelGroup
-)
+type Item = LineItem | AreaItem | SegmentsItem | MarkersItem | ImageItem | TextItem | PixelGroup
 
 
 @dataclass(frozen=True)

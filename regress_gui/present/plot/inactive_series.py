@@ -71,11 +71,8 @@ class InactiveSeriesProjection(Projection):
         for index in self._shared_indices:
             item = self.scene.series[index]
             used = read_observations(block, self.scene.table.columns, item.model).used
-            for name, members in used.iterate_groups():
-                if name == item.group:
-                    parts.append(
-                        (index, used.rows[members], used.y[members], used.status[members] != 0)
-                    )
+            members = dict(used.iterate_groups()).get(item.group, NO_ROWS)
+            parts.append((index, used.rows[members], used.y[members], used.status[members] != 0))
         parts.append((0, NO_ROWS, np.empty(0), np.empty(0, np.bool_)))
         indices, row_parts, y_parts, excluded_parts = zip(*parts, strict=True)
         offsets, y = np.concatenate(row_parts), np.concatenate(y_parts)
@@ -109,11 +106,10 @@ class InactiveSeriesProjection(Projection):
 
     @cached_property
     def _shared_indices(self) -> list[int]:
-        scene = self.scene
-        models = ((k, scene.series[k].model) for k in scene.other_indices)
-        own_rows = get_row_key(scene.model)
+        scene, own_rows = self.scene, get_row_key(self.scene.model)
         return [
             k
-            for k, model in models
-            if self._series_counts[model.y] > 1 and get_row_key(model) != own_rows
+            for k in scene.other_indices
+            if self._series_counts[scene.series[k].model.y] > 1
+            and get_row_key(scene.series[k].model) != own_rows
         ]

@@ -42,9 +42,12 @@ class Points:
         if isinstance(selector, np.ndarray) and selector.dtype == bool and selector.all():
             return self
         selector = to_indexer(selector)
-        style, group = self.style[selector], self.group[selector]
         return Points(
-            self.observations.take_rows(selector), self.x[selector], self.y[selector], style, group
+            self.observations.take_rows(selector),
+            self.x[selector],
+            self.y[selector],
+            self.style[selector],
+            self.group[selector],
         )
 
     @staticmethod
@@ -312,7 +315,6 @@ def build_residual_projection(scene: Scene) -> Projection:
     """Project the residuals, on the scale of the fit, along the main plot's x axis."""
     main = build_main_projection(scene)
     identity = ("residuals", main.identity, scene.model.y, scene.model.transform.is_log_y)
-    fit_sensitivity = (main.fit_sensitivity[0], 1)
     return Projection(
         scene,
         main.x_axis,
@@ -320,7 +322,7 @@ def build_residual_projection(scene: Scene) -> Projection:
         main.map_x,
         scene.compute_residuals,
         identity,
-        fit_sensitivity,
+        (main.fit_sensitivity[0], 1),
         x_column=main.x_column,
     )
 

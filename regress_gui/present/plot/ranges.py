@@ -31,11 +31,10 @@ def compute_main_ranges(
     )
     if may_clip and (scene.fit is None or scene.fit.n < projection.point_count):
         all_extents = projection.compute_extents(False, scale_progress(progress, 0.5, 1))
-    spans = (
-        (full_range[1] - full_range[0], used_range[1] - used_range[0])
-        for used_range, full_range in zip(used_extents, all_extents, strict=True)
+    is_clipped = any(
+        0 < _MAX_RANGE_RATIO * (used[1] - used[0]) < full[1] - full[0]
+        for used, full in zip(used_extents, all_extents, strict=True)
     )
-    is_clipped = any(0 < _MAX_RANGE_RATIO * used_span < full_span for full_span, used_span in spans)
     x_range, y_range = used_extents if is_clipped else all_extents
     if len(scene.table) <= MAX_MARKERS:
         x_range, y_range = _include_error_bars(projection, x_range, y_range)

@@ -13,7 +13,7 @@ from regress_gui.core.data.block import EXCLUDED
 from regress_gui.core.data.column import Column, ColumnType, format_cell
 from regress_gui.core.data.table import Table
 from regress_gui.core.document.column_edits import list_condition_inputs
-from regress_gui.core.document.document import Document, FitSpec, Queries
+from regress_gui.core.document.document import Document, FitSpec
 from regress_gui.core.document.formula_columns import rewrite_formula
 from regress_gui.core.document.model import ORIGIN, Sigma, Weighting
 from regress_gui.core.document.options import MODEL_OPTIONS, format_flag
@@ -172,7 +172,7 @@ class _OptionBuilder:
         yield from self._generate_model_options()
         yield from self._generate_weighting_options()
         yield from self._generate_exclusion_options()
-        yield from self._generate_query_options(self._queries)
+        yield from self._generate_query_options()
 
     def _generate_column_options(self) -> Iterator[_Option]:
         model, columns = self._model, self._document.table.columns
@@ -299,8 +299,8 @@ class _OptionBuilder:
             )
             yield "--leave-out", f"{row_ranges}={reason}" if reason else row_ranges
 
-    def _generate_query_options(self, queries: Queries) -> Iterator[_Option]:
-        model = self._model
+    def _generate_query_options(self) -> Iterator[_Option]:
+        model, queries = self._model, self._queries
         yield from (
             (
                 "--predict",
@@ -351,9 +351,9 @@ def _order_columns_by_distance(index: int, table: Table) -> list[int]:
 
 def _are_columns_equal(table: Table, index: int, loaded_table: Table, loaded_index: int) -> bool:
     """Return whether two columns have equal cells. Added or deleted rows count as a difference."""
-    if table.columns[index].column_type is not loaded_table.columns[loaded_index].column_type:
-        return False
-    if not np.array_equal(table.starts, loaded_table.starts):
+    if table.columns[index].column_type is not loaded_table.columns[
+        loaded_index
+    ].column_type or not np.array_equal(table.starts, loaded_table.starts):
         return False
     block_pairs = zip(table.blocks, loaded_table.blocks, strict=True)
     cell_pairs = ((a.cells[index], b.cells[loaded_index]) for a, b in block_pairs)

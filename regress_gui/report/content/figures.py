@@ -38,10 +38,10 @@ def build_figure_section(
     has_differences = scene.analysis.queries.agreement and len(scene.analysis.model.x) == 1
     for shows_differences in (False, True) if has_differences else (False,):
         is_on_screen = shows_differences == scene.shows_differences
-        variant = replace(figure, shows_differences=shows_differences)
-        if not is_on_screen:
-            variant = FigureSpec(style=figure.style, shows_differences=shows_differences)
-        variant_snapshot = snapshot.with_figure(variant)
+        variant = figure if is_on_screen else FigureSpec(style=figure.style)
+        variant_snapshot = snapshot.with_figure(
+            replace(variant, shows_differences=shows_differences)
+        )
         has_residuals = not (snapshot.has_several_fits or shows_differences)
         figure_settings = replace(
             _FIGURE_SETTINGS,

@@ -1,7 +1,6 @@
 """A fit's coefficients and statistics at full precision, as spreadsheet rows."""
 
 import math
-from typing import NamedTuple
 
 from regress_gui.core.analysis.snapshot import Snapshot, iterate_fitted_series
 from regress_gui.core.data.column import ColumnType
@@ -20,16 +19,8 @@ Value = float | str
 """The empty string represents an undefined value."""
 
 
-class ResultsTable(NamedTuple):
-    """`text_columns` has the indices of the columns that hold names and units."""
-
-    header: list[str]
-    rows: list[list[Value]]
-    text_columns: list[int]
-
-
-def build_results_table(snapshot: Snapshot) -> ResultsTable:
-    """Return a header and one row per coefficient and statistic of each series.
+def build_results_table(snapshot: Snapshot) -> tuple[list[str], list[list[Value]], list[int]]:
+    """Return a header, one row per coefficient and statistic, and the indices of the text columns.
 
     Columns that would be empty are omitted.
     """
@@ -69,7 +60,7 @@ def build_results_table(snapshot: Snapshot) -> ResultsTable:
         for name, column_type in headings
         if any(to_cell(record.get(name)) != "" for record in records)
     ]
-    return ResultsTable(
+    return (
         [name for name, _ in headings],
         [[to_cell(record.get(name)) for name, _ in headings] for record in records],
         [k for k, (_, column_type) in enumerate(headings) if column_type is ColumnType.TEXT],

@@ -101,8 +101,11 @@ def build_report(
 def _evaluate_if_enabled(
     analysis: FitAnalysis, settings: ExportSettings, progress: Progress
 ) -> QueryResults:
-    is_enabled = ReportSection.QUERIES in settings.sections
-    return evaluate_queries(analysis, progress) if is_enabled else QueryResults()
+    return (
+        evaluate_queries(analysis, progress)
+        if ReportSection.QUERIES in settings.sections
+        else QueryResults()
+    )
 
 
 def _build_named_sections(
@@ -148,8 +151,10 @@ def _build_fit_sections(
         sections.append(build_diagnostic_section(analysis, progress))
     sections += build_query_sections(design, query_results)
     if ReportSection.UNUSED in enabled:
-        sections.append(Section(tr("Excluded rows"), build_excluded_parts(analysis)))
-        sections.append(Section(tr("Unusable rows"), build_unusable_parts(analysis)))
+        sections += [
+            Section(tr("Excluded rows"), build_excluded_parts(analysis)),
+            Section(tr("Unusable rows"), build_unusable_parts(analysis)),
+        ]
     if ReportSection.DATA in enabled:
         sections.append(Section(tr("Data"), build_data_parts(analysis, fit)))
     if ReportSection.WORKING in enabled:

@@ -24,7 +24,7 @@ from regress_gui.present.plot.annotations import (
     list_report_legend_rows,
 )
 from regress_gui.present.plot.axes import Axis, Range
-from regress_gui.present.plot.display import FONT_UNITS
+from regress_gui.present.plot.display import FONT_UNITS, TextItem
 from regress_gui.present.plot.inactive_series import InactiveSeriesProjection
 from regress_gui.present.plot.layers import (
     build_fit_layers,
@@ -183,13 +183,10 @@ def build_page(
 
 
 def _list_extreme_curves(query_results: QueryResults) -> list[Curve]:
-    extremes = (
-        results.extreme_lines for results in query_results.groups.values() or [query_results]
-    )
     return [
         line.curve
-        for lines in extremes
-        if lines
+        for results in query_results.groups.values() or [query_results]
+        if (lines := results.extreme_lines)
         for line in (lines.steepest, lines.shallowest)
         if line
     ]
@@ -253,33 +250,17 @@ def _render_heading(
     title: str, rows: Sequence[_HeadingRow], width: float, theme: Theme
 ) -> tuple[list[str], float]:
     """Return the SVG elements of `title` and `rows`, and their total height."""
+    create_item = partial(TextItem, width / 2, 0, anchor="middle")
+    items = [
+        create_item(line, theme.text, scale=15 / FONT_UNITS, is_title=True, is_bold=True)
+        for line in wrap_title(title, width - 8, 15.0, 3)
+    ] + [
+        create_item(line.replace(_NO_BREAK_SPACE, " "), colour, scale=size / FONT_UNITS)
+        for text, size, colour in rows
+        for line in wrap_text(text, svg.count_fitting_cells(width - 8, size), 3)
+    ]
     elements, top = [], 2.0
-    for line in wrap_title(title, width - 8, 15.0, 3) if title else ():
-        top += 19.5
-        elements.append(
-            svg.build_title(
-                line,
-                width / 2,
-                top - 3,
-                font_size=15.0,
-                font_weight="bold",
-                fill=theme.text,
-                text_anchor="middle",
-            )
-        )
-    for text, font_size, colour in rows:
-        for line in (
-            wrap_text(text, svg.count_fitting_cells(width - 8, font_size), 3) if text else ()
-        ):
-            top += font_size * 1.3
-            elements.append(
-                svg.build_text(
-                    line.replace(_NO_BREAK_SPACE, " "),
-                    width / 2,
-                    top - 3,
-                    font_size=font_size,
-                    fill=colour,
-                    text_anchor="middle",
-                )
-            )
+    for item in (item for item in items if item.text):
+        top += 1.3 * FONT_UNITS * item.scale
+        elements.append(svg.build_text(replace(item, y=top - 3 - FONT_UNITS * item.scale / 3)))
     return elements, top + 3 if elements else top

@@ -1,6 +1,7 @@
 """Render the items of a display list as SVG."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 
@@ -16,14 +17,12 @@ from regress_gui.present.plot.display import (
     SegmentsItem,
     TextItem,
     TextMetrics,
-    TitleItem,
     to_pixel_viewport,
 )
 from regress_gui.present.plot.viewport import Viewport
 from regress_gui.report.figure import svg
 
 METRICS = TextMetrics(svg.estimate_text_width, 15.0)
-_BASELINE_OFFSET = svg.FONT_SIZE / 3  # from the middle of a line of text
 
 
 def render_items(
@@ -67,8 +66,9 @@ def _render_item(item: Item, viewport: Viewport, origin: tuple[float, float]) ->
             return svg.build_image(
                 item.pixels, x=left, y=top, width=right - left, height=bottom - top
             )
-        case TextItem() | TitleItem():
-            return _render_text(item, *map(float, to_pixels(np.array(item.x), np.array(item.y))))
+        case TextItem():
+            text_x, text_y = map(float, to_pixels(np.array(item.x), np.array(item.y)))
+            return svg.build_text(replace(item, x=text_x, y=text_y))
         case PixelGroup():
             return "".join(render_items(item.items, to_pixel_viewport(viewport), origin))
 
@@ -81,24 +81,6 @@ def _render_segments(item: SegmentsItem, pixels: Segments) -> str:
         for x, y in ((x0, y0), (x1, y1)):
             path += svg.build_segments_path(x - dx, y - dy, x + dx, y + dy)
     return _render_stroke(path, item.colour, item.opacity, stroke_width=item.width)
-
-
-def _render_text(item: TextItem | TitleItem, x: float, y: float) -> str:
-    if isinstance(item, TextItem):
-        return svg.build_text(
-            item.text, x, y + _BASELINE_OFFSET, fill=item.colour, text_anchor=item.anchor
-        )
-    rotation = {"transform": f"rotate(-90 {x:.2f} {y:.2f})"} if item.is_vertical else {}
-    return svg.build_title(
-        item.text,
-        x,
-        y + _BASELINE_OFFSET * item.scale,
-        font_size=svg.FONT_SIZE * item.scale,
-        font_weight="bold" if item.is_bold else "normal",
-        fill=item.colour,
-        text_anchor="middle",
-        **rotation,
-    )
 
 
 def _render_stroke(path: str, colour: str, opacity: float, **attributes: str | float) -> str:

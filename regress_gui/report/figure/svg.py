@@ -9,8 +9,14 @@ import numpy as np
 lazy from PIL import Image
 
 from regress_gui.core.data.arrays import FloatArray
-from regress_gui.present.formatting.text import get_display_width, sanitize_text, split_scripts
-from regress_gui.present.plot.display import FONT_UNITS, SCRIPT_SCALE, SCRIPT_SHIFTS, Marker
+from regress_gui.present.formatting.text import get_display_width, sanitize_text
+from regress_gui.present.plot.display import (
+    FONT_UNITS,
+    SCRIPT_SCALE,
+    SCRIPT_SHIFTS,
+    Marker,
+    TextItem,
+)
 from regress_gui.present.plot.shading import Pixels
 
 PIXELS_PER_MM = 96 / 25.4
@@ -32,16 +38,11 @@ def build_element(name: str, content: str = "", **attributes: str | float) -> st
     )
 
 
-def build_text(content: str, x: float, y: float, **attributes: str | float) -> str:
-    return build_element("text", escape(sanitize_text(content)), x=x, y=y, **attributes)
-
-
-def build_title(title: str, x: float, y: float, **attributes: str | float) -> str:
-    """Like `build_text`, with `_{…}` as a subscript and `^{…}` as a superscript."""
-    size, markup, baseline = float(attributes.get("font_size", FONT_SIZE)), "", 0.0
-    for text, mark in split_scripts(sanitize_text(title)):
-        shift = SCRIPT_SHIFTS[mark] * size
-        content = escape(text)
+def build_text(item: TextItem) -> str:
+    """Render `item`, whose position is in pixels of the page."""
+    size, markup, baseline = FONT_SIZE * item.scale, "", 0.0
+    for text, mark in item.runs:
+        shift, content = SCRIPT_SHIFTS[mark] * size, escape(text)
         if shift or baseline:
             content = build_element(
                 "tspan",
@@ -50,12 +51,22 @@ def build_title(title: str, x: float, y: float, **attributes: str | float) -> st
                 font_size=size * (SCRIPT_SCALE if mark else 1),
             )
         markup, baseline = markup + content, shift
-    return build_element("text", markup, x=x, y=y, **attributes)
+    return build_element(
+        "text",
+        markup,
+        x=item.x,
+        y=item.y + size / 3,
+        fill=item.colour,
+        text_anchor=item.anchor,
+        font_size=size,
+        font_weight="bold" if item.is_bold else "normal",
+        **({"transform": f"rotate(-90 {item.x:.2f} {item.y:.2f})"} if item.is_vertical else {}),
+    )
 
 
-def estimate_text_width(content: str, font_size: float = FONT_SIZE) -> float:
+def estimate_text_width(content: str) -> float:
     """Estimate the width of `content` in pixels; the actual font depends on the viewer."""
-    return get_display_width(content) * font_size * _CHARACTER_WIDTH_EM
+    return get_display_width(content) * FONT_SIZE * _CHARACTER_WIDTH_EM
 
 
 def count_fitting_cells(pixel_width: float, font_size: float = FONT_SIZE) -> int:

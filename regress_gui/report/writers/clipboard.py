@@ -123,12 +123,11 @@ def format_equation_formula(analysis: FitAnalysis) -> str:
         if design.columns[index].is_time and (unit := design.units[position]) != SECONDS_PER_DAY:
             cell = f"({cell}*{SECONDS_PER_DAY}/{format_cell(unit)})"
         x.append(cell)
-    y_type = design.columns[design.model.y].column_type
     time_formats = {
         ColumnType.DATE: f"({{}})/{SECONDS_PER_DAY}+{_SPREADSHEET_EPOCH}",
         ColumnType.TIME: f"({{}})/{SECONDS_PER_DAY}",
     }
-    y_format = time_formats.get(y_type, "{}")
+    y_format = time_formats.get(design.columns[design.model.y].column_type, "{}")
     separator = ";" if get_conventions().decimal_mark == "," else ","  # between arguments
     expressions = {
         name: _format_right_hand_side(design, fit, x, _SPREADSHEET_NOTATION).replace(

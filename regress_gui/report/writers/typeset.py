@@ -64,13 +64,12 @@ def _compile_template(
                 "(on Linux, the package fonts-noto-cjk) and restart, or export as HTML or SVG."
             )
         )
-    inputs = {"content": data}
     output: bytes | list[bytes] = typst.compile(
         get_template_path(template_name),
         font_paths=load_fonts(),
         format=output_format,
         ppi=dpi,
-        sys_inputs=inputs,
+        sys_inputs={"content": data},
     )
     return output if isinstance(output, list) else [output]
 

@@ -115,15 +115,13 @@ def write_workbook(
         snapshot, replace(settings, sections=sections), scale_progress(progress, 0, 0.1)
     )
     table = build_fitted_table(snapshot, scale_progress(progress, 0.1, 0.15))
-    series_table = None
-    if len(snapshot.series) > 1:
-        series_table = compute_series_values(snapshot, scale_progress(progress, 0.15, 0.2))
     label_column = snapshot.get_analysis(settings.figure.active_series).model.group_column
     needs_zip64 = len(table) * len(table.columns) > _MAX_ZIP32_CELLS
     with _create_workbook(path, settings.author, needs_zip64) as (workbook, row_streams):
         data_progress = scale_progress(progress, 0.2, 1)
         row_streams |= _add_table_sheet(workbook, tr("Data"), table, label_column, data_progress)
-        if series_table is not None:
+        if len(snapshot.series) > 1:
+            series_table = compute_series_values(snapshot, scale_progress(progress, 0.15, 0.2))
             row_streams |= _add_table_sheet(workbook, tr("Series"), series_table)
         _write_results_sheet(workbook, snapshot)
         _write_report_sheet(workbook, report)

@@ -26,10 +26,10 @@ from regress_gui.core.document.figure import FigureStyle
 from regress_gui.present.formatting.text import has_scripts
 from regress_gui.present.plot.axes import Axis, Range, Tick
 from regress_gui.present.plot.axes_layout import AxesLayout
-from regress_gui.present.plot.display import PixelGroup, TitleItem
+from regress_gui.present.plot.display import PixelGroup, TextItem
 from regress_gui.present.plot.theme import LIGHT, MONOCHROME, Theme
 from regress_gui.present.plot.viewport import Viewport
-from regress_gui.ui.plot.painter import PlotPainter, create_text_metrics, create_title_font
+from regress_gui.ui.plot.painter import PlotPainter, create_text_metrics, scale_font
 from regress_gui.ui.widgets.appearance import blend_colours, create_scaled_font, get_current_theme
 
 _MARGIN_STEP = 16
@@ -292,13 +292,15 @@ class Chart(QGraphicsView):
         line_colour = blend_colours(theme.background, theme.muted, 0.6).name()
         metrics = create_text_metrics(self.font(), self.zoom)
         axes = self.axes_layout.build_axes(metrics, theme, line_colour, theme.muted)
-        title_font = create_title_font(self.font(), _TITLE_SCALE, is_bold=True)
-        title = TitleItem(
+        title_font = scale_font(self.font(), _TITLE_SCALE, is_bold=True)
+        title = TextItem(
             width / 2,
             -self.view_box.pos().y() / 2,
             _elide_title(self._title, title_font, width),
             theme.text,
+            "middle",
             _TITLE_SCALE,
+            is_title=True,
             is_bold=True,
         )
         plot_painter.draw_items([axes, PixelGroup([title])])
@@ -306,9 +308,8 @@ class Chart(QGraphicsView):
 
 def _elide_title(title: str, font: QFont, max_width: int) -> str:
     """Elide `title` to `max_width` pixels, unless it has subscripts or superscripts."""
-    if has_scripts(title):
-        return title
-    return QFontMetrics(font).elidedText(title, Qt.TextElideMode.ElideMiddle, max_width)
+    elided = QFontMetrics(font).elidedText(title, Qt.TextElideMode.ElideMiddle, max_width)
+    return title if elided != title and has_scripts(title) else elided
 
 
 def _validate_range(bounds: Range | None) -> Range | None:

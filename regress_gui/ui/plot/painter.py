@@ -25,7 +25,6 @@ from PySide6.QtGui import (
 )
 
 from regress_gui.core.data.arrays import FloatArray
-from regress_gui.present.formatting.text import sanitize_text, split_scripts
 from regress_gui.present.plot.display import (
     SCRIPT_SCALE,
     SCRIPT_SHIFTS,
@@ -41,7 +40,6 @@ from regress_gui.present.plot.display import (
     SegmentsItem,
     TextItem,
     TextMetrics,
-    TitleItem,
     to_pixel_viewport,
 )
 from regress_gui.present.plot.shading import Pixels
@@ -95,8 +93,6 @@ class PlotPainter:
                     self.draw_image(item.pixels, item.viewport)
                 case TextItem():
                     self._draw_text(item)
-                case TitleItem():
-                    self._draw_title(item)
                 case PixelGroup():
                     replace(self, viewport=to_pixel_viewport(self.viewport)).draw_items(item.items)
 
@@ -202,29 +198,16 @@ class PlotPainter:
         self.painter.drawText(background, Qt.AlignmentFlag.AlignCenter, text)
 
     def _draw_text(self, item: TextItem) -> None:
-        metrics = QFontMetricsF(self.painter.font())
-        left = -_ANCHOR_FRACTIONS[item.anchor] * metrics.horizontalAdvance(item.text)
-        offset = QPointF(left, metrics.ascent() - metrics.height() / 2)
-        self.painter.setPen(QColor(item.colour))
-        self.painter.drawText(self.to_point(item.x, item.y) + offset, item.text)
-
-    def _draw_title(self, item: TitleItem) -> None:
         painter = self.painter
-        font = create_title_font(painter.font(), item.scale, is_bold=item.is_bold)
-        script_font = create_title_font(font, SCRIPT_SCALE, is_bold=item.is_bold)
-        runs = [
-            (text, script_font if mark else font, SCRIPT_SHIFTS[mark] * QFontInfo(font).pixelSize())
-            for text, mark in split_scripts(sanitize_text(item.text))
-        ]
-        edges = np.cumsum([0, *(QFontMetricsF(f).horizontalAdvance(text) for text, f, _ in runs)])
-        baseline = QFontMetricsF(font).ascent() - QFontMetricsF(font).height() / 2
         painter.save()
         painter.setPen(QColor(item.colour))
         painter.translate(self.to_point(item.x, item.y).toPoint())
         painter.rotate(-90 if item.is_vertical else 0)
-        for (text, run_font, shift), left in zip(runs, edges - edges[-1] / 2, strict=False):
-            painter.setFont(run_font)
-            painter.drawText(QPoint(round(left), round(baseline + shift)), text)
+        for text, font, offset in _lay_out_runs(
+            item.runs, painter.font(), item.scale, item.anchor, is_bold=item.is_bold
+        ):
+            painter.setFont(font)
+            painter.drawText(offset, text)
         painter.restore()
 
     def _set_pen(self, pen: QPen, *, antialiased: bool) -> None:
@@ -237,7 +220,27 @@ def _clip_pixels(pixels: FloatArray) -> FloatArray:
     return np.minimum(np.maximum(pixels, -_MAX_PIXEL), _MAX_PIXEL)
 
 
-def create_title_font(base: QFont, scale: float, *, is_bold: bool) -> QFont:
+@lru_cache(maxsize=512)
+def _lay_out_runs(
+    runs: Sequence[tuple[str, str]], base: QFont, scale: float, anchor: str, *, is_bold: bool
+) -> list[tuple[str, QFont, QPoint]]:
+    """Return the text and font of each of `runs`, and the offset of its baseline from `anchor`."""
+    font = scale_font(base, scale, is_bold=is_bold)
+    fonts = [scale_font(font, SCRIPT_SCALE, is_bold=is_bold) if mark else font for _, mark in runs]
+    widths = (
+        QFontMetricsF(f).horizontalAdvance(text) for (text, _), f in zip(runs, fonts, strict=True)
+    )
+    edges, metrics = np.cumsum([0, *widths]), QFontMetricsF(font)
+    baseline, size = metrics.ascent() - metrics.height() / 2, QFontInfo(font).pixelSize()
+    return [
+        (text, run_font, QPoint(round(left), round(baseline + SCRIPT_SHIFTS[mark] * size)))
+        for (text, mark), run_font, left in zip(
+            runs, fonts, edges[:-1] - _ANCHOR_FRACTIONS[anchor] * edges[-1], strict=True
+        )
+    ]
+
+
+def scale_font(base: QFont, scale: float, *, is_bold: bool) -> QFont:
     font = QFont(base)
     font.setPointSizeF(base.pointSizeF() * scale)
     font.setWeight(QFont.Weight.DemiBold if is_bold else QFont.Weight.Normal)
