@@ -6,6 +6,7 @@ import numpy as np
 
 from regress_gui.core.data.arrays import FloatArray
 from regress_gui.core.data.progress import Progress, scale_progress
+from regress_gui.core.document.digitizing import get_picture_columns
 from regress_gui.core.document.figure import AxisSpec
 from regress_gui.present.plot.axes import Axis, Range, pad_range
 from regress_gui.present.plot.inactive_series import InactiveSeriesProjection
@@ -41,7 +42,7 @@ def compute_main_ranges(
     if (
         (picture := scene.document.picture) is not None
         and scene.is_direct
-        and scene.model.x + scene.model.responses == (0, 1)
+        and scene.model.x + scene.model.responses == get_picture_columns(scene.document)
         and not may_clip
     ):
         corners = picture.calibration.to_values(
