@@ -157,7 +157,7 @@ def _list_series_rows(
         equation = (
             has_equations
             and len(listed) <= _MAX_EQUATIONS
-            and format_series_equation(item, scene.document.figure.uses_symbols)
+            and format_series_equation(item, uses_symbols=scene.document.figure.uses_symbols)
         )
         rows.append(
             BoxRow(
@@ -192,7 +192,9 @@ def list_equation_rows(scene: Scene) -> list[BoxRow]:
     if len(scene.series) > 1 or not (fit and design) or scene.shows_differences:
         return []
     uses_symbols = scene.document.figure.uses_symbols
-    lines = format_equation(fit, design, scene.table, uses_symbols, is_multiline=True).splitlines()
+    lines = format_equation(
+        fit, design, scene.table, uses_symbols=uses_symbols, is_multiline=True
+    ).splitlines()
     if fit.r_squared is not None:
         lines.append(f"R² = {format_r_squared(fit.r_squared)}")
     return list(map(BoxRow, lines))

@@ -51,7 +51,11 @@ def build_trace(
     x = vary_predictor(fit.curve, scene.predictor_index, projection.x_axis.to_data(positions))
 
     def build_band(*, is_enabled: bool, prediction: bool) -> Band | None:
-        edges = compute_band(fit, model, x, prediction) if is_enabled and with_bands else None
+        edges = (
+            compute_band(fit, model, x, prediction=prediction)
+            if is_enabled and with_bands
+            else None
+        )
         return None if edges is None else _band_to_plot(y_axis, edges)
 
     transform, figure = model.transform, scene.document.figure

@@ -33,7 +33,8 @@ def format_equation(
     if segments := list_segments(fit, design):
         line_design = replace(design, model=replace(model, shape=LINE))
         first, second = (
-            format_equation(line, line_design, table, uses_symbols) for line in segments
+            format_equation(line, line_design, table, uses_symbols=uses_symbols)
+            for line in segments
         )
         estimate = format_significant(fit.coefficients[-1].estimate)
         values = {"first": first, "variable": variable, "estimate": estimate, "second": second}

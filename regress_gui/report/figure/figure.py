@@ -230,7 +230,9 @@ def _list_heading_rows(scene: Scene, analysis: FitAnalysis, theme: Theme) -> lis
     """Return the equations above the plot. Unlike `scene`, `analysis` is never split by level."""
     uses_symbols, rows = scene.document.figure.uses_symbols, []
     if len(analysis.document.fits) == 1 and len(analysis.group_names) < 2:
-        equation = format_series_equation(Scene.from_analysis(analysis).series[0], uses_symbols)
+        equation = format_series_equation(
+            Scene.from_analysis(analysis).series[0], uses_symbols=uses_symbols
+        )
         statistics = (
             f"{item.name} = {item.value}".replace(" ", _NO_BREAK_SPACE)
             for item in build_headline(analysis)
@@ -238,7 +240,11 @@ def _list_heading_rows(scene: Scene, analysis: FitAnalysis, theme: Theme) -> lis
         rows = [(equation, 14.0, theme.text), (", ".join(statistics), 11.0, theme.muted)]
     elif len(scene.series) <= _MAX_HEADING_EQUATIONS:
         rows = [
-            (f"{item.name}: {format_series_equation(item, uses_symbols)}", 12.0, theme.text)
+            (
+                f"{item.name}: {format_series_equation(item, uses_symbols=uses_symbols)}",
+                12.0,
+                theme.text,
+            )
             for item in scene.series
             if item.fit and not item.style.is_hidden
         ]
