@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from regress_gui.i18n.messages import tr
 from regress_gui.present.explain.context import DerivationContext, DesignRow
+from regress_gui.present.explain.decimal_sums import SUM_DIGITS
 from regress_gui.present.explain.line_steps import HIDDEN_MESSAGE
 from regress_gui.present.explain.matrix_solution import (
-    DIGITS,
     Entries,
     MatrixSolution,
     abbreviate_indices,
@@ -38,7 +38,6 @@ def build_matrix_steps(context: DerivationContext | None, hide_result: bool) -> 
     """Build the steps, in symbols alone if `context` is None. `hide_result` omits the solution."""
     w = "W" if context and context.is_weighted else ""
     gram, moments = f"Xᵀ{w}X", f"Xᵀ{w}Y"
-    residuals = "<r:(Y − XA)>"
     data: _Parts = [_describe_matrices(context)]
     normal: _Parts = [
         tr(
@@ -53,40 +52,48 @@ def build_matrix_steps(context: DerivationContext | None, hide_result: bool) -> 
     ]
     steps: dict[str, _Parts] = {
         tr("Stack the data"): data,
-        tr("Define the residuals"): [
-            tr(
-                "XA holds the fitted values, so Y − XA holds the residuals. Times its "
-                "own transpose, it gives their weighted sum of squares."
-            )
-            if w
-            else tr(
-                "XA holds the fitted values, so Y − XA holds the residuals. Times its "
-                "own transpose, it gives their sum of squares."
-            ),
-            parse_notation(
-                f"RSS(A) = {residuals}ᵀ{w}{residuals} = Yᵀ{w}Y − 2Aᵀ{moments} + Aᵀ{gram}A"
-            ),
-            tr("Its gradient holds the derivative for each coefficient."),
-            parse_notation(f"∇RSS = −2{moments} + 2{gram}A"),
-        ],
+        tr("Define the residuals"): _explain_residuals(w, gram, moments),
         tr("Set the gradient to zero"): normal,
     }
     if context is not None:
         matrix_solution = solve_matrix_form(context)
         data += _explain_data(context)
-        normal += [tr("The two products hold nothing but sums over the rows.")]
-        normal += _explain_products(context.columns, matrix_solution.sums, gram, moments)
+        normal += [
+            tr("The two products hold nothing but sums over the rows."),
+            *_explain_products(context.columns, matrix_solution.sums, gram, moments),
+        ]
         if context.fit is None or context.fit.dropped:
             steps[tr("There is no inverse")] = _explain_singular_case(
                 context, matrix_solution.sums, gram, moments
             )
-        if context.fit is not None and hide_result:
-            solution.append(HIDDEN_MESSAGE)
-        elif context.fit is not None:
-            solution += _explain_solution(context, matrix_solution, gram, moments)
+        if context.fit is not None:
+            solution += (
+                [HIDDEN_MESSAGE]
+                if hide_result
+                else _explain_solution(context, matrix_solution, gram, moments)
+            )
     if context is None or context.fit is not None:
         steps[tr("Solve")] = solution
     return [Step(f"{k}. {title}", parts) for k, (title, parts) in enumerate(steps.items(), 1)]
+
+
+def _explain_residuals(w: str, gram: str, moments: str) -> _Parts:
+    """`w` is the symbol of the weight matrix, or "" without weights."""
+    residuals = "<r:(Y − XA)>"
+    return [
+        tr(
+            "XA holds the fitted values, so Y − XA holds the residuals. Times its "
+            "own transpose, it gives their weighted sum of squares."
+        )
+        if w
+        else tr(
+            "XA holds the fitted values, so Y − XA holds the residuals. Times its "
+            "own transpose, it gives their sum of squares."
+        ),
+        parse_notation(f"RSS(A) = {residuals}ᵀ{w}{residuals} = Yᵀ{w}Y − 2Aᵀ{moments} + Aᵀ{gram}A"),
+        tr("Its gradient holds the derivative for each coefficient."),
+        parse_notation(f"∇RSS = −2{moments} + 2{gram}A"),
+    ]
 
 
 def _describe_matrices(context: DerivationContext | None) -> str:
@@ -98,10 +105,9 @@ def _describe_matrices(context: DerivationContext | None) -> str:
         )
     else:
         columns = tr("a column for each x")
-    ones = tr("a column of ones for the intercept, then ") * (
-        context is None or context.fit_intercept
-    )
-    weights = tr(" W has the weights down its diagonal.") * bool(context and context.is_weighted)
+    has_ones = context is None or context.fit_intercept
+    ones = tr("a column of ones for the intercept, then ") if has_ones else ""
+    weights = tr(" W has the weights down its diagonal.") if context and context.is_weighted else ""
     return tr(
         "X has a row for each point: {ones}{columns}. Y holds the y values, and A the "
         "coefficients to find.{weights}",
@@ -111,70 +117,69 @@ def _describe_matrices(context: DerivationContext | None) -> str:
     )
 
 
-def _format_abbreviated_matrix(
-    rows: Sequence[int], columns: Sequence[int], get_entry: Callable[[int, int], object]
+def _format_with_ellipses[T](
+    rows: Sequence[T | None], columns: Sequence[int], get_entry: Callable[[T, int], object]
 ) -> str:
-    def format_entry(j: int | None, k: int | None) -> str:
-        if j is None or k is None:
-            return "⋱" if j is k else "⋮" if j is None else "⋯"
-        return str(get_entry(j, k))
+    """Format a matrix with its `columns` abbreviated, and an ellipsis for a row that is None."""
+
+    def format_entry(row: T | None, k: int | None) -> str:
+        if row is None or k is None:
+            return "⋱" if row is k else "⋮" if row is None else "⋯"
+        return str(get_entry(row, k))
 
     return format_matrix(
-        [
-            [format_entry(j, k) for k in abbreviate_indices(columns)]
-            for j in abbreviate_indices(rows)
-        ]
+        [[format_entry(row, k) for k in abbreviate_indices(columns)] for row in rows]
     )
 
 
 def _format_unknowns(context: DerivationContext, indices: Sequence[int]) -> str:
-    is_line = context.model.is_line
-    return _format_abbreviated_matrix(
-        indices, [0], lambda j, _: "bm"[j] if is_line else f"a{format_subscript(j)}"
+    return _format_with_ellipses(
+        abbreviate_indices(indices),
+        [0],
+        lambda j, _: "bm"[j] if context.model.is_line else f"a{format_subscript(j)}",
     )
 
 
 def _explain_data(context: DerivationContext) -> _Parts:
     rows = context.list_rows(_MAX_ROWS)
 
-    def format_data_entry(row: DesignRow | None, k: int | None) -> str:
-        if row is None or k is None:
-            return "⋮" if k is not None else "⋯" if row else "⋱"
+    def format_data_entry(row: DesignRow, k: int) -> str:
         keep_all_digits = context.decimal_sums.is_short_decimal[k, k]
-        return f"<{row.index}:{RoundedValue.from_fraction(row.z[k], DIGITS, keep_all_digits)}>"
+        return f"<{row.index}:{RoundedValue.from_fraction(row.z[k], SUM_DIGITS, keep_all_digits)}>"
 
-    design_matrix = format_matrix(
-        [[format_data_entry(row, k) for k in abbreviate_indices(context.columns)] for row in rows]
+    design_matrix, values = (
+        _format_with_ellipses(rows, columns, format_data_entry)
+        for columns in (context.columns, [-1])
     )
-    values = format_matrix([[format_data_entry(row, -1)] for row in rows])
     parts = [
         f"X = {design_matrix}",
         f"Y = {values}",
         f"A = {_format_unknowns(context, context.columns)}",
     ]
     if context.is_weighted:
-        diagonal = [
-            str(RoundedValue.from_fraction(row.weight, DIGITS)) if row else "⋮" for row in rows
-        ]
-        parts.append(f"diag W = {format_matrix([[weight] for weight in diagonal])}")
+        diagonal = _format_with_ellipses(
+            rows, [0], lambda row, _: RoundedValue.from_fraction(row.weight, SUM_DIGITS)
+        )
+        parts.append(f"diag W = {diagonal}")
     return [parse_notation("  ".join(parts))]
 
 
-def _format_entries(
+def _format_entries(entries: Entries, rows: Sequence[int], columns: Sequence[int]) -> str:
+    return _format_with_ellipses(abbreviate_indices(rows), columns, lambda j, k: entries[j, k])
+
+
+def _list_entries(
     entries: Entries, rows: Sequence[int], columns: Sequence[int]
-) -> tuple[str, str]:
-    """Return the relation ("=" or "≈") and the notation of a submatrix."""
-    used = [
-        rounded_value for (j, k), rounded_value in entries.items() if j in rows and k in columns
-    ]
-    return get_relation(*used), _format_abbreviated_matrix(
-        rows, columns, lambda j, k: entries[j, k]
-    )
+) -> list[RoundedValue]:
+    return [value for (j, k), value in entries.items() if j in rows and k in columns]
 
 
 def _explain_products(indices: Sequence[int], sums: Entries, gram: str, moments: str) -> _Parts:
     return [
-        parse_notation(" ".join([name, *_format_entries(sums, indices, columns)]))
+        parse_notation(
+            f"{name} {get_relation(*_list_entries(sums, indices, columns))} "
+            f"{_format_entries(sums, indices, columns)}"
+        )
         for name, columns in ((gram, indices), (moments, [-1]))
     ]
 
@@ -191,7 +196,7 @@ def _explain_singular_case(
         parse_notation(f"det({gram}) = 0"),
     ]
     if context.fit is None:
-        return [*parts, context.error_message]
+        return [*parts, context.series.error_message]
     return [
         *parts,
         *map(describe_dependence, context.fit.dropped),
@@ -204,32 +209,29 @@ def _explain_solution(
     context: DerivationContext, matrix_solution: MatrixSolution, gram: str, moments: str
 ) -> _Parts:
     included, sums, adjugate = context.retained_columns, matrix_solution.sums, ""
-    relation, inverse = _format_entries(matrix_solution.inverse, included, included)
+    inverse = _format_entries(matrix_solution.inverse, included, included)
+    relation = get_relation(*matrix_solution.inverse.values())
     if (
         matrix_solution.is_reproducible
         and len(included) == 2
-        and _format_entries(sums, included, included)[0] == "="
+        and all(value.is_exact for value in _list_entries(sums, included, included))
     ):
         (a, b), (_, d) = ([sums[j, k] for k in included] for j in included)
         minus_b = str(replace(b, value=-b.value))
         swapped = format_matrix([[str(d), minus_b], [minus_b, str(a)]])
         adjugate = f" = {{1}}/{{{a.factor_text} × {d.factor_text} − {b.factor_text}²}} {swapped}"
-    moments_relation, column = _format_entries(sums, included, [-1])
-    input_relation = "=" if relation == moments_relation == "=" else "≈"
+    inputs = [*matrix_solution.inverse.values(), *_list_entries(sums, included, [-1])]
     product = f"= ({gram})⁻¹{moments}"
     if matrix_solution.is_reproducible and len(inverse) <= _MAX_REPEATED_WIDTH * len(included):
-        product = f"{input_relation} {inverse} {column}"
-    is_line = context.model.is_line
-    estimates = _format_abbreviated_matrix(
-        included,
+        product = f"{get_relation(*inputs)} {inverse} {_format_entries(sums, included, [-1])}"
+    estimates = _format_with_ellipses(
+        abbreviate_indices(included),
         [0],
-        lambda j, _: f"<{'bm'[j] if is_line else 'ŷ'}:{matrix_solution.estimates[j]}>",
+        lambda j, _: (
+            f"<{'bm'[j] if context.model.is_line else 'ŷ'}:{matrix_solution.estimates[j]}>"
+        ),
     )
-    final_relation = (
-        input_relation
-        if input_relation == "≈"
-        else get_relation(*matrix_solution.estimates.values())
-    )
+    final_relation = get_relation(*inputs, *matrix_solution.estimates.values())
     return [
         parse_notation(f"({gram})⁻¹{adjugate} {relation} {inverse}"),
         parse_notation(

@@ -5,8 +5,10 @@ Positions are in plot coordinates. Sizes are in units of a twelfth of the font s
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import Literal
 
 from regress_gui.core.data.arrays import FloatArray
+from regress_gui.present.formatting.text import sanitize_text, split_scripts
 from regress_gui.present.plot.shading import Pixels
 from regress_gui.present.plot.theme import Shape
 from regress_gui.present.plot.viewport import Viewport
@@ -16,6 +18,9 @@ type Segments = tuple[FloatArray, FloatArray, FloatArray, FloatArray]
 """x and y of one end of each, then of the other."""
 
 FONT_UNITS = 12.0
+SCRIPT_SCALE = 0.72
+SCRIPT_SHIFTS = {"_": 0.25, "^": -0.38, "": 0.0}
+"""How far a subscript or a superscript is below the baseline, in multiples of the font size."""
 DASHED, DASH_DOT, DOTTED = (5, 4), (8, 3, 2, 3), (1, 2)
 """In multiples of the line's width."""
 
@@ -52,12 +57,16 @@ class AreaItem:
 
 @dataclass(frozen=True, eq=False)
 class SegmentsItem:
-    """Thin straight segments, with end caps of half-length `cap`."""
+    """Thin straight segments, with end caps of half-length `cap`.
+
+    `width` is at most 1. The window ignores it, because it draws them on whole pixels.
+    """
 
     segments: Segments
     colour: str
     opacity: float = 1.0
     cap: float = 0.0
+    width: float = 1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,12 +86,26 @@ class ImageItem:
 
 @dataclass(frozen=True)
 class TextItem:
-    """Literal text, with its left edge at `x` and its middle at `y`."""
+    """Text with its `anchor` at `x` and its middle at `y`, at `scale` times the font size.
+
+    It is literal, except that in a title `_{…}` is a subscript and `^{…}` a superscript.
+    """
 
     x: float
     y: float
     text: str
     colour: str
+    anchor: Literal["start", "middle", "end"] = "start"
+    scale: float = 1.0
+    is_title: bool = False
+    is_bold: bool = False
+    is_vertical: bool = False
+
+    @property
+    def runs(self) -> tuple[tuple[str, str], ...]:
+        """The parts of the sanitized text, each with its key in SCRIPT_SHIFTS."""
+        text = sanitize_text(self.text)
+        return tuple(split_scripts(text)) if self.is_title else ((text, ""),)
 
 
 @dataclass(frozen=True, eq=False)
