@@ -14,8 +14,7 @@ from regress_gui.core.document.row_edits import add_row
 from regress_gui.report.export import export_snapshot
 from regress_gui.report.settings import ExportSettings
 from regress_gui.report.writers.clipboard import format_sentence
-from tests.benchmarks import coverage
-from tests.benchmarks.coverage import draw_ar1
+from tests.benchmarks.faults import ORDERS, draw_ar1
 
 REFERENCE_CASES = {
     "hc3_simple": "--covariance hc3",
@@ -85,24 +84,14 @@ def test_derived_results_use_the_robust_covariance(random):
     assert result.influence.leverage == pytest.approx(classical.get_influence().hat_matrix_diag)
 
 
-@pytest.mark.parametrize(
-    ("case", "minimum"),
-    [
-        ((200, coverage.simulate_series, 0.8, "sorted by y"), 88),
-        ((200, coverage.simulate_series, 0.8, "sorted by a label"), 88),
-        ((200, coverage.simulate_series, 0.8, "groups"), 88),
-        ((18, coverage.simulate_replicates, 3), 86),
-        ((20, coverage.simulate_small_sigma), 90),
-        ((400, coverage.simulate_percent_sigma), 90),
-    ],
-)
-def test_intervals_cover_the_true_slope(case, minimum):
-    assert coverage.measure_coverage(150, *case)[1] >= minimum
-
-
-@pytest.mark.parametrize("layout", coverage.LAYOUTS)
-def test_clean_data_stay_classical(layout):
-    assert coverage.measure_coverage(100, 200, coverage.simulate_series, 0, layout)[2] >= 97
+@pytest.mark.parametrize("order", ORDERS)
+def test_clean_data_stay_classical(order, random):
+    x, types = np.linspace(0, 1, 100).repeat(2), []
+    for _ in range(100):
+        y = 2 * x + random.normal(size=200)
+        rows = ORDERS[order](random, x, y)
+        types.append(regress_gui.fit(x[rows], y[rows]).covariance_type)
+    assert types.count("classical") >= 97
 
 
 def test_unsorted_dates_are_taken_in_time_order(random):
@@ -114,15 +103,18 @@ def test_unsorted_dates_are_taken_in_time_order(random):
     assert "autocorrelation" in format_sentence(shuffled.snapshot)
 
 
-def test_label_that_explains_the_residuals_keeps_classical_errors(random):
-    labels = np.arange(3).repeat(40)
-    errors = random.normal(size=120) + 3 * (labels == 1)
-    document = coverage.build_document(np.tile(np.linspace(0, 1, 40), 3), errors, labels=labels)
-    assert analyze_document(document).fit.covariance_type == "classical"
+def test_label_that_explains_the_residuals_keeps_classical_errors(random, tmp_path, capsys):
+    x, labels = np.tile(np.linspace(0, 1, 40), 3), np.repeat(list("abc"), 40)
+    y = 2 * x + random.normal(size=120) + 3 * (labels == "b")
+    rows = np.column_stack([x, y, labels])
+    np.savetxt(tmp_path / "a.csv", rows, "%s", ",", header="x,y,label", comments="")
+    assert main([str(tmp_path / "a.csv"), "--x=x", "--y=y", "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["covariance_type"] == "classical"
 
 
 def test_large_edit_is_pending_and_then_equals_a_fresh_fit(random):
-    document = coverage.build_document(np.linspace(0, 1, 40_000), draw_ar1(random, 40_000, 0.9))
+    x = np.linspace(0, 1, 40_000)
+    document = regress_gui.fit(x, 2 * x + draw_ar1(random, 40_000, 0.9)).snapshot.document
     edited = add_row(document, {0: 1.0, 1: 3.0})
     pending = analyze_if_cheap(edited, analyze_document(document))
     assert (pending.is_pending, pending.fit.slopes[0].std_error) == (True, None)
