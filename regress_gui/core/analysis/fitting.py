@@ -60,7 +60,9 @@ def fit_groups(
     if len(groups) > 1 and pooled.method == LEAST_SQUARES and model.fixed_slope is None:
         sums = [statistics.used[name] for name in groups]
         test = (
-            compare_slopes_by_wald(list(groups.values())) if refit else compare_slopes(sums, design)
+            compare_slopes_by_wald(list(groups.values()), design)
+            if refit
+            else compare_slopes(sums, design)
         )
     return replace(pooled, groups=groups, unfitted_groups=unfitted, equal_slopes=test)
 

@@ -48,9 +48,7 @@ def replace_errors(
     fit: FitResult, design: Design, curve: Curve, joint_curve: Curve | None = None
 ) -> FitResult:
     """Return `fit` with the errors of `curve`, and with Wald's F in place of each classical one."""
-    fit = replace(
-        replace_coefficient_errors(fit, design, curve), joint_curve=joint_curve or fit.joint_curve
-    )
+    fit = replace(replace_coefficient_errors(fit, design, curve), joint_curve=joint_curve)
     if not fit.anova or fit.is_exact:  # F applies neither to segments nor to a fixed slope
         return fit
     # Each ANOVA row sums squares of orthonormal coefficients, after that of any intercept.
@@ -73,7 +71,7 @@ def replace_errors(
 
 def compute_wald_test(fit: FitResult, gradients: FloatArray, values: FloatArray) -> FTest | None:
     """Return Wald's test that `values` are zero. Each has a row of `gradients`, in the basis."""
-    curve = fit.joint_curve if fit.joint_curve and len(values) > 1 else fit.curve
+    curve = fit.test_curve if len(values) > 1 else fit.curve
     root = curve.error_root @ gradients.T
     errors = np.linalg.norm(root, axis=0)
     if not (curve.error_scale and errors.all() and np.isfinite(errors).all()):
@@ -100,7 +98,7 @@ def remove_errors(fit: FitResult, covariance_type: CovarianceType, reason: str) 
     )
 
 
-def compare_slopes_by_wald(fits: Sequence[FitResult]) -> FTest | None:
+def compare_slopes_by_wald(fits: Sequence[FitResult], design: Design) -> FTest | None:
     """Test equal slopes from each fit's own covariance, with the df of Welch (1951)."""
     if any(
         fit.covariance is None or fit.dropped or fit.is_exact or fit.curve.knot is not None
@@ -109,8 +107,9 @@ def compare_slopes_by_wald(fits: Sequence[FitResult]) -> FTest | None:
         return None
     slopes = np.array([[term.estimate for term in fit.slopes] for fit in fits], np.float64)
     count = slopes.shape[1]
-    covariances = np.array([fit.covariance for fit in fits])[:, -count:, -count:]
-    return compare_by_wald(slopes, covariances, [fit.curve.df for fit in fits])
+    matrices = [compute_errors(fit.test_curve, design, has_intercept=True)[1] for fit in fits]
+    covariances = np.array(matrices)[:, -count:, -count:]
+    return compare_by_wald(slopes, covariances, [fit.test_curve.df for fit in fits])
 
 
 def compare_by_wald(

@@ -34,7 +34,8 @@ def propagate_blank(fit: FitResult, design: Design, used: Observations, count: i
     # A sample has the same blank subtracted, which cancels the shift of the line.
     raw_root = root if is_log_y else root + np.outer(blank_root, constant)
     adjust = replace_coefficient_errors if is_shift else replace_errors
-    adjusted = adjust(fit, design, replace(curve, covariance_root=root))
+    # Every test then takes this one covariance.
+    adjusted = adjust(replace(fit, joint_curve=None), design, replace(curve, covariance_root=root))
     return replace(
         adjusted,
         blank_std_error=math.hypot(*blank_root.tolist()) * (curve.error_scale or 0.0),

@@ -14,6 +14,7 @@ from regress_gui.core.covariance.adjustment import (
     scale_by_chi_square,
 )
 from regress_gui.core.covariance.blank import propagate_blank
+from regress_gui.core.covariance.drift import estimate_drift
 from regress_gui.core.covariance.replicates import LackOfFit
 from regress_gui.core.covariance.sandwich import (
     Covariance,
@@ -22,8 +23,13 @@ from regress_gui.core.covariance.sandwich import (
     estimate_hc3,
     estimate_newey_west,
 )
-from regress_gui.core.covariance.scatter import fit_scatter
-from regress_gui.core.covariance.selection import Selection, could_be_chance, select_covariance
+from regress_gui.core.covariance.scatter import compute_least_df, fit_scatter
+from regress_gui.core.covariance.selection import (
+    Selection,
+    could_be_chance,
+    extend_majority,
+    select_covariance,
+)
 from regress_gui.core.covariance.selection_effects import profile_breakpoint, remove_window_tests
 from regress_gui.core.covariance.series import ENTRY_ORDER, ResidualSeries, RowOrder
 from regress_gui.core.covariance.series_reader import SeriesReader
@@ -38,6 +44,7 @@ from regress_gui.core.regression.result import FitResult, ReadingError
 from regress_gui.i18n.messages import tr
 
 _CLASSICAL = Selection(CovarianceType.CLASSICAL)
+_MAX_COSINE_TERMS = 2
 
 
 def needs_residuals(fit: FitResult, model: ModelSpec) -> bool:
@@ -47,6 +54,14 @@ def needs_residuals(fit: FitResult, model: ModelSpec) -> bool:
     if model.covariance is CovarianceType.AUTO:
         return not model.weighting.is_absolute
     return model.covariance is not CovarianceType.CLASSICAL
+
+
+def uses_cosines(model: ModelSpec) -> bool:
+    """Return whether the HAC errors of single coefficients are those of the cosines.
+
+    These cannot resolve many terms, nor a level or a segment that fills a short stretch of rows.
+    """
+    return model.coding is None and not model.segmented and model.term_count <= _MAX_COSINE_TERMS
 
 
 def estimate_covariance(
@@ -71,7 +86,7 @@ def estimate_covariance(
         can_pool_scatter(groups.values(), model) and not has_shifted_slopes
     ):
         return fit
-    if test := compare_slopes_by_wald(list(groups.values())):
+    if test := compare_slopes_by_wald(list(groups.values()), design):
         return replace(fit, equal_slopes=test)
     reason = tr("Equal slopes cannot be tested: each group needs its own errors, and one has none.")
     return replace(fit, equal_slopes=None, undefined=fit.undefined | {"equal_slopes": reason})
@@ -107,6 +122,8 @@ def _estimate_groups(
             name: _select_for_series(groups[name], design, create_reader(name), len(groups))
             for name in selections
         }
+    elif model.covariance is CovarianceType.AUTO:
+        selections = extend_majority(selections, groups)
     return {
         name: _finish_series(group, design, create_reader(name), selections.get(name, _CLASSICAL))
         if name in selections or model.segmented or model.blanks
@@ -167,19 +184,20 @@ def _apply_selection(
 
 
 def _apply_hac(fit: FitResult, design: Design, reader: SeriesReader, order_index: int) -> FitResult:
-    order = reader.find_order(order_index)
-    hac = estimate_hac(partial(_iterate_series, reader, fit, order), fit.n)
-    # A level of a factor may fill too short a stretch of rows for the cosines to resolve.
-    single = hac.autoregressive if design.model.coding else hac.cosine
+    read_chunks = partial(_iterate_series, reader, fit, reader.find_order(order_index))
+    hac = estimate_hac(read_chunks, fit.n)
+    drift = estimate_drift(read_chunks(), fit.n, hac.autoregressive)
+    single = hac.cosine if uses_cosines(design.model) else drift.covariance
     # The line absorbs part of the scatter, and the more so the more correlated that is.
-    variance = (fit.df_residual + float(hac.autoregressive.matrix.trace())) / fit.n
+    variance = (fit.df_residual + float(drift.covariance.matrix.trace())) / fit.n
     reading_error = ReadingError(
         variance=variance * ((fit.residual_sd or 1.0) / (fit.curve.error_scale or 1.0)) ** 2,
-        shared_fraction=1.0,
-        decay=hac.rho,
         df=max(fit.df_residual * (1 - hac.rho**2) / (1 + hac.rho**2), hac.cosine.df),
+        rho=hac.rho,
+        shared_fraction=min(drift.variance / variance, hac.rho / (drift.decay or 1.0), 1.0),
+        decay=drift.decay,
     )
-    adjusted = apply_covariance(fit, design, CovarianceType.HAC, single, hac.autoregressive)
+    adjusted = apply_covariance(fit, design, CovarianceType.HAC, single, drift.covariance)
     return replace(adjusted, order_index=order_index, reading_error=reading_error)
 
 
@@ -192,14 +210,19 @@ def _apply_newey_west(fit: FitResult, design: Design, reader: SeriesReader) -> F
 
 
 def _apply_hc3(fit: FitResult, design: Design, reader: SeriesReader) -> FitResult:
-    if (matrix := estimate_hc3(_iterate_series(reader, fit, ENTRY_ORDER))) is None:
+    matrix = estimate_hc3(_iterate_series(reader, fit, ENTRY_ORDER))
+    is_automatic = design.model.covariance is CovarianceType.AUTO
+    if matrix is None and not is_automatic:
         reason = tr("HC3 errors are undefined: one point decides a coefficient alone.")
         return remove_errors(fit, CovarianceType.HC3, reason)
     sample = ResidualSeries.from_observations(reader.read_sample(), fit)
-    return replace(
-        apply_covariance(fit, design, CovarianceType.HC3, Covariance(matrix, fit.df_residual)),
-        reading_error=fit_scatter(sample, fit.curve, fit.residual_sd or 1.0),
-    )
+    reading_error, df = fit_scatter(sample, fit.curve, fit.residual_sd or 1.0), fit.df_residual
+    if matrix is None:
+        return replace(fit, reading_error=reading_error)
+    if design.model.coding and is_automatic:
+        df = min(df, compute_least_df(sample, fit, reading_error))  # a small level decides it
+    adjusted = apply_covariance(fit, design, CovarianceType.HC3, Covariance(matrix, df))
+    return replace(adjusted, reading_error=reading_error)
 
 
 def _apply_lack_of_fit(fit: FitResult, design: Design, reader: SeriesReader) -> FitResult:

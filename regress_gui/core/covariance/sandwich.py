@@ -33,7 +33,7 @@ class HacEstimate:
     """`cosine` assumes less, but it is too noisy and low in rank to test several terms."""
 
     cosine: Covariance
-    autoregressive: Covariance
+    autoregressive: FloatArray
     rho: float
 
 
@@ -95,8 +95,7 @@ def estimate_hac(read_chunks: Callable[[], Iterable[ResidualSeries]], n: int) ->
     cosine = projections @ projections.T * (2 / cosines.count * n / (n - p))
     autoregressive = products / (n - p)
     autoregressive *= max(np.linalg.solve(autoregressive, cosine).trace() / p, 1.0)
-    effective_df = max(math.floor(n * (1 - rho) / (1 + rho)) - p, df)
-    return HacEstimate(Covariance(cosine, df), Covariance(autoregressive, effective_df), rho)
+    return HacEstimate(Covariance(cosine, df), autoregressive, rho)
 
 
 def _estimate_persistence(chunks: Iterable[ResidualSeries], n: int) -> tuple[float, bool]:

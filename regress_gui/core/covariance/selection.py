@@ -4,6 +4,7 @@ The manual's page on standard errors gives the rule and its measured coverage.
 """
 
 import math
+from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
@@ -12,16 +13,22 @@ lazy from scipy import special
 
 from regress_gui.core.covariance.replicates import LackOfFit, project_on_levels
 from regress_gui.core.covariance.sandwich import compute_lag_one_sum
-from regress_gui.core.covariance.series import ResidualSeries, list_candidate_orders
+from regress_gui.core.covariance.scatter import compute_residual_sizes
+from regress_gui.core.covariance.series import ResidualSeries, RowOrder, list_candidate_orders
 from regress_gui.core.data.arrays import FloatArray, RowIndices
 from regress_gui.core.document.model import CovarianceType
 from regress_gui.core.regression.design import Design
-from regress_gui.core.regression.distributions import compute_chi_square_p_value
+from regress_gui.core.regression.distributions import compute_chi_square_p_value, compute_f_p_value
+from regress_gui.core.regression.result import FitResult
 
 _MIN_SERIAL_ROWS, _MIN_VARIANCE_ROWS, _MIN_DRIFT_ROWS = 30, 50, 1_000
 _MIN_REMAINDER_FRACTION = 0.05
 _SEGMENT_COUNT = 32
 _DRIFT_ALPHA = 1e-4
+_DISCOUNT = 1.5
+_TREND_VARIANCE_ALPHA, _LEVEL_VARIANCE_ALPHA = 0.001, 0.01
+_MIN_TREND_R_SQUARED = 0.02  # where the SD changes by half from end to end
+_MIN_ROWS_TO_FOLLOW = {CovarianceType.HAC: _MIN_SERIAL_ROWS, CovarianceType.LACK_OF_FIT: 0}
 _FALSE_SELECTION_RATE = 0.02  # on clean data, at most
 
 type LabelReader = Callable[[RowIndices], Iterable[RowIndices]]
@@ -42,6 +49,18 @@ def could_be_chance(selected_count: int, group_count: int) -> bool:
         selected_count
         and special.bdtrc(selected_count - 1, group_count, _FALSE_SELECTION_RATE) > 0.01
     )
+
+
+def extend_majority(
+    selections: dict[str, Selection], groups: dict[str, FitResult]
+) -> dict[str, Selection]:
+    """Apply a dependence that most `groups` show to the others, where it is easily missed."""
+    for selection, count in Counter(selections.values()).most_common(1):
+        min_rows = _MIN_ROWS_TO_FOLLOW.get(selection.covariance_type)
+        if min_rows is not None and 2 * count > len(groups):
+            names = (name for name, g in groups.items() if g.n >= min_rows and not g.is_exact)
+            return dict.fromkeys(names, selection) | selections
+    return selections
 
 
 def select_covariance(
@@ -70,22 +89,49 @@ def select_covariance(
     if is_rounding or (is_long and remaining_sse < _MIN_REMAINDER_FRACTION * sse):
         return Selection(CovarianceType.CLASSICAL)
     has_shared_errors = lack_of_fit is not None and not _is_curvature(lack_of_fit, components[p:])
-    if is_long:
-        threshold = _compute_threshold(n, group_count)
-        orders = [order.indices for order in list_candidate_orders(series.observations, design)]
-        scores = [_score_serial(extended, remainder, order, p, design) for order in orders]
-        order_index = int(np.argmax(scores))
-        order = slice(None) if orders[order_index] is None else orders[order_index]
-        if scores[order_index] > threshold or _has_drift(remainder[order]):
-            ordered = series.take_rows(orders[order_index])
-            if has_shared_errors and _is_explained_by_levels(ordered, remainder[order]):
-                return Selection(CovarianceType.LACK_OF_FIT)
-            labels = read_labels(ordered.observations.rows)
-            if not any(_is_explained_by_label(ordered, remainder[order], c) for c in labels):
-                return Selection(CovarianceType.HAC, order_index)
-        if n >= _MIN_VARIANCE_ROWS and _score_variance(extended[:p], series.residuals) > threshold:
-            return Selection(CovarianceType.HC3)
-    return Selection(CovarianceType.LACK_OF_FIT if has_shared_errors else CovarianceType.CLASSICAL)
+    threshold = _compute_threshold(n, group_count)
+    if is_long and (found := _find_serial_order(series, extended, remainder, design, threshold)):
+        order_index, ordered, ordered_remainder = found
+        if has_shared_errors and _is_explained_by_levels(ordered, ordered_remainder):
+            return Selection(CovarianceType.LACK_OF_FIT)
+        labels = read_labels(ordered.observations.rows)
+        if not any(_is_explained_by_label(ordered, ordered_remainder, c) for c in labels):
+            return Selection(CovarianceType.HAC, order_index)
+    if (
+        is_long
+        and n >= _MIN_VARIANCE_ROWS
+        and _score_variance(extended[:p], series.residuals) > threshold
+    ):
+        return Selection(CovarianceType.HC3)
+    if has_shared_errors:
+        return Selection(CovarianceType.LACK_OF_FIT)
+    alpha = _LEVEL_VARIANCE_ALPHA if design.model.coding else _TREND_VARIANCE_ALPHA
+    may_test = is_long and (design.model.coding or n >= _MIN_VARIANCE_ROWS)
+    if may_test and _has_variance_trend(series, extended, remainder, alpha / group_count):
+        return Selection(CovarianceType.HC3)
+    return Selection(CovarianceType.CLASSICAL)
+
+
+def _find_serial_order(
+    series: ResidualSeries,
+    extended: FloatArray,
+    remainder: FloatArray,
+    design: Design,
+    threshold: float,
+) -> tuple[int, ResidualSeries, FloatArray] | None:
+    """Return the index of an order that shows autocorrelation, and both arrays in that order."""
+    orders = list_candidate_orders(series.observations, design)
+    scores = [
+        _score_serial(extended, remainder, order, len(series.basis), design) for order in orders
+    ]
+    index = int(np.argmax(scores))
+    # The evidence for a mere guess at the order counts for less.
+    score = max(z / _DISCOUNT if o.is_guess else z for z, o in zip(scores, orders, strict=True))
+    indices = orders[index].indices
+    ordered = remainder if indices is None else remainder[indices]
+    if score > threshold or _has_drift(ordered):
+        return index, series.take_rows(indices), ordered
+    return None
 
 
 def _compute_threshold(n: int, group_count: int = 1) -> float:
@@ -131,18 +177,18 @@ def _is_curvature(lack_of_fit: LackOfFit, components: FloatArray) -> bool:
 
 
 def _score_serial(
-    extended: FloatArray, remainder: FloatArray, order: RowIndices | None, p: int, design: Design
+    extended: FloatArray, remainder: FloatArray, order: RowOrder, p: int, design: Design
 ) -> float:
     """Return the z of the lag-1 correlation, reduced where x is too rough for it to matter much."""
-    if order is not None:
-        extended, remainder = extended[:, order], remainder[order]
+    if order.indices is not None:
+        extended, remainder = extended[:, order.indices], remainder[order.indices]
     n, has_intercept = len(remainder), design.fixed_point is None
     r = compute_lag_one_sum(remainder) / (remainder @ remainder)
     z = math.sqrt(n) * (r + compute_lag_one_sum(extended) / (n - len(extended)))
     is_smooth = (compute_lag_one_sum(extended[:p]) - has_intercept) / max(
         p - has_intercept, 1
     ) >= 0.5
-    return float(z if is_smooth else z / 1.5)
+    return float(z if is_smooth else z / _DISCOUNT)
 
 
 def _has_drift(remainder: FloatArray) -> bool:
@@ -192,6 +238,21 @@ def _is_explained_by_label(
         within @ within < 0.9 * (remainder @ remainder)
         and math.sqrt(len(within)) * (r + bias) < _compute_threshold(len(within))
     )
+
+
+def _has_variance_trend(
+    series: ResidualSeries, extended: FloatArray, remainder: FloatArray, alpha: float
+) -> bool:
+    """Regress the size of the residuals on the terms of the fit (Glejser 1969)."""
+    rows, sizes = compute_residual_sizes(extended, remainder)
+    n = len(rows)
+    terms = orthonormalize([np.ones(n), *(series.basis / series.sqrt_weights)[:, rows]])[1:]
+    count, sizes = int(np.count_nonzero(terms.any(axis=1))), sizes - sizes.mean()
+    r_squared = float(np.sum((terms @ sizes) ** 2) / (sizes @ sizes + 1e-300))
+    if not count or r_squared - count / n < _MIN_TREND_R_SQUARED:
+        return False
+    df = n - count - 1
+    return compute_f_p_value(r_squared / count * df / max(1 - r_squared, 1e-15), count, df) < alpha
 
 
 def _score_variance(basis: FloatArray, residuals: FloatArray) -> float:

@@ -13,6 +13,8 @@ from regress_gui.core.regression.result import FitResult
 from regress_gui.core.regression.weights import compute_weights
 from regress_gui.i18n.messages import tr
 
+SLOPE_CHANGE_ALPHA = 0.05
+
 
 def profile_breakpoint(fit: FitResult, design: Design, used: Observations) -> FitResult:
     """Give the breakpoint the interval in which SSE ≤ SSEmin + t² s², and test the change.
@@ -20,30 +22,36 @@ def profile_breakpoint(fit: FitResult, design: Design, used: Observations) -> Fi
     s² grows by the factor by which the covariance of `fit` exceeds the classical one. If that
     was requested, the interval stays the linearized one of textbooks.
     """
-    curve, (*others, term) = fit.curve, fit.coefficients
+    curve, term = fit.curve, fit.coefficients[-1]
     if not curve.error_scale or curve.knot is None or fit.is_exact:
         return fit
     inflations = (
         np.linalg.norm(curve.error_root, axis=0) / np.linalg.norm(curve.root, axis=0)
     ) ** 2
+    if fit.reading_error.sd_curve is not None:
+        # A false knot is likeliest where the scatter is largest.
+        knot = [np.array([curve.centres[0] + curve.knot * curve.scales[0]])]
+        variances = (fit.reading_error.compute_variance(u).max() for u in (used.u, knot))
+        inflations[2:] = np.maximum(inflations[2:], list(variances))
     t, hinge, _ = curve.compute_terms(used.u)
     # The left segment is taken out of y, which keeps the digits of the residuals.
     v = curve.compute_residuals(used.u, used.v) + curve.coefficients[2] * hinge
     profile = KnotProfile.from_rows(t, v / curve.error_scale, compute_weights(used, fit))
     bounds = profile.find_interval(compute_t_critical(fit.level, curve.df) ** 2 * inflations[3])
+    # The knot, being searched for, counts as two added terms (Hinkley 1969).
+    f = max(profile.line_sse - profile.min_sse, 0.0) / 3 / inflations[2]
+    fit = replace(fit, slope_change_p_value=(p_value := compute_f_p_value(f, 3, curve.df)))
+    if design.model.covariance is CovarianceType.CLASSICAL:
+        return fit
+    if p_value >= SLOPE_CHANGE_ALPHA:
+        reason = tr("The segments have no tests or intervals, since they may be one line.")
+        fit = fit.without_tests({"segments": reason})
+        bounds = profile.extent  # one line is two segments with any breakpoint
     low, high = (
         (curve.centres[0] - design.origins[0] + bound * curve.scales[0]) / design.units[0]
         for bound in bounds
     )
-    if design.model.covariance is not CovarianceType.CLASSICAL:
-        term = replace(term, interval=(low, high))
-    # The knot counts as a second added term.
-    f = max(profile.line_sse - profile.min_sse, 0.0) / 2 / inflations[2]
-    return replace(
-        fit,
-        coefficients=(*others, term),
-        slope_change_p_value=compute_f_p_value(f, 2, curve.df),
-    )
+    return replace(fit, coefficients=(*fit.coefficients[:-1], replace(term, interval=(low, high))))
 
 
 def remove_window_tests(fit: FitResult) -> FitResult:

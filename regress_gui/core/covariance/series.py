@@ -1,6 +1,6 @@
 """The rows of a fit as a series of weighted residuals, and the orders that it may run in."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -25,6 +25,7 @@ class RowOrder:
 
     keys: FloatArray | None = None
     shuffles_ties: bool = False
+    is_guess: bool = False  # nothing in the order of entry suggests this one
 
     @cached_property
     def indices(self) -> RowIndices | None:
@@ -102,11 +103,7 @@ class ResidualSeries:
     @cached_property
     def level_indices(self) -> RowIndices:
         """For each row, the index of its distinct combination of x values."""
-        first, *others = self.observations.x
-        indices = _rank_densely(first)
-        for values in others:
-            indices = _rank_densely(indices * float(len(values)) + _rank_densely(values))
-        return indices
+        return _rank_combinations(self.observations.x)
 
 
 def list_candidate_orders(observations: Observations, design: Design) -> list[RowOrder]:
@@ -122,15 +119,27 @@ def list_candidate_orders(observations: Observations, design: Design) -> list[Ro
         return [RowOrder(times) if (times[1:] < times[:-1]).any() else ENTRY_ORDER]
     x_disorders = list(map(_count_reversals, observations.x))
     if (order := _undo_sort_within_ties(observations, x_disorders)) is not None:
-        return [order]
-    if not (x_disorder := min(x_disorders)):
+        return [order, *_list_level_orders(observations, design)]
+    if not (x_disorder := min(x_disorders)) and design.model.coding is None:
         return [ENTRY_ORDER]
     limit, y_disorder = _MAX_DISORDER * len(observations), _count_reversals(observations.y)
-    if min(x_disorder, y_disorder) > limit:
-        return [ENTRY_ORDER]
-    if y_disorder < x_disorder:  # rows of equal x would still be in the order of y
-        return [RowOrder(observations.x[0], shuffles_ties=True)]
-    return [ENTRY_ORDER, RowOrder(observations.x[x_disorders.index(x_disorder)])]
+    by_levels = _list_level_orders(observations, design)
+    if y_disorder <= limit and y_disorder < x_disorder:  # ties would stay in the order of y
+        return [RowOrder(observations.x[0], shuffles_ties=True), *by_levels]
+    if x_disorder <= limit:
+        return [ENTRY_ORDER, RowOrder(observations.x[x_disorders.index(x_disorder)]), *by_levels]
+    return [ENTRY_ORDER, RowOrder(observations.x[0], is_guess=True), *by_levels]
+
+
+def _list_level_orders(observations: Observations, design: Design) -> list[RowOrder]:
+    """Return the order of the levels and then of the first x, if there are both."""
+    coding = design.model.coding
+    if coding is None or not coding.numeric_count:
+        return []
+    indicator_count = sum(len(levels) - 1 for levels in coding.levels)
+    indicators = observations.x[coding.numeric_count :][:indicator_count]
+    keys = _rank_combinations([*indicators, observations.x[0]]).astype(np.float64)
+    return [RowOrder(keys, shuffles_ties=True, is_guess=True)]
 
 
 def find_series_order(observations: Observations, design: Design, order_index: int) -> RowOrder:
@@ -169,6 +178,14 @@ def _is_sorted_within_ties(y: FloatArray, is_tied: Mask) -> bool:
     return bool(
         rises + falls >= _MIN_TIED_STEPS and min(rises, falls) <= _MAX_DISORDER * (rises + falls)
     )
+
+
+def _rank_combinations(columns: Sequence[FloatArray]) -> RowIndices:
+    """Return the index of each row among the ascending distinct rows of `columns`."""
+    indices = _rank_densely(columns[0])
+    for values in columns[1:]:
+        indices = _rank_densely(indices * float(len(values)) + _rank_densely(values))
+    return indices
 
 
 def _rank_densely(values: FloatArray) -> RowIndices:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from regress_gui.core.covariance.selection_effects import SLOPE_CHANGE_ALPHA
 from regress_gui.core.data.progress import Progress
 from regress_gui.core.data.table import Table
 from regress_gui.core.diagnostics.check import Check, CheckKind, Remedy
@@ -18,7 +19,7 @@ from regress_gui.core.regression.result import FitResult
 from regress_gui.core.regression.steepest_window import read_level_means
 from regress_gui.i18n.messages import tr
 
-_ALPHA = 0.05
+_WINDOW_ALPHA = 0.05
 _METHODS_FOR_TIES = {
     PASSING_BABLOK: (DEMING, tr("Use Deming")),
     THEIL_SEN: (LEAST_SQUARES, tr("Use least squares")),
@@ -26,7 +27,7 @@ _METHODS_FOR_TIES = {
 
 
 def check_breakpoint(fit: FitResult, design: Design) -> Check | None:
-    if fit.slope_change_p_value is None or fit.slope_change_p_value < _ALPHA:
+    if fit.slope_change_p_value is None or fit.slope_change_p_value < SLOPE_CHANGE_ALPHA:
         return None
     message = tr(
         "the change of slope may be zero: one straight line fits about as well, so there may be "
@@ -65,7 +66,7 @@ def check_window(fit: FitResult, design: Design, table: Table, progress: Progres
     t = abs(weighted @ v[is_inside]) / np.sqrt(weighted @ offsets) / noise
     # The median of overlapping distances is worth about a third as many independent values.
     p_value = compute_t_p_value(t, max(len(distances) / 3, fit.df_residual))
-    if p_value * (len(x) - model.steepest + 1) < _ALPHA:
+    if p_value * (len(x) - model.steepest + 1) < _WINDOW_ALPHA:
         return None
     message = tr("this window is no steeper than the steepest that noise alone would give.")
     remedy = Remedy.from_model(tr("Fit all points"), model.with_range(None), design.columns)

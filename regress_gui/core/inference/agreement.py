@@ -8,12 +8,17 @@ import numpy as np
 
 from regress_gui.core.analysis.snapshot import Snapshot
 from regress_gui.core.covariance.adjustment import compute_wald_test
+from regress_gui.core.covariance.estimation import estimate_series_covariance
+from regress_gui.core.covariance.series_reader import SeriesReader
 from regress_gui.core.data.progress import Progress, ignore_progress
-from regress_gui.core.document.model import ModelSpec, Transform, Weighting
+from regress_gui.core.document.model import CovarianceType, ModelSpec, Transform, Weighting
+from regress_gui.core.regression.design import Design
 from regress_gui.core.regression.distributions import compute_t_critical, compute_t_p_value
+from regress_gui.core.regression.fixed_slope import fit_fixed_slope
+from regress_gui.core.regression.observations import read_used_observations
 from regress_gui.core.regression.precision import compute_sqrt, to_float
 from regress_gui.core.regression.result import FitResult, FTest, Interval
-from regress_gui.core.regression.statistics import compute_statistics
+from regress_gui.core.regression.statistics import compute_statistics, compute_sums
 
 LIMIT_FACTOR = 1.96
 
@@ -26,6 +31,7 @@ class Agreement:
     sd: float
     bias_interval: Interval
     limits: Interval
+    covariance_type: CovarianceType = CovarianceType.CLASSICAL  # of `bias_interval`
 
 
 @dataclass(frozen=True)
@@ -68,12 +74,33 @@ def compute_agreement(
     )
     mean = to_float(bias)
     half_width = compute_t_critical(model.level, sums.n - 1) * sd / math.sqrt(sums.n)
-    return Agreement(
-        mean,
-        sd,
-        (mean - half_width, mean + half_width),
-        (mean - LIMIT_FACTOR * sd, mean + LIMIT_FACTOR * sd),
+    limits = mean - LIMIT_FACTOR * sd, mean + LIMIT_FACTOR * sd
+    if (fit := _fit_bias(snapshot, group, progress)) and fit.classical and fit.constant.interval:
+        return Agreement(mean, sd, fit.constant.interval, limits, fit.covariance_type)
+    return Agreement(mean, sd, (mean - half_width, mean + half_width), limits)
+
+
+def _fit_bias(snapshot: Snapshot, group: str, progress: Progress) -> FitResult | None:
+    """Fit y = x + b with the model's covariance; None if that is the classical one."""
+    table, model = snapshot.document.table, snapshot.document.model
+    if model.covariance is CovarianceType.CLASSICAL:
+        return None
+    model = replace(model, weighting=Weighting.NONE, transform=Transform.NONE)
+    used = read_used_observations(table, model, progress)
+    if group:
+        used = used.take_rows(dict(used.iterate_groups())[group])
+    line = ModelSpec(
+        model.x,
+        model.y,
+        fixed_slope=1.0,
+        level=model.level,
+        covariance=model.covariance,
+        max_lag=model.max_lag,
     )
+    design = Design.from_table(table, line)
+    fit = fit_fixed_slope(compute_sums(used, table.columns, line), design, 1.0)
+    reader = SeriesReader(table, design, fit.n, progress, used)
+    return estimate_series_covariance(fit, design, reader)
 
 
 def compute_identity_test(fit: FitResult, model: ModelSpec) -> IdentityTest | None:

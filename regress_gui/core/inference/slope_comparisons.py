@@ -15,6 +15,7 @@ from regress_gui.core.inference.studentized_range import (
     compute_range_critical,
     compute_range_p_values,
 )
+from regress_gui.core.regression.curve import Curve
 from regress_gui.core.regression.design import Design
 from regress_gui.core.regression.distributions import compute_welch_df
 from regress_gui.core.regression.least_squares import compare_intercepts
@@ -58,18 +59,15 @@ def compare_slope_pairs(fits: Mapping[str, FitResult], design: Design) -> list[S
         sd = math.hypot(
             *((f.residual_sd or 0) * math.sqrt(f.df_residual / df) for f in fits.values())
         )
-        errors = [
-            sd
-            * fit.curve.compute_error_factor(np.array([0, design.units[0] / fit.curve.scales[0]]))
-            for fit in fits.values()
-        ]
+        errors = [sd * _compute_slope_factor(fit.curve, design) for fit in fits.values()]
         pairs = [
             (math.hypot(a, b), float(df), ComparisonMethod.TUKEY)
             for a, b in combinations(errors, 2)
         ]
         return adjust_slope_pairs(fits, pairs)
     fits = {name: fit for name, fit in fits.items() if has_slope_error(fit)}
-    own = [(fit.slopes[0].std_error or 0.0, fit.curve.df) for fit in fits.values()]
+    curves = [fit.test_curve for fit in fits.values()]
+    own = [((c.error_scale or 0.0) * _compute_slope_factor(c, design), c.df) for c in curves]
     return adjust_slope_pairs(
         fits,
         [
@@ -132,11 +130,17 @@ def compute_intercept_test(snapshot: Snapshot) -> FTest | None:
     if any(not group.curve.error_scale or group.is_exact for group in groups):
         return None
     centre = [np.array([value]) for value in fit.curve.centres]
-    heights = np.array([group.curve.compute_fitted(centre) for group in groups])
+    curves = [group.test_curve for group in groups]
+    heights = np.array([curve.compute_fitted(centre) for curve in curves])
     variances = np.array(
-        [g.curve.compute_fitted_variance(centre) * (g.curve.error_scale or 0) ** 2 for g in groups]
+        [c.compute_fitted_variance(centre) * (c.error_scale or 0) ** 2 for c in curves]
     )
-    return compare_by_wald(heights, variances[:, None], [group.curve.df for group in groups])
+    return compare_by_wald(heights, variances[:, None], [curve.df for curve in curves])
+
+
+def _compute_slope_factor(curve: Curve, design: Design) -> float:
+    """Return the standard error of the slope as reported, in units of the `error_scale`."""
+    return curve.compute_error_factor(np.array([0, design.units[0] / curve.scales[0]]))
 
 
 def _has_pooled_errors(fits: Collection[FitResult], design: Design) -> bool:

@@ -14,6 +14,7 @@ lazy from scipy import special
 from regress_gui.core.data.arrays import FloatArray
 
 _MAX_RANGE = 36.0  # the tail is below 1e-140 here
+_MAX_ITERATIONS = 60
 
 
 def compute_range_p_values(q: FloatArray, group_count: int, df: FloatArray) -> FloatArray:
@@ -40,12 +41,28 @@ def compute_range_p_values(q: FloatArray, group_count: int, df: FloatArray) -> F
 def compute_range_critical(level: float, group_count: int, df: FloatArray) -> FloatArray:
     """Return the q that is exceeded with probability 1 − `level`, for each of `df`."""
     distinct, indices = np.unique(df, return_inverse=True)
-    low, high = np.full(len(distinct), -10.0), np.full(len(distinct), 22.0)
-    for _ in range(42):
-        middle = (low + high) / 2
-        is_low = compute_range_p_values(np.exp(middle), group_count, distinct) > 1 - level
-        low, high = np.where(is_low, middle, low), np.where(is_low, high, middle)
-    return np.asarray(np.exp((low + high) / 2)[indices])
+    # One pair's t and Bonferroni's bound enclose q. Regula falsi narrows them, on ln p and ln q.
+    ends = np.log(
+        -math.sqrt(2)
+        * special.stdtrit(
+            distinct, (1 - level) / np.array([[2], [group_count * (group_count - 1)]])
+        )
+    )
+
+    def compute_excess(log_q: FloatArray) -> FloatArray:
+        return np.log(compute_range_p_values(np.exp(log_q), group_count, distinct) / (1 - level))
+
+    (other, q), (other_excess, excess) = ends, map(compute_excess, ends)
+    for _ in range(_MAX_ITERATIONS):
+        if not (is_open := np.abs(excess) > 1e-11).any():
+            break
+        change = np.where(is_open & (excess != other_excess), excess - other_excess, math.inf)
+        new = q - excess * (q - other) / change
+        new_excess = compute_excess(new)
+        has_crossed = new_excess * excess < 0
+        other, other_excess = np.where(has_crossed, [q, excess], [other, other_excess / 2])
+        q, excess = new, new_excess
+    return np.asarray(np.exp(q)[indices])
 
 
 @lru_cache(maxsize=8)

@@ -99,7 +99,8 @@ class ReadingError:
 
     One has `variance`, estimated with `df` degrees of freedom (None for those of the curve), or
     else the SD that `sd_curve` gives, from `min_sd` up. Readings k apart have the correlation
-    `shared_fraction` × `decay`ᵏ. With a blank from the standards, `line_root` is the error root of
+    `rho`ᵏ or `shared_fraction` × `decay`ᵏ, whichever is greater.
+    With a blank from the standards, `line_root` is the error root of
     the line plus that blank.
     """
 
@@ -107,6 +108,7 @@ class ReadingError:
     df: float | None = None
     sd_curve: Curve | None = None
     min_sd: float = 0.0
+    rho: float = 0.0
     shared_fraction: float = 0.0
     decay: float = 1.0
     line_root: FloatArray | None = None
@@ -116,9 +118,10 @@ class ReadingError:
         variance = np.full(len(u[0]), self.variance / count)
         if self.sd_curve is not None:
             variance *= np.maximum(self.sd_curve.compute_fitted(u), self.min_sd) ** 2
-        if self.shared_fraction:
+        if count > 1:
             lags = np.arange(1, count)
-            variance *= 1 + 2 * self.shared_fraction * ((1 - lags / count) @ self.decay**lags)
+            correlations = np.maximum(self.rho**lags, self.shared_fraction * self.decay**lags)
+            variance *= 1 + 2 * (1 - lags / count) @ correlations
         return variance
 
 
@@ -183,12 +186,17 @@ class FitResult:
         )
 
     @property
+    def test_curve(self) -> Curve:
+        """The curve whose errors serve tests of several terms, or of several fits."""
+        return self.joint_curve or self.curve
+
+    @property
     def f_df(self) -> tuple[int, float] | None:
         """The degrees of freedom of `f`."""
         if self.f is None:
             return None
         count = sum(row.df for row in self.anova[:-1])
-        df = (self.joint_curve if self.joint_curve and count > 1 else self.curve).df
+        df = (self.test_curve if count > 1 else self.curve).df
         is_classical = self.f == (self.classical or self).f
         return count, self.df_residual if is_classical else df
 

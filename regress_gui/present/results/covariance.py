@@ -49,6 +49,11 @@ def format_test_name(name: str, test: FTest) -> str:
     return f"{name} (Welch)" if test.is_welch else name
 
 
+def append_covariance_name(text: str, covariance_type: CovarianceType) -> str:
+    label = _SHORT_LABELS.get(covariance_type)
+    return text if label is None else f"{text} ({label})"
+
+
 def append_error_label(text: str, fit: FitResult | None, term: Coefficient | None = None) -> str:
     """Return `text`, which has a ±, with the name of its errors unless they are classical.
 
@@ -56,8 +61,8 @@ def append_error_label(text: str, fit: FitResult | None, term: Coefficient | Non
     """
     if fit is None or (term is not None and term.std_error is None):
         return text
-    if label := _SHORT_LABELS.get(fit.covariance_type):
-        return f"{text} ({label})"
+    if fit.covariance_type in _SHORT_LABELS:
+        return append_covariance_name(text, fit.covariance_type)
     errors = term and (term.std_error or 0.0, term.classical_std_error or 0.0)
     if fit.has_blank_error and errors and not math.isclose(*errors):
         return tr("{text} (with blank)", text=text)

@@ -27,7 +27,7 @@ from regress_gui.present.results.column_values import (
     format_column_interval,
     format_column_value,
 )
-from regress_gui.present.results.covariance import describe_covariance
+from regress_gui.present.results.covariance import append_covariance_name, describe_covariance
 from regress_gui.present.results.names import get_response_column
 from regress_gui.present.results.summary import Statistic
 from regress_gui.present.results.tables import TextTable, format_interval_heading
@@ -389,7 +389,11 @@ def build_agreement_table(design: Design, query_results: QueryResults) -> QueryT
     heading = format_interval_heading(design.model.level)
     interval = f"{heading}: {numbers.format_interval(result.bias_interval)}"
     rows = [
-        [tr("Bias"), _round_to_error(result.bias, result.sd / 10), interval],
+        [
+            tr("Bias"),
+            _round_to_error(result.bias, result.sd / 10),
+            append_covariance_name(interval, result.covariance_type),
+        ],
         [tr("SD of differences"), format_significant(result.sd, 3), ""],
         [
             tr("Limits of agreement"),

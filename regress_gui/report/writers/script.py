@@ -11,6 +11,7 @@ import numpy as np
 
 from regress_gui.core.analysis.groups import get_group_fits
 from regress_gui.core.analysis.snapshot import Snapshot
+from regress_gui.core.covariance.estimation import uses_cosines
 from regress_gui.core.covariance.sandwich import choose_max_lag
 from regress_gui.core.covariance.series import ResidualSeries, find_series_order
 from regress_gui.core.data.arrays import FloatArray
@@ -234,7 +235,7 @@ def _build_model_context(
         "weighted": model.weighting is not Weighting.NONE,
         "absolute_sigma": model.weighting.is_absolute,
         "covariances": {str(series_fit.covariance_type) for series_fit in series_fits},
-        "has_factors": model.coding is not None,
+        "uses_cosines": uses_cosines(model),
         "has_blank_error": any(series_fit.has_blank_error for series_fit in series_fits),
         "segmented": model.segmented,
         "fixed_slope": None if model.fixed_slope is None else repr(model.fixed_slope),
