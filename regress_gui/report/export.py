@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from regress_gui.core.analysis.snapshot import Snapshot, select_fitted
+from regress_gui.core.analysis.snapshot import Snapshot
 from regress_gui.core.data.progress import Progress, ignore_progress, scale_progress
 from regress_gui.core.data.refusal import Refusal
 from regress_gui.core.data.table import Table
@@ -24,7 +24,7 @@ def export_snapshot(
     """Write `snapshot` to `path`; on error or cancellation, leave any existing file unchanged."""
     check_target(path, settings.origin.path if settings.origin else None)
     check_source_name(path, snapshot.document)
-    snapshot = select_fitted(snapshot)
+    snapshot.require_fitted()
     write_file = get_export_format(path).get_writer()
     with use_language(settings.language):
         write_file(snapshot, path, settings, progress)
@@ -73,9 +73,10 @@ def check_target(path: Path, source_path: Path | None) -> None:
 
 
 def check_source_name(path: Path, document: Document) -> None:
-    """Raise Refusal if `path` may be the data file of a project, which stores only its name."""
-    source = document.source
-    if source is not None and source.name.casefold() == path.name.casefold() and path.exists():
+    """Raise Refusal if `path` is a data file of `document`, or may be: a project has only names."""
+    for source in document.file_sources.values():
+        check_target(path, source.path)
+    if path.exists() and any(s.name.casefold() == path.name.casefold() for s in document.sources):
         raise Refusal(
             tr(
                 "{file} has the name of the file that these data came from, so it is "

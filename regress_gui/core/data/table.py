@@ -9,7 +9,7 @@ import numpy as np
 
 from regress_gui.core.data.arrays import FloatArray, RowIndices
 from regress_gui.core.data.block import BLOCK_ROWS, Block, Cell, Cells
-from regress_gui.core.data.column import Column, ColumnType
+from regress_gui.core.data.column import Column, ColumnId, ColumnType
 from regress_gui.core.data.progress import Progress
 
 GROUPS_PER_BLOCK = 8
@@ -38,6 +38,21 @@ class Table:
     @cached_property
     def text_columns(self) -> tuple[int, ...]:
         return tuple(i for i, c in enumerate(self.columns) if c.column_type is ColumnType.TEXT)
+
+    @cached_property
+    def column_indices(self) -> dict[ColumnId, int]:
+        return {column.id: index for index, column in enumerate(self.columns)}
+
+    @cached_property
+    def column_ids(self) -> dict[int, ColumnId]:
+        return dict(enumerate(self.column_indices))
+
+    def get_column_index(self, column_id: ColumnId | None) -> int | None:
+        """Return None if the table has no column `column_id`."""
+        return None if column_id is None else self.column_indices.get(column_id)
+
+    def get_column_id(self, index: int | None) -> ColumnId | None:
+        return None if index is None else self.column_ids.get(index)
 
     def __len__(self) -> int:
         return int(self.starts[-1])

@@ -1,7 +1,7 @@
 """Detect curvature by the F test of one added term."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from regress_gui.core.diagnostics.autocorrelation import (
 )
 from regress_gui.core.diagnostics.check import Check, CheckKind, Remedy
 from regress_gui.core.diagnostics.subsample import SubsampleFit
+from regress_gui.core.document.model import LINE, Polynomial, Segmented
 from regress_gui.core.estimators.segmented import KnotProfile
 from regress_gui.core.regression.design import Design
 from regress_gui.core.regression.distributions import compute_f_p_value
@@ -46,13 +47,8 @@ def detect_curvature(subsample_fit: SubsampleFit, alpha: float) -> Curvature | N
     """
     if not subsample_fit.sd or subsample_fit.df < 2:
         return None
-    sample = subsample_fit.sample
     terms = _build_candidate_terms(subsample_fit)
-    orthogonal_terms = np.where(subsample_fit.included, np.array(terms) * sample.sqrt_weights, 0.0)
-    orthogonal_terms /= np.abs(orthogonal_terms).max(axis=1, keepdims=True)
-    orthogonal_terms[~np.isfinite(orthogonal_terms).all(axis=1)] = 0.0
-    basis = np.where(subsample_fit.included, subsample_fit.basis, 0.0)
-    orthogonal_terms -= orthogonal_terms @ basis.T @ basis
+    orthogonal_terms = _orthogonalize_terms(terms, subsample_fit)
     squared_norms = np.einsum("ij,ij->i", orthogonal_terms, orthogonal_terms)
     products = orthogonal_terms @ subsample_fit.included_residuals
     fractions = np.where(squared_norms > 1e-16, products**2 / squared_norms / subsample_fit.df, 0.0)
@@ -79,7 +75,9 @@ def detect_curvature(subsample_fit: SubsampleFit, alpha: float) -> Curvature | N
             compute_lag_one_correlation(component, subsample_fit),
         )
         # Each fitted smooth term biases r downward by about (1 + r)/n.
-        r += (smoothness * (len(basis) + len(terms)) * (1 + r) + 2 * r) / subsample_fit.df
+        r += (
+            smoothness * (len(subsample_fit.basis) + len(terms)) * (1 + r) + 2 * r
+        ) / subsample_fit.df
         f /= compute_variance_inflation(r * smoothness)
         if r * smoothness * math.sqrt(subsample_fit.df) > 2.5:
             alpha /= 20  # the autocorrelation is significant, and r is only an estimate
@@ -92,6 +90,17 @@ def detect_curvature(subsample_fit: SubsampleFit, alpha: float) -> Curvature | N
     return Curvature(terms, best_index, component, is_unambiguous or bool(is_robust))
 
 
+def _orthogonalize_terms(terms: list[FloatArray], subsample_fit: SubsampleFit) -> FloatArray:
+    """Return the part of each weighted term that the fit does not explain, in its included rows."""
+    sample = subsample_fit.sample
+    orthogonal_terms = np.where(subsample_fit.included, np.array(terms) * sample.sqrt_weights, 0.0)
+    orthogonal_terms /= np.abs(orthogonal_terms).max(axis=1, keepdims=True)
+    orthogonal_terms[~np.isfinite(orthogonal_terms).all(axis=1)] = 0.0
+    basis = np.where(subsample_fit.included, subsample_fit.basis, 0.0)
+    orthogonal_terms -= orthogonal_terms @ basis.T @ basis
+    return orthogonal_terms
+
+
 def build_curvature_check(
     curvature: Curvature, subsample_fit: SubsampleFit, design: Design
 ) -> Check:
@@ -102,9 +111,7 @@ def build_curvature_check(
     )
     if not subsample_fit.sample.fit_intercept and curvature.best_index == len(curvature.terms) - 1:
         message = tr("the data are inconsistent with the fixed point of the line.")
-        remedy = Remedy.from_model(
-            tr("Free the intercept"), replace(model, fixed_point=None), columns
-        )
+        remedy = Remedy.from_changes(tr("Free the intercept"), model, columns, constraint=None)
     elif len(model.x) > 1:
         term_name = [*(f"“{term}”" for term in design.term_names[1:]), tr("the fitted value")][
             curvature.best_index
@@ -114,15 +121,13 @@ def build_curvature_check(
             term_name=term_name,
         )
         remedy = None
-    elif model.segmented:
+    elif model.has_breakpoint:
         message, remedy = tr("the points follow a curve that two segments do not fit."), None
     elif (
-        model.is_line
+        model.shape == LINE
         and _favours_segments(subsample_fit, 2 + curvature.best_index)
         and (
-            remedy := Remedy.from_model(
-                tr("Try two segments"), replace(model, segmented=True), columns
-            )
+            remedy := Remedy.from_changes(tr("Try two segments"), model, columns, shape=Segmented())
         )
     ):
         message = tr("the slope changes: two joined lines fit better than one line or a quadratic.")
@@ -135,7 +140,11 @@ def build_curvature_check(
         label = tr(
             "Try {degree}", degree=_DEGREE_NAMES.get(degree, tr("degree {degree}", degree=degree))
         )
-        remedy = Remedy.from_model(label, replace(model, degree=degree), columns)
+        remedy = (
+            Remedy.from_changes(label, model, columns, shape=Polynomial(degree))
+            if isinstance(model.shape, Polynomial)
+            else None
+        )
     return Check(CheckKind.CURVE, message, rows, remedy)
 
 

@@ -3,53 +3,66 @@
 from dataclasses import replace
 
 from regress_gui.core.data.table import Table
-from regress_gui.core.document.document import Document, FitSpec, Queries
-from regress_gui.core.document.figure import FigureSpec
-from regress_gui.core.document.model import ModelSpec
+from regress_gui.core.document.document import Document, Queries
+from regress_gui.core.document.figure import FigureSpec, SeriesStyle
+from regress_gui.core.document.model import DEFAULT_MODEL, ModelSpec
 from regress_gui.i18n.messages import tr
 
 
 def have_same_content(a: Document, b: Document) -> bool:
     """Return whether `a` and `b` differ at most in the selected columns, bands and scales."""
-    same_table = (a.table.columns, a.table.blocks) == (b.table.columns, b.table.blocks)
     return (
-        same_table and a.picture == b.picture and _get_saved_settings(a) == _get_saved_settings(b)
+        have_same_cells(a.table, b.table)
+        and a.picture == b.picture
+        and _get_saved_settings(a) == _get_saved_settings(b)
     )
 
 
+def have_same_cells(a: Table, b: Table) -> bool:
+    return (a.columns, a.blocks) == (b.columns, b.blocks)
+
+
 def have_same_values(original: Table, table: Table) -> bool:
-    """Return whether `table` differs from `original` only in exclusions and formula columns."""
-    width = len(original.columns)
-    return (
-        table.columns[:width] == original.columns
-        and all(column.formula for column in table.columns[width:])
-        and _list_value_ids(table, width) == _list_value_ids(original, width)
+    """Return whether no cell or row was edited in the columns that `table` has of `original`."""
+    pairs = [
+        (index, table.column_indices[column.id])
+        for index, column in enumerate(original.columns)
+        if column.id in table.column_indices and not column.formula
+    ]
+    return len(original.blocks) == len(table.blocks) and all(
+        a.cells[i].values is b.cells[k].values and a.cells[i].codes is b.cells[k].codes
+        for a, b in zip(original.blocks, table.blocks, strict=True)
+        for i, k in pairs
     )
 
 
 def list_csv_losses(document: Document) -> list[str]:
     """Return a phrase for each part of `document` that a CSV file cannot store."""
     table = document.table
-    (fit, *other_fits), labels = _get_saved_settings(document)
+    ((model, queries, _, styles), *other_fits), labels = _get_saved_settings(document)
     losses = [
         (any(block.has_marks for block in table.blocks), tr("excluded or marked rows")),
         (any(column.formula for column in table.columns), tr("formulas")),
-        (fit.model != ModelSpec(), tr("the model")),
+        (model != DEFAULT_MODEL, tr("the model")),
         (bool(other_fits), tr("several fits")),
         (document.picture is not None, tr("the picture")),
-        (fit.queries != Queries(), tr("predictions")),
-        (labels != FigureSpec() or bool(fit.styles), tr("the plot's labels and format")),
+        (queries != Queries(), tr("predictions")),
+        (labels != FigureSpec() or bool(styles), tr("the plot's labels and format")),
     ]
     return [phrase for applies, phrase in losses if applies]
 
 
-def _get_saved_settings(document: Document) -> tuple[tuple[FitSpec, ...], FigureSpec]:
-    model, defaults, fits = document.model, ModelSpec(), document.fits
-    if len(fits) == 1:
-        x = model.x if len(model.x) > 1 else defaults.x
-        fits = (
-            replace(fits[0], model=replace(model, x=x, y=defaults.y, time_unit=defaults.time_unit)),
-        )
+def _get_saved_settings(
+    document: Document,
+) -> tuple[list[tuple[ModelSpec, Queries, str, tuple[SeriesStyle, ...]]], FigureSpec]:
+    model, *other_models = document.models
+    if not other_models:
+        x = model.x if len(model.x) > 1 else DEFAULT_MODEL.x
+        model = replace(model, x=x, y=DEFAULT_MODEL.y, time_unit=DEFAULT_MODEL.time_unit)
+    fits = [
+        (fit_model, fit.queries, fit.name, fit.styles)
+        for fit_model, fit in zip((model, *other_models), document.fits, strict=True)
+    ]
     return fits, replace(
         document.figure,
         log_x=False,
@@ -58,7 +71,3 @@ def _get_saved_settings(document: Document) -> tuple[tuple[FitSpec, ...], Figure
         prediction_band=False,
         predictor_index=None,
     )
-
-
-def _list_value_ids(table: Table, width: int) -> list[tuple[int, int]]:
-    return [(id(c.values), id(c.codes)) for block in table.blocks for c in block.cells[:width]]

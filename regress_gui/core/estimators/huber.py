@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from regress_gui.core.data.arrays import FloatArray
 from regress_gui.core.data.progress import Progress
 from regress_gui.core.data.refusal import Refusal
 from regress_gui.core.estimators.common import (
@@ -14,6 +15,8 @@ from regress_gui.core.estimators.common import (
     compute_robust_sd,
     relabel_exact_fit,
 )
+from regress_gui.core.estimators.estimator import Estimator
+from regress_gui.core.regression.curve import Curve
 from regress_gui.core.regression.design import Design
 from regress_gui.core.regression.observations import Observations
 from regress_gui.core.regression.result import FitResult
@@ -39,19 +42,38 @@ def fit_huber(
     if initial_fit.is_exact:
         return relabel_exact_fit(HUBER, initial_fit)
     curve, n, df = initial_fit.curve, initial_fit.n, initial_fit.df_residual
-    basis = np.array([np.ones(n), *curve.compute_terms(observations.u)])
-    root = curve.independent_root
-    orthonormal, term_maximums = root @ basis, np.abs(basis).max(axis=1)
     # An outlier in y shifts the mean, which would cost the other rows their digits.
     offset = compute_median(observations.v) if design.fixed_point is None else curve.offset
-    v = observations.v - offset
     coefficients = curve.coefficients.copy()
     coefficients[0] += curve.offset - offset
+    curve = replace(curve, offset=offset, coefficients=coefficients)
+    coefficients, residuals, scale = _reweight_until_converged(observations, curve, df, progress)
+    curve = replace(curve, coefficients=coefficients, error_scale=scale)
+    if scale is None:
+        reason = tr("Uncertainties are undefined: over half of the points lie exactly on the line.")
+        return build_fit_result(HUBER, curve, initial_fit, design, None, reason)
+    psi = np.clip(residuals, -K * scale, K * scale) / scale
+    unclipped_fraction = np.count_nonzero(np.abs(residuals) <= K * scale) / n
+    kappa = 1 + (n - df) / n * (1 - unclipped_fraction) / unclipped_fraction
+    factor = kappa * math.sqrt(psi @ psi / df) / unclipped_fraction
+    return build_fit_result(
+        HUBER, replace(curve, root=curve.root * factor), initial_fit, design, scale
+    )
+
+
+def _reweight_until_converged(
+    observations: Observations, curve: Curve, df: int, progress: Progress
+) -> tuple[FloatArray, FloatArray, float | None]:
+    """Return the coefficients, residuals and scale; the last is None if it is rounding error."""
+    basis = np.array([np.ones(len(observations)), *curve.compute_terms(observations.u)])
+    root, coefficients = curve.independent_root, curve.coefficients.copy()
+    orthonormal, term_maximums = root @ basis, np.abs(basis).max(axis=1)
+    v = observations.v - curve.offset
     y_rounding = compute_robust_sd(_ROUNDING * observations.v) + compute_robust_sd(_ROUNDING * v)
     x_roundings = (
         np.array([compute_robust_sd(_ROUNDING * u) for u in observations.u]) / curve.scales
     )
-
+    min_scale = 0.0 if y_rounding else 1e-15 * (curve.error_scale or 0.0)
     residuals = v - coefficients @ basis
     # With one degree of freedom, s would shrink until the line passed through all points but one.
     last_scale_update = 0 if df == 1 else MAX_ITERATIONS // 2
@@ -61,12 +83,8 @@ def fit_huber(
             scale = compute_robust_sd(residuals)
         slopes = np.abs(coefficients[1 :: curve.degree])
         rounding = y_rounding + float(slopes @ x_roundings)
-        if scale <= max(rounding, 1e-15 * (initial_fit.residual_sd or 0.0) * (not y_rounding)):
-            curve = replace(curve, offset=offset, coefficients=coefficients, error_scale=None)
-            undefined_reason = tr(
-                "Uncertainties are undefined: over half of the points lie exactly on the line."
-            )
-            return build_fit_result(HUBER, curve, initial_fit, design, None, undefined_reason)
+        if scale <= max(rounding, min_scale):
+            return coefficients, residuals, None
         weighted = orthonormal * (K * scale / np.maximum(np.abs(residuals), K * scale))
         step = np.linalg.lstsq(weighted @ orthonormal.T, weighted @ residuals, 1e-15)[0]
         coefficients += step @ root
@@ -77,26 +95,37 @@ def fit_huber(
             np.abs(residuals - previous_residuals)
             <= _TOLERANCE * np.abs(previous_residuals) + tolerance
         ):
-            break
-    else:
-        raise Refusal(
-            tr(
-                "Huber's method did not converge in {max_iterations:,} steps, as can "
-                "happen with few points. Add more, or choose Theil-Sen.",
-                max_iterations=MAX_ITERATIONS,
-            )
+            is_updated = iteration <= last_scale_update
+            return coefficients, residuals, compute_robust_sd(residuals) if is_updated else scale
+    raise Refusal(
+        tr(
+            "Huber's method did not converge in {max_iterations:,} steps, as can "
+            "happen with few points. Add more, or choose Theil-Sen.",
+            max_iterations=MAX_ITERATIONS,
         )
-    if iteration <= last_scale_update:
-        scale = compute_robust_sd(residuals)
-    psi = np.clip(residuals, -K * scale, K * scale) / scale
-    unclipped_fraction = np.count_nonzero(np.abs(residuals) <= K * scale) / n
-    kappa = 1 + (n - df) / n * (1 - unclipped_fraction) / unclipped_fraction
-    factor = kappa * math.sqrt(psi @ psi / df) / unclipped_fraction
-    curve = replace(
-        curve,
-        offset=offset,
-        coefficients=coefficients,
-        root=curve.root * factor,
-        error_scale=scale,
     )
-    return build_fit_result(HUBER, curve, initial_fit, design, scale)
+
+
+_HUBER_SCRIPT = '''\
+def solve_design(design, v, data):
+    """Huber's M-estimate, and its covariance."""
+    model = sm.RLM(v, design, M=sm.robust.norms.HuberT(1.345))
+    result = model.fit(conv="coefs", tol=1e-12, maxiter=1000, update_scale=model.df_resid > 1)
+    return result.params, result.cov_params()
+'''
+HUBER_ESTIMATOR = Estimator(
+    name=HUBER,
+    label=tr("Huber"),
+    objective=tr(
+        "the sum of squared vertical distances, with large ones counted only in proportion"
+    ),
+    refit=fit_huber,
+    max_synchronous_rows=3_000,
+    supports_weights=False,
+    formula="Σρ({rᵢ}/{s})",
+    explanation=tr(
+        "Here r is a residual and s a robust measure of their scatter. ρ is a square for small "
+        "values and a straight line for large ones, so an outlier has limited influence."
+    ),
+    script=_HUBER_SCRIPT,
+)

@@ -21,9 +21,12 @@ from regress_gui.core.estimators.common import (
     compute_robust_sd,
     relabel_exact_fit,
 )
+from regress_gui.core.estimators.deming import DEMING
+from regress_gui.core.estimators.estimator import Estimator
 from regress_gui.core.estimators.pair_slopes import PairSlopes
 from regress_gui.core.regression.design import Design
 from regress_gui.core.regression.distributions import compute_t_critical
+from regress_gui.core.regression.least_squares import LEAST_SQUARES
 from regress_gui.core.regression.observations import Observations
 from regress_gui.core.regression.result import FitResult, RankBand
 from regress_gui.i18n.messages import tr
@@ -53,10 +56,9 @@ def fit_theil_sen(
     ) / 18
     half_width = compute_t_critical(initial_fit.level, math.inf) * math.sqrt(max(variance, 0.0))
     bound_ranks = [round((pair_count - half_width) / 2) - 1, round((pair_count + half_width) / 2)]
-    has_interval = variance > 0 and bound_ranks[0] >= 0 and bound_ranks[1] < pair_count
-    slopes = rows.slopes.select_slopes(
-        [(pair_count - 1) // 2, pair_count // 2, *bound_ranks * has_interval]
-    )
+    if variance <= 0 or bound_ranks[0] < 0 or bound_ranks[1] >= pair_count:
+        bound_ranks = []
+    slopes = rows.slopes.select_slopes([(pair_count - 1) // 2, pair_count // 2, *bound_ranks])
     reason = tr("Theil-Sen gives no standard errors, only an interval for the slope")
     fit = rows.build_fit(THEIL_SEN, slopes, initial_fit, design, reason)
     return rows.remove_tied_intervals(fit, design, slopes[2:], half_width)
@@ -71,7 +73,28 @@ def fit_passing_bablok(
     """
     if initial_fit.is_exact:
         return relabel_exact_fit(PASSING_BABLOK, initial_fit)
-    rows, n = _PairedRows.from_observations(observations, design, progress), initial_fit.n
+    rows = _PairedRows.from_observations(observations, design, progress)
+    slopes, rank_width = _select_shifted_slopes(rows, initial_fit)
+    fit = rows.build_fit(
+        PASSING_BABLOK,
+        slopes,
+        initial_fit,
+        design,
+        tr("Passing-Bablok gives no standard errors, only intervals"),
+    )
+    if len(slopes) == 2:
+        return fit
+    low, high = sorted(
+        compute_median(rows.v - slope * (rows.u + (rows.start - design.origins[0])))
+        for slope in slopes[2:]
+    )
+    fit = replace(fit, coefficients=(replace(fit.constant, interval=(low, high)), fit.slopes[0]))
+    return rows.remove_tied_intervals(fit, design, slopes[2:], rank_width)
+
+
+def _select_shifted_slopes(rows: _PairedRows, initial_fit: FitResult) -> tuple[list[float], float]:
+    """Return the two middle slopes and any bounds, and the number of ranks between the bounds."""
+    n = initial_fit.n
     below, through = (
         rows.slopes.count_below(-1 + margin) for margin in (-1e-9, 1e-9)
     )  # decimals give −1 inexactly
@@ -102,21 +125,7 @@ def fit_passing_bablok(
     slopes = rows.slopes.select_slopes(
         ranks if outer_count > 0 and ranks[3] < rows.slopes.pair_count else ranks[:2]
     )
-    fit = rows.build_fit(
-        PASSING_BABLOK,
-        slopes,
-        initial_fit,
-        design,
-        tr("Passing-Bablok gives no standard errors, only intervals"),
-    )
-    if len(slopes) == 2:
-        return fit
-    low, high = sorted(
-        compute_median(rows.v - slope * (rows.u + (rows.start - design.origins[0])))
-        for slope in slopes[2:]
-    )
-    fit = replace(fit, coefficients=(replace(fit.constant, interval=(low, high)), fit.slopes[0]))
-    return rows.remove_tied_intervals(fit, design, slopes[2:], half_width)
+    return slopes, half_width
 
 
 @dataclass(frozen=True, eq=False)
@@ -224,3 +233,64 @@ def _compute_tie_correction(values: FloatArray) -> float:
     """Return 18 times the reduction in the variance of Kendall's S due to ties in `values`."""
     tie_counts = np.unique_counts(values).counts.astype(np.float64)
     return float(np.sum(tie_counts * (tie_counts - 1) * (2 * tie_counts + 5)))
+
+
+_THEIL_SEN_SCRIPT = '''\
+def solve_design(design, v, data):
+    """The median slope of all pairs. The method gives no standard errors."""
+    t = design[:, 1]
+    i, j = np.nonzero(t[:, None] < t)
+    slope = np.median((v[j] - v[i]) / (t[j] - t[i]))
+    return np.array([np.median(v - slope * t), slope]), np.full((2, 2), np.nan)
+'''
+THEIL_SEN_ESTIMATOR = Estimator(
+    name=THEIL_SEN,
+    label=tr("Theil-Sen"),
+    objective=tr(
+        "the rank correlation of the residuals with x, by taking the median slope of all pairs"
+    ),
+    refit=fit_theil_sen,
+    max_synchronous_rows=250,
+    supports_terms=False,
+    supports_weights=False,
+    supports_fixed_point=False,
+    formula="m = median {yⱼ − yᵢ}/{xⱼ − xᵢ}",
+    max_script_rows=5_000,
+    explanation=tr("The intercept is then the median of y − mx."),
+    tie_remedy=(tr("Use least squares"), LEAST_SQUARES),
+    script=_THEIL_SEN_SCRIPT,
+)
+
+
+_PASSING_BABLOK_SCRIPT = '''\
+def solve_design(design, v, data):
+    """The median slope of all pairs, shifted by the number below -1."""
+    t = design[:, 1]
+    i, j = np.triu_indices(len(t), 1)
+    with np.errstate(all="ignore"):
+        slopes = (v[j] - v[i]) / (t[j] - t[i])
+    slopes = np.sort(slopes[np.abs(slopes + 1) > 1e-9])
+    slope = slopes[np.array([len(slopes) - 1, len(slopes)]) // 2 + np.sum(slopes < -1)].mean()
+    return np.array([np.median(v - slope * t), slope]), np.full((2, 2), np.nan)
+'''
+PASSING_BABLOK_ESTIMATOR = Estimator(
+    name=PASSING_BABLOK,
+    label=tr("Passing-Bablok"),
+    objective=tr(
+        "the rank correlation of the residuals with the position along the line, by a "
+        "shifted median slope"
+    ),
+    refit=fit_passing_bablok,
+    max_synchronous_rows=200,
+    supports_terms=False,
+    supports_weights=False,
+    supports_fixed_point=False,
+    formula="m = median {yⱼ − yᵢ}/{xⱼ − xᵢ}",
+    max_script_rows=5_000,
+    explanation=tr(
+        "Slopes below −1 count as the steepest, so that x and y can be exchanged. The "
+        "intercept is the median of y − mx."
+    ),
+    tie_remedy=(tr("Use Deming"), DEMING),
+    script=_PASSING_BABLOK_SCRIPT,
+)

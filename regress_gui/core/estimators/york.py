@@ -11,6 +11,8 @@ from regress_gui.core.data.arrays import FloatArray
 from regress_gui.core.data.progress import Progress
 from regress_gui.core.data.refusal import Refusal
 from regress_gui.core.estimators.common import build_fit_result
+from regress_gui.core.estimators.estimator import Estimator
+from regress_gui.core.regression.curve import Curve
 from regress_gui.core.regression.design import Design
 from regress_gui.core.regression.distributions import compute_chi_square_p_value
 from regress_gui.core.regression.observations import Observations
@@ -47,7 +49,9 @@ class _ScaledPoints:
         weights = 1 / (self.var_y + slope * (slope * self.var_x - 2 * self.cov_xy))
         intercepts = self.y - slope * self.x
         total = weights.sum(axis=-1, keepdims=True)
-        intercept = (weights * intercepts).sum(axis=-1, keepdims=True) / total * self.fit_intercept
+        intercept = (weights * intercepts).sum(axis=-1, keepdims=True) / total
+        if not self.fit_intercept:
+            intercept[:] = 0
         return weights, intercept, intercepts - intercept
 
     def compute_adjusted_x(
@@ -73,7 +77,7 @@ def fit_york(
     is searched, and the best minimum is bracketed.
     """
     assert observations.weights is not None
-    curve, df = initial_fit.curve, initial_fit.df_residual
+    curve = initial_fit.curve
     v, sigma_v = observations.v - curve.offset, observations.weights**-0.5
     y_scale = float(np.abs(v).mean() or sigma_v.mean())
     step_counter = count()
@@ -101,7 +105,7 @@ def fit_york(
         )
         weights, intercept, residuals = points.evaluate_slope(slope)
         adjusted = points.compute_adjusted_x(slope, weights, residuals)
-        mean_x = np.average(adjusted, weights=weights) * points.fit_intercept
+        mean_x = np.average(adjusted, weights=weights) if points.fit_intercept else 0.0
         sum_sq_x = np.sum(weights * (adjusted - mean_x) ** 2)
         root = np.array([[points.fit_intercept, 0], [-mean_x, 1]]) / np.sqrt(
             [[weights.sum()], [sum_sq_x]]
@@ -112,8 +116,15 @@ def fit_york(
         curve.coefficients if initial_fit.is_exact else np.append(intercept, slope) * y_scale
     )
     chi_square = 0.0 if initial_fit.is_exact else float(np.sum(weights * residuals**2))
-    sd = math.sqrt(chi_square / df) if df else None
     curve = replace(curve, coefficients=coefficients, root=root * y_scale)
+    return _build_result(curve, chi_square, initial_fit, design)
+
+
+def _build_result(
+    curve: Curve, chi_square: float, initial_fit: FitResult, design: Design
+) -> FitResult:
+    df = initial_fit.df_residual
+    sd = math.sqrt(chi_square / df) if df else None
     fit = build_fit_result(YORK, curve, initial_fit, design, sd)
     fit = replace(fit, sse=chi_square, chi_square=chi_square)
     if sd is None:
@@ -170,3 +181,43 @@ def _find_minimum(descent: Callable[[float], float], angle: float) -> float:
         )
         b, descent_b = new, descent_new
     raise Refusal(_NO_CONVERGENCE_MESSAGE)
+
+
+_YORK_SCRIPT = '''\
+def solve_design(design, v, data):
+    """York's line, and its covariance from the adjusted points (York et al. 2004)."""
+    t = design[:, -1]
+    var_t = {{ '(data["sigma_x"] / data["x"])' if log_transform_x else 'data["sigma_x"]' }} ** 2
+    var_v = 1 / data["weights"]
+    cov_tv = data.get("correlation", 0) * np.sqrt(var_t * var_v)
+
+    def evaluate_slope(slope):
+        w = 1 / (var_v + slope**2 * var_t - 2 * slope * cov_tv)
+        intercept = {{ "np.average(v - slope * t, weights=w)" if fit_intercept else "0" }}
+        e = v - slope * t - intercept
+        return w, intercept, e, t + (slope * var_t - cov_tv) * w * e
+
+    def compute_descent(slope):
+        w, _, e, adjusted = evaluate_slope(slope)
+        return np.sum(w * e * adjusted)
+
+    # Chi-square can have several minima. The least lies between these slopes.
+    slope = brentq(compute_descent, *data["bracket"], xtol=1e-300)
+    w, intercept, e, adjusted = evaluate_slope(slope)
+    z = np.column_stack([{{ "np.ones(len(t)), " if fit_intercept }}adjusted])
+    scale = w @ e**2 / (len(e) - z.shape[1]) if data["covariance"] == "scaled" else 1
+    return np.array([{{ "intercept, " if fit_intercept }}slope]), scale * np.linalg.inv(z.T * w @ z)
+'''
+YORK_ESTIMATOR = Estimator(
+    name=YORK,
+    label=tr("York"),
+    objective=tr(
+        "the sum of squared distances in both x and y, each in units of its own uncertainty"
+    ),
+    refit=fit_york,
+    max_synchronous_rows=2_000,
+    supports_terms=False,
+    formula="Σ{<r:(yᵢ − mxᵢ − b)>²}/{σ(yᵢ)² + m²σ(xᵢ)²}",
+    explanation=tr("The weights depend on m, so the line is found by iteration."),
+    script=_YORK_SCRIPT,
+)

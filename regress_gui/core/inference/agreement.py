@@ -6,17 +6,19 @@ from fractions import Fraction
 
 import numpy as np
 
-from regress_gui.core.analysis.snapshot import Snapshot
+from regress_gui.core.analysis.fit_analysis import FitAnalysis
 from regress_gui.core.covariance.adjustment import compute_wald_test
 from regress_gui.core.covariance.estimation import estimate_series_covariance
 from regress_gui.core.covariance.series_reader import SeriesReader
 from regress_gui.core.data.progress import Progress, ignore_progress
-from regress_gui.core.document.model import CovarianceType, ModelSpec, Transform, Weighting
+from regress_gui.core.document.model import LINE, CovarianceType, FixedSlope, Transform, Weighting
+from regress_gui.core.estimators.fixed_slope import fit_fixed_slope
+from regress_gui.core.regression.cache import AnalysisCache
 from regress_gui.core.regression.design import Design
 from regress_gui.core.regression.distributions import compute_t_critical, compute_t_p_value
-from regress_gui.core.regression.fixed_slope import fit_fixed_slope
 from regress_gui.core.regression.observations import read_used_observations
 from regress_gui.core.regression.precision import compute_sqrt, to_float
+from regress_gui.core.regression.resolved_model import ResolvedModel
 from regress_gui.core.regression.result import FitResult, FTest, Interval
 from regress_gui.core.regression.statistics import compute_statistics, compute_sums
 
@@ -46,22 +48,22 @@ class IdentityTest:
 
 
 def compute_agreement(
-    snapshot: Snapshot, group: str = "", progress: Progress = ignore_progress
+    analysis: FitAnalysis, group: str = "", progress: Progress = ignore_progress
 ) -> Agreement | None:
     """Return the agreement of `group`, or of all rows; None without two rows and one numeric x."""
-    document, statistics = snapshot.document, snapshot.statistics
-    model = document.model
+    model, statistics = analysis.model, analysis.statistics
     if (
         statistics is None
         or len(model.x) > 1
         or model.coding
-        or document.table.columns[model.x[0]].is_time
+        or analysis.table.columns[model.x[0]].is_time
     ):
         return None
     if (model.weighting, model.transform) != (Weighting.NONE, Transform.NONE):
         statistics = compute_statistics(
-            document.table,
-            replace(model, weighting=Weighting.NONE, transform=Transform.NONE),
+            analysis.table,
+            replace(model, weighting=Weighting.NONE, shape=LINE),
+            AnalysisCache(),
             progress,
         )
     sums = statistics.used.get(group) if group else statistics.pooled if statistics.n else None
@@ -75,35 +77,35 @@ def compute_agreement(
     mean = to_float(bias)
     half_width = compute_t_critical(model.level, sums.n - 1) * sd / math.sqrt(sums.n)
     limits = mean - LIMIT_FACTOR * sd, mean + LIMIT_FACTOR * sd
-    if (fit := _fit_bias(snapshot, group, progress)) and fit.classical and fit.constant.interval:
+    if (fit := _fit_bias(analysis, group, progress)) and fit.classical and fit.constant.interval:
         return Agreement(mean, sd, fit.constant.interval, limits, fit.covariance_type)
     return Agreement(mean, sd, (mean - half_width, mean + half_width), limits)
 
 
-def _fit_bias(snapshot: Snapshot, group: str, progress: Progress) -> FitResult | None:
+def _fit_bias(analysis: FitAnalysis, group: str, progress: Progress) -> FitResult | None:
     """Fit y = x + b with the model's covariance; None if that is the classical one."""
-    table, model = snapshot.document.table, snapshot.document.model
+    table, model = analysis.table, analysis.model
     if model.covariance is CovarianceType.CLASSICAL:
         return None
-    model = replace(model, weighting=Weighting.NONE, transform=Transform.NONE)
+    model = replace(model, weighting=Weighting.NONE, shape=LINE)
     used = read_used_observations(table, model, progress)
     if group:
         used = used.take_rows(dict(used.iterate_groups())[group])
-    line = ModelSpec(
+    line = ResolvedModel(
         model.x,
         model.y,
-        fixed_slope=1.0,
+        constraint=FixedSlope(1.0),
         level=model.level,
         covariance=model.covariance,
         max_lag=model.max_lag,
     )
     design = Design.from_table(table, line)
-    fit = fit_fixed_slope(compute_sums(used, table.columns, line), design, 1.0)
+    fit = fit_fixed_slope(compute_sums(used, table.columns, line), design)
     reader = SeriesReader(table, design, fit.n, progress, used)
     return estimate_series_covariance(fit, design, reader)
 
 
-def compute_identity_test(fit: FitResult, model: ModelSpec) -> IdentityTest | None:
+def compute_identity_test(fit: FitResult, model: ResolvedModel) -> IdentityTest | None:
     if not model.is_line or model.transform is not Transform.NONE or fit.is_exact:
         return None
     if fit.no_interval_reason:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from regress_gui.core.data.arrays import FloatArray
-from regress_gui.core.data.formula import Dual, parse_formula
+from regress_gui.core.data.formula import Dual, Formula, parse_formula
 from regress_gui.core.data.refusal import Refusal
 from regress_gui.core.inference.formula_intervals import (
     compute_joint_interval,
@@ -51,7 +51,7 @@ def compute_derived_quantity(fit: FitResult, design: Design, text: str) -> Deriv
             )
         estimate = np.array(coefficients[k].estimate)
         # Derivative 1 is by the relative change of each coefficient, which sizes rounding errors.
-        relative = estimate * (np.arange(len(coefficients)) == k)
+        relative = estimate * np.eye(1, len(coefficients), k)[0]
         inputs[k] = Dual(estimate, {0: jacobian[k], 1: relative})
     result = formula.evaluate(inputs)
     value = float(result.value)
@@ -73,8 +73,18 @@ def compute_derived_quantity(fit: FitResult, design: Design, text: str) -> Deriv
         return DerivedQuantity(text, value, std_error, message=fit.no_interval_reason)
     if not inputs or not curve.error_scale:
         return DerivedQuantity(text, value, std_error, (value, value))
-    whitening = curve.error_root * curve.error_scale
-    steps = {k: whitening @ jacobian[k] for k in inputs}
+    interval = _find_interval(fit, formula, inputs, result)
+    return DerivedQuantity(text, value, std_error, interval, _describe_interval(value, interval))
+
+
+def _find_interval(
+    fit: FitResult, formula: Formula, inputs: dict[int, Dual], result: Dual
+) -> Interval | None:
+    """Return the interval of `formula`, which gives `result` at the coefficients in `inputs`."""
+    curve, value = fit.curve, float(result.value)
+    whitening = curve.error_root * (curve.error_scale or 0.0)
+    gradient = whitening @ result.derivatives.get(0, np.zeros(len(curve.coefficients)))
+    steps = {k: whitening @ dual.derivatives[0] for k, dual in inputs.items()}
 
     def evaluate_at(z: FloatArray) -> FloatArray:
         return formula.evaluate({k: Dual(inputs[k].value + steps[k] @ z, {}) for k in inputs}).value
@@ -84,24 +94,21 @@ def compute_derived_quantity(fit: FitResult, design: Design, text: str) -> Deriv
     with np.errstate(all="ignore"):
         probes = t * np.hstack([np.eye(len(whitening)), np.ones((len(whitening), 1))])
         if np.abs(evaluate_at(probes) - value).max() <= rounding_error:
-            return DerivedQuantity(
-                text, value, std_error, (value - t * std_error, value + t * std_error)
-            )
+            half_width = t * math.hypot(*gradient.tolist())
+            return value - half_width, value + half_width
         if len(varying := [step for step in steps.values() if step.any()]) == 1:
             direction = varying[0] / math.hypot(*varying[0].tolist())
-            interval = map_coefficient_interval(evaluate_at, direction, t)
-        else:
-            interval = compute_joint_interval(
-                evaluate_at, value, whitening @ gradient, fit.level, curve.df
-            )
-    message = ""
+            return map_coefficient_interval(evaluate_at, direction, t)
+        return compute_joint_interval(evaluate_at, value, gradient, fit.level, curve.df)
+
+
+def _describe_interval(value: float, interval: Interval | None) -> str:
     if interval is None:
-        message = tr(
+        return tr(
             "There is no interval: the formula is unbounded or undefined within that of "
             "the coefficients."
         )
-    elif max(interval[1] - value, value - interval[0]) > 2 * min(
-        interval[1] - value, value - interval[0]
-    ):
-        message = tr("The interval is far from symmetric, so quote it and not the standard error.")
-    return DerivedQuantity(text, value, std_error, interval, message)
+    shorter, longer = sorted((interval[1] - value, value - interval[0]))
+    if longer > 2 * shorter:
+        return tr("The interval is far from symmetric, so quote it and not the standard error.")
+    return ""

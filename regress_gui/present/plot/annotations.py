@@ -7,7 +7,6 @@ from typing import Literal
 
 import numpy as np
 
-from regress_gui.core.analysis.snapshot import Snapshot
 from regress_gui.core.data.arrays import FloatArray
 from regress_gui.core.document.figure import Position
 from regress_gui.core.inference.prediction import compute_reading_weights
@@ -36,9 +35,9 @@ from regress_gui.present.plot.display import (
     TextMetrics,
 )
 from regress_gui.present.plot.layers import PlotLayers, get_marker
-from regress_gui.present.plot.looks import MAX_DISTINCT_SERIES
 from regress_gui.present.plot.projection import FILLED, HOLLOW, MOUSE
 from regress_gui.present.plot.scene import Scene
+from regress_gui.present.plot.series_styles import MAX_DISTINCT_SERIES
 from regress_gui.present.plot.theme import Theme
 from regress_gui.present.plot.viewport import Viewport
 from regress_gui.present.results.series_table import format_series_equation
@@ -75,7 +74,6 @@ class Box:
 
 def list_legend_rows(
     scene: Scene,
-    snapshot: Snapshot,
     theme: Theme,
     is_dense: bool,
     has_equations: bool,
@@ -85,12 +83,16 @@ def list_legend_rows(
 
     With `is_complete`, bands and hollow points are explained too.
     """
-    rows, look, figure = [], scene.get_look(scene.active_index, theme), scene.document.figure
-    own = range(scene.first_index, scene.first_index + max(len(scene.groups), 1))
+    rows, series_style, figure = (
+        [],
+        scene.get_series_style(scene.active_index, theme),
+        scene.document.figure,
+    )
+    own = scene.own_indices
     visible = sorted(
         [
             *scene.other_indices,
-            *(k for k in own[: len(scene.series)] if not scene.series[k].style.is_hidden),
+            *(k for k in own if not scene.series[k].style.is_hidden),
         ]
     )
     is_many = len(scene.series) > MAX_DISTINCT_SERIES
@@ -98,18 +100,20 @@ def list_legend_rows(
         k for k in visible if not is_many or k == scene.active_index or scene.series[k].style.colour
     ][:MAX_DISTINCT_SERIES]
     for index in listed * (len(scene.series) > 1):
-        item, item_look = scene.series[index], scene.get_look(index, theme)
-        marker = get_marker(replace(item_look, shape=()) if is_dense else item_look, FILLED, theme)
+        item, item_style = scene.series[index], scene.get_series_style(index, theme)
+        marker = get_marker(
+            replace(item_style, shape=()) if is_dense else item_style, FILLED, theme
+        )
         equation = (
             has_equations
             and len(listed) <= _MAX_EQUATIONS
-            and format_series_equation(item, figure.uses_symbols)
+            and format_series_equation(item, uses_symbols=figure.uses_symbols)
         )
         rows.append(
             BoxRow(
                 f"{item.name}: {equation}" if equation else item.name,
                 marker,
-                (item_look.line_colour, item_look.line_width * 0.8, item_look.dashes),
+                (item_style.line_colour, item_style.line_width * 0.8, item_style.dashes),
             )
         )
     if len(visible) > len(listed):
@@ -119,37 +123,37 @@ def list_legend_rows(
                 Marker(3, theme.receded, theme.receded),
             )
         )
-    statistics = snapshot.statistics
+    statistics = scene.analysis.statistics
     if statistics is not None and statistics.added_by_mouse + statistics.moved_by_mouse:
-        rows.append(BoxRow(tr("added or moved by mouse"), get_marker(look, MOUSE, theme)))
+        rows.append(BoxRow(tr("added or moved by mouse"), get_marker(series_style, MOUSE, theme)))
     if figure.shows_means and scene.model.replicates:
-        rows.append(BoxRow(tr("mean ± SD"), get_marker(look, FILLED, theme)))
+        rows.append(BoxRow(tr("mean ± SD"), get_marker(series_style, FILLED, theme)))
     if (agreement := scene.agreement) is not None:
         limits = format_interval(agreement.limits, agreement.sd)
         rows.append(
             BoxRow(
                 tr("bias {bias}", bias=format_significant(agreement.bias, 3)),
-                line=(look.line_colour, look.line_width, ()),
+                line=(series_style.line_colour, series_style.line_width, ()),
             )
         )
         rows.append(
             BoxRow(
                 tr("limits of agreement {limits}", limits=limits),
-                line=(look.line_colour, 1.2, DASHED),
+                line=(series_style.line_colour, 1.2, DASHED),
             )
         )
     if scene.fit is None or scene.shows_differences:
         return rows
-    if scene.document.queries.agreement and scene.is_direct:
+    if scene.analysis.queries.agreement and scene.is_direct:
         rows.append(BoxRow(tr("identity"), line=(theme.muted, 1.2, DOTTED)))
     if scene.fit.least_squares is not None and scene.is_direct:
-        rows.append(BoxRow(tr("least squares"), line=(look.line_colour, 1, DASHED)))
-    if scene.document.queries.extreme_lines and has_error_bars(
-        figure, scene.document.table.columns, scene.model
+        rows.append(BoxRow(tr("least squares"), line=(series_style.line_colour, 1, DASHED)))
+    if scene.analysis.queries.extreme_lines and has_error_bars(
+        figure, scene.table.columns, scene.model
     ):
         rows.append(BoxRow(tr("max/min slope"), line=(theme.text, 1, DASH_DOT)))
     if is_complete:
-        colour = theme.muted if len(listed) > 1 else look.line_colour
+        colour = theme.muted if len(listed) > 1 else series_style.line_colour
         levels = _describe_levels(scene, listed)
         has_bands = scene.predictor_index is not None and (
             scene.fit.curve.error_scale is not None or scene.fit.rank_band is not None
@@ -171,7 +175,7 @@ def list_legend_rows(
                 for level, names in levels
             )
         if statistics and statistics.statuses.total() > statistics.n + statistics.unusable_count:
-            rows.append(BoxRow(tr("not in the fit"), get_marker(look, HOLLOW, theme)))
+            rows.append(BoxRow(tr("not in the fit"), get_marker(series_style, HOLLOW, theme)))
     return rows
 
 
@@ -192,7 +196,9 @@ def list_equation_rows(scene: Scene) -> list[BoxRow]:
     """Return the equation and R² of a figure with one series."""
     if len(scene.series) != 1 or scene.fit is None or scene.shows_differences:
         return []
-    equation = format_series_equation(scene.series[0], scene.document.figure.uses_symbols)
+    equation = format_series_equation(
+        scene.series[0], uses_symbols=scene.document.figure.uses_symbols
+    )
     r_squared = [f"R² = {format_r_squared(scene.fit.r_squared)}"] * (
         scene.fit.r_squared is not None
     )

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from regress_gui.core.data.arrays import NO_ROWS, FloatArray, Mask, RowIndices
 from regress_gui.core.data.diff import TableDiff
 from regress_gui.core.data.progress import Progress, ignore_progress
-from regress_gui.present.plot.looks import MAX_DISTINCT_SERIES
 from regress_gui.present.plot.projection import FILLED, HOLLOW, MOUSE, Points, Projection
+from regress_gui.present.plot.series_styles import MAX_DISTINCT_SERIES
 from regress_gui.present.plot.shading import Pixels, Shader
 from regress_gui.present.plot.theme import Theme
 from regress_gui.present.plot.viewport import Viewport
@@ -145,7 +145,7 @@ class PointLayer:
         max_markers: int = MAX_MARKERS,
     ) -> None:
         self.projection, self.viewport, self.theme = projection, viewport, theme
-        self.table = projection.scene.document.table
+        self.table = projection.scene.table
         self.rasters: dict[int, Raster] = {}
         self.needs_rebuilding = False  # still correct, but slow to draw or incomplete for hit tests
         marker_parts: dict[int, list[Points]] = {FILLED: [], HOLLOW: [], MOUSE: []}

@@ -5,7 +5,7 @@ import re
 from dataclasses import replace
 
 from regress_gui.core.data.table import Table
-from regress_gui.core.document.model import Transform
+from regress_gui.core.document.model import LINE, Transform
 from regress_gui.core.inference.segments import list_segments
 from regress_gui.core.regression.design import Design
 from regress_gui.core.regression.result import FitResult
@@ -17,7 +17,7 @@ _SCATTER_FRACTION = 0.05
 
 
 def format_equation(
-    fit: FitResult, design: Design, table: Table, uses_symbols: bool = False
+    fit: FitResult, design: Design, table: Table, *, uses_symbols: bool = False
 ) -> str:
     """Format as `y = 0.3885 x + 12.35`. With several x, or `uses_symbols`, use the column names."""
     model = design.model
@@ -26,9 +26,10 @@ def format_equation(
         left, variable = table.columns[model.y].quantity, table.columns[model.x[0]].quantity
         variable = f"({variable})" if re.search(r"[-+*/^ ]", variable) else variable
     if segments := list_segments(fit, design):
-        line_design = replace(design, model=replace(model, segmented=False))
+        line_design = replace(design, model=replace(model, shape=LINE))
         first, second = (
-            format_equation(line, line_design, table, uses_symbols) for line in segments
+            format_equation(line, line_design, table, uses_symbols=uses_symbols)
+            for line in segments
         )
         return tr(
             "{first} up to {variable} = {estimate}, then {second}",
@@ -43,7 +44,7 @@ def format_equation(
         symbols = list_predictor_symbols(design)
     else:
         x = f"ln {variable}" if model.transform.is_log_x else variable
-        symbols = [x + format_superscript(k) * (k > 1) for k in range(1, model.degree + 1)]
+        symbols = [x + format_superscript(k) if k > 1 else x for k in range(1, model.degree + 1)]
     terms = [
         f"{format_significant(value, digits)} {symbol}"
         for (value, digits), symbol in zip(slopes, symbols, strict=True)

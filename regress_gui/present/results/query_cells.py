@@ -47,7 +47,10 @@ def build_prediction_cells(design: Design, query_results: QueryResults) -> CellC
         ),
         _build_text_column(
             NOTE,
-            [_join_sentences(tr("Extrapolated.") * p.extrapolated, p.message) for p in results],
+            [
+                _join_sentences(tr("Extrapolated.") if p.extrapolated else "", p.message)
+                for p in results
+            ],
         ),
     ]
 
@@ -121,7 +124,9 @@ def build_derived_cells(design: Design, query_results: QueryResults) -> CellColu
         (q.formula, q.value, q.std_error, q.interval, q.message) for q in query_results.formulas
     ]
     if (x_intercept := query_results.x_intercept) is not None:
-        note = _join_sentences(tr("Extrapolated.") * x_intercept.out_of_range, x_intercept.message)
+        note = _join_sentences(
+            tr("Extrapolated.") if x_intercept.out_of_range else "", x_intercept.message
+        )
         rows.insert(
             0, (tr("x-intercept"), x_intercept.x, x_intercept.std_error, x_intercept.interval, note)
         )

@@ -84,7 +84,7 @@ def build_prediction_table(design: Design, query_results: QueryResults) -> Query
             format_column_estimate(result.y, result.std_error, y),
             format_column_interval(result.confidence, result.std_error, y),
             format_column_interval(result.prediction, None, y),
-            tr("extrapolated") * result.extrapolated,
+            tr("extrapolated") if result.extrapolated else "",
         ]
         for result in query_results.predictions
     ]
@@ -117,7 +117,11 @@ def build_prediction_statistics(design: Design, result: Prediction) -> list[Stat
         format_column_value(value, column, 7) for value, column in zip(result.x, xs, strict=True)
     )
     lines = [
-        ("x", x_text + tr(" (extrapolated)") * result.extrapolated, tr("The x to predict at.")),
+        (
+            "x",
+            x_text + (tr(" (extrapolated)") if result.extrapolated else ""),
+            tr("The x to predict at."),
+        ),
         ("y ± SE", format_column_estimate(result.y, result.std_error, y), FITTED_DESCRIPTION),
         (
             tr("{level} confidence", level=level),
@@ -147,10 +151,10 @@ def build_unknown_table(design: Design, query_results: QueryResults) -> QueryTab
     rows = [
         [
             result.name or str(number),
-            str(result.replicates) * replicated,
+            str(result.replicates) if replicated else "",
             "" if result.y is None else format_column_value(result.y, y, 7),
             "" if result.cv_percent is None else numbers.format_rounded(result.cv_percent, -1),
-            format_local_cell(result.dilution) * is_diluted,
+            format_local_cell(result.dilution) if is_diluted else "",
             *_format_inverse(result.undiluted, x),
             describe_sample_flags(result),
         ]
@@ -189,9 +193,9 @@ def format_reading_heading(design: Design, results: Sequence[InversePrediction])
 
 def describe_sample_flags(result: InversePrediction) -> str:
     flags = [
-        tr("out of range") * result.out_of_range,
-        tr("below LOD") if result.below_lod else tr("below LOQ") * bool(result.below_loq),
-        tr("readings disagree") * result.replicates_disagree,
+        tr("out of range") if result.out_of_range else "",
+        tr("below LOD") if result.below_lod else tr("below LOQ") if result.below_loq else "",
+        tr("readings disagree") if result.replicates_disagree else "",
     ]
     return ", ".join(filter(None, flags))
 
@@ -212,9 +216,8 @@ def build_standard_table(design: Design, query_results: QueryResults) -> QueryTa
         ]
         for result in query_results.standards
     ]
-    notes = (tr("At most {max_standards} are listed.", max_standards=MAX_STANDARDS),) * (
-        len(rows) == MAX_STANDARDS
-    )
+    note = tr("At most {max_standards} are listed.", max_standards=MAX_STANDARDS)
+    notes = (note,) if len(rows) == MAX_STANDARDS else ()
     text_table = TextTable.from_rows(
         [tr("Row"), x.name, y.name, tr("Found"), tr("Error (%)")], rows
     )
@@ -257,7 +260,8 @@ def build_limit_table(design: Design, query_results: QueryResults) -> QueryTable
                 k=K,
             )
         )
-    notes += [tr("For LOD and LOQ, s is the {s_name}.", s_name=result.s_name)] * bool(result.s_name)
+    if result.s_name:
+        notes.append(tr("For LOD and LOQ, s is the {s_name}.", s_name=result.s_name))
     header = [tr("Limit"), tr("Value"), NOTE]
     text_table = TextTable.from_rows(header, rows)
     return QueryTable(tr("Limits"), text_table, tuple(filter(None, notes)), header[1])
@@ -298,9 +302,15 @@ def build_derived_table(design: Design, query_results: QueryResults) -> QueryTab
     if (x_intercept := query_results.x_intercept) is not None:
         x = design.columns[design.model.x[0]]
         value, interval = _format_inverse(x_intercept, x)
-        value = format_with_unit(value, x.unit * (x_intercept.x is not None and not x.is_time))
+        if x_intercept.x is not None and not x.is_time:
+            value = format_with_unit(value, x.unit)
         rows.append(
-            [tr("x-intercept"), value, interval, tr("extrapolated") * x_intercept.out_of_range]
+            [
+                tr("x-intercept"),
+                value,
+                interval,
+                tr("extrapolated") if x_intercept.out_of_range else "",
+            ]
         )
         messages.append((tr("x-intercept"), x_intercept.message))
     for result in query_results.formulas:
@@ -436,7 +446,7 @@ def group_messages(labelled: Iterable[tuple[str, str]]) -> tuple[str, ...]:
     return tuple(
         message
         if len(labels_by_message) == 1
-        else f"{'; '.join(labels[:5])}{'…' * (len(labels) > 5)}: {message}"
+        else f"{'; '.join(labels[:5])}{'…' if len(labels) > 5 else ''}: {message}"
         for message, labels in labels_by_message.items()
         if message
     )

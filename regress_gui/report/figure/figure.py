@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from regress_gui.core.analysis.series import list_series
+from regress_gui.core.analysis.fit_analysis import FitAnalysis
 from regress_gui.core.analysis.snapshot import Snapshot
 from regress_gui.core.data.progress import Progress, ignore_progress, scale_progress
 from regress_gui.core.document.figure import EquationPlacement, FigureStyle
@@ -21,8 +21,8 @@ from regress_gui.present.plot.annotations import (
     list_legend_rows,
 )
 from regress_gui.present.plot.axes import Axis, Range
-from regress_gui.present.plot.backdrop import BackdropProjection
 from regress_gui.present.plot.display import FONT_UNITS, Item
+from regress_gui.present.plot.inactive_series import InactiveSeriesProjection
 from regress_gui.present.plot.layers import (
     build_fit_layers,
     build_point_labels,
@@ -67,7 +67,7 @@ def render_figure_svg(
     has_complete_legend: bool = False,
 ) -> str:
     """Render `snapshot`, which must have a fit, and any max/min slope lines in `query_results`."""
-    scene = Scene.for_display(snapshot, settings.active_group)
+    scene = Scene.for_display(snapshot, settings.active_series)
     figure = scene.document.figure
     theme = MONOCHROME if figure.style.is_monochrome else LIGHT
     placement = (
@@ -91,7 +91,11 @@ def render_figure_svg(
         *(compute_residual_range(p, scale_progress(progress, 0.15, 0.3)) for p in projections[1:]),
     ]
     heading, top = _render_heading(
-        scene, snapshot, placement is EquationPlacement.ABOVE, width, theme
+        scene,
+        snapshot.get_analysis(settings.active_series),
+        placement is EquationPlacement.ABOVE,
+        width,
+        theme,
     )
     axes = [
         (p.x_axis, p.y_axis, x_range, bounds)
@@ -112,20 +116,21 @@ def render_figure_svg(
             scale_progress(progress, 0.3 + 0.35 * index, 0.65 + 0.35 * index),
         )
 
-    layer, backdrop = build_layer(projections[0], 0), BackdropProjection.from_main(projections[0])
+    layer, inactive = (
+        build_layer(projections[0], 0),
+        InactiveSeriesProjection.from_main(projections[0]),
+    )
     layers = build_fit_layers(
         projections[0],
         layer,
-        build_layer(backdrop, 0) if backdrop else None,
+        build_layer(inactive, 0) if inactive else None,
         x_range,
         theme,
         _list_extreme_curves(query_results),
     )
     is_inside, viewport = placement is EquationPlacement.INSIDE, panels[0].create_viewport()
     legend = (
-        list_legend_rows(
-            scene, snapshot, theme, FILLED in layer.rasters, is_inside, has_complete_legend
-        )
+        list_legend_rows(scene, theme, FILLED in layer.rasters, is_inside, has_complete_legend)
         * figure.shows_legend
     )
     legend = legend[
@@ -134,7 +139,7 @@ def render_figure_svg(
     legend += [
         BoxRow(
             tr("not in the fit, some off the scale"),
-            get_marker(projections[0].get_look(0, theme), HOLLOW, theme),
+            get_marker(projections[0].get_series_style(0, theme), HOLLOW, theme),
         )
     ] * is_clipped
     boxes = build_boxes(
@@ -154,7 +159,7 @@ def render_figure_svg(
         ),
     ]
     elements = [*heading, *render_panels(panels, contents, figure.style, theme)]
-    return build_page(elements, settings, (width, height), describe_figure(snapshot), figure.style)
+    return build_page(elements, settings, (width, height), describe_figure(scene), figure.style)
 
 
 def render_small_multiples_svg(
@@ -172,9 +177,9 @@ def render_small_multiples_svg(
     )
 
 
-def describe_figure(snapshot: Snapshot) -> str:
+def describe_figure(scene: Scene) -> str:
     """Return the alternative text of the figure, for screen readers."""
-    projection = build_main_projection(Scene.for_display(snapshot))
+    projection = build_main_projection(scene)
     return join_scripts(
         tr(
             "{y_label} vs. {x_label}, with the fit",
@@ -257,27 +262,37 @@ def _list_extreme_curves(query_results: QueryResults) -> list[Curve]:
 
 
 def _render_heading(
-    scene: Scene, snapshot: Snapshot, has_equation: bool, width: float, theme: Theme
+    scene: Scene, analysis: FitAnalysis, has_equation: bool, width: float, theme: Theme
 ) -> tuple[list[str], float]:
     """Return the SVG elements of the title and equation, and their total height."""
     figure, rows = scene.document.figure, list[tuple[str, float, str]]()
-    if has_equation and len(series := list_series(snapshot)) == 1:
+    if has_equation and len(analysis.document.fits) == 1 and len(analysis.group_names) < 2:
         statistics = (
             f"{item.name} = {item.value}".replace(" ", _NO_BREAK_SPACE)
-            for item in build_headline(snapshot)
+            for item in build_headline(analysis)
         )
         rows += [
-            (format_series_equation(series[0], figure.uses_symbols), 14.0, theme.text),
+            (
+                format_series_equation(
+                    Scene.from_analysis(analysis).series[0], uses_symbols=figure.uses_symbols
+                ),
+                14.0,
+                theme.text,
+            ),
             (", ".join(statistics), 11.0, theme.muted),
         ]
     elif has_equation and len(scene.series) <= _MAX_HEADING_EQUATIONS:
         rows += [
-            (f"{item.name}: {format_series_equation(item, figure.uses_symbols)}", 12.0, theme.text)
+            (
+                f"{item.name}: {format_series_equation(item, uses_symbols=figure.uses_symbols)}",
+                12.0,
+                theme.text,
+            )
             for item in scene.series
             if item.fit and not item.style.is_hidden
         ]
-    if has_equation and snapshot.design:
-        rows.append(("; ".join(describe_time_origins(snapshot.design)), 11.0, theme.muted))
+    if has_equation and analysis.design:
+        rows.append(("; ".join(describe_time_origins(analysis.design)), 11.0, theme.muted))
     elements, top = [], 2.0
     for line in wrap_title(figure.title, width - 8, 15.0, 3) if figure.title else ():
         top += 19.5

@@ -9,7 +9,11 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen, QTransform
 
-from regress_gui.core.document.digitizing import round_to_resolution, set_calibration
+from regress_gui.core.document.digitizing import (
+    get_picture_columns,
+    round_to_resolution,
+    set_calibration,
+)
 from regress_gui.core.document.picture import MARK_COUNT, Picture, Pixel
 from regress_gui.files.images import decode_image
 from regress_gui.i18n.messages import tr
@@ -40,10 +44,10 @@ class PictureOverlay(Overlay):
     def picture(self) -> Picture | None:
         """The document's picture, if the plot has its axes."""
         document, canvas = self._workspace.document, self._canvas
-        picture, model = document.picture, document.model
+        picture, model = document.picture, self._workspace.model
         if (
             picture is None
-            or (model.x, model.y) != ((0,), 1)
+            or (*model.x, model.y) != get_picture_columns(document)
             or not self._workspace.scene.is_direct
         ):
             return None
@@ -198,7 +202,7 @@ class _MarkDrag(Drag):
         self._position = to
         self._overlay.set_mouse(to)
 
-    def finish(self) -> None:
+    def commit_drag(self) -> None:
         self._on_released(self._position)
 
     def draw(self, plot_painter: PlotPainter) -> None:

@@ -45,7 +45,7 @@ class FileOpenFilter(QObject):
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if isinstance(event, QFileOpenEvent) and event.file():
-            self._window.file_controller.open_file(Path(event.file()))
+            self._window.opener.open_file(Path(event.file()))
             return True
         return False
 
@@ -55,7 +55,7 @@ def open_initial_document(window: MainWindow, file: Path | None) -> None:
     if is_macos() and (app := QCoreApplication.instance()) is not None:
         app.installEventFilter(FileOpenFilter(window))
     if file is not None:
-        window.file_controller.open_file(file)
+        window.opener.open_file(file)
     window.autosave.check_for_recovery(immediately=file is None)
 
     def preload_modules() -> None:
@@ -74,7 +74,7 @@ def _resolve_lazy_imports() -> None:
 
     Modules with labels must not be first imported by an export, which may use another language.
     """
-    run_checks(analyze_document(read_table(_SAMPLE_CSV).document))
+    run_checks(analyze_document(read_table(_SAMPLE_CSV).document).get_analysis())
     for name in ("regress_gui.core", "regress_gui.files", "regress_gui.present"):
         for module in walk_packages(import_module(name).__path__, f"{name}."):
             import_module(module.name)
