@@ -1,12 +1,13 @@
 """A small seeded run of `tests.benchmarks.error_rates`."""
 
+from functools import partialmethod
+
 import numpy as np
 import pytest
 
-import regress_gui
 from tests.benchmarks import faults
 from tests.benchmarks.error_rates import MAX_RATE, run_trials
-from tests.benchmarks.experiments import EXPERIMENTS
+from tests.benchmarks.experiments import EXPERIMENTS, Trial
 
 TRIAL_COUNT = 10
 
@@ -25,7 +26,6 @@ def test_tests_and_intervals_hold_their_level(experiment):
 
 
 def test_simulation_detects_classical_errors_under_autocorrelation(monkeypatch):
-
-    monkeypatch.setitem(regress_gui.fit.__kwdefaults__, "covariance", "classical")
-    outcomes = run_trials(EXPERIMENTS[0], faults.PERSISTENT, TRIAL_COUNT)
+    monkeypatch.setattr(Trial, "fit_rows", partialmethod(Trial.fit_rows, covariance="classical"))
+    outcomes = run_trials(EXPERIMENTS[0], faults.PERSISTENT, 2 * TRIAL_COUNT)
     assert outcomes["Slope, intercept"].exceeds_limit()

@@ -78,10 +78,10 @@ class Subsample:
 
     @cached_property
     def resolution(self) -> float:
-        """The largest power of ten, up to 1, of which all steps in y are multiples; else 0."""
-        steps = np.diff(self.observations.y[:_RESOLUTION_ROWS])
+        """The largest power of ten, up to 1, of which all readings are multiples; else 0."""
+        readings = self.observations.add_blanks(self.observations.y)[:_RESOLUTION_ROWS]
         for decimals in range(_MAX_DECIMALS + 1):
-            scaled = steps * 10.0**decimals
+            scaled = readings * 10.0**decimals
             if np.abs(scaled - np.rint(scaled)).max() < 1e-6 * min(np.abs(scaled).max(), 1):
                 return 10.0**-decimals
         return 0.0

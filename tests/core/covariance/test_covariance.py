@@ -92,7 +92,7 @@ def test_derived_results_use_the_robust_covariance(random):
 
 @pytest.mark.parametrize("order", ORDERS)
 def test_clean_data_stay_classical(order, random):
-    x, types = np.linspace(0, 1, 100).repeat(2), []
+    x, types = np.linspace(0, 1, 200), []
     for _ in range(100):
         y = 2 * x + random.normal(size=200)
         rows = ORDERS[order](random, x, y)

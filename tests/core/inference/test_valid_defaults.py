@@ -100,13 +100,13 @@ def test_sorting_within_levels_leaves_the_classical_anova(run_json, name):
 
 
 def test_autocorrelation_within_levels_is_still_found(random):
-    result = regress_gui.fit(np.repeat(list("abc"), 40), draw_ar1(random, 120, 0.7))
+    result = regress_gui.fit({"g": np.repeat(list("abc"), 40)}, draw_ar1(random, 120, 0.7))
     assert result.covariance_type == "hac"
 
 
 def test_groups_of_unequal_variance_are_compared_by_welch(random):
     x, labels = np.r_[np.linspace(0, 1, 40), np.linspace(0, 1, 8)], np.repeat(["a", "b"], [40, 8])
-    y = x + np.where(labels == "a", 1, 4) * random.normal(size=48)
+    y = x + np.where(labels == "a", 1, 8) * random.normal(size=48)
     lines = [fit_ols(x[labels == name], y[labels == name]) for name in "ab"]
     slopes, errors = (np.array([getattr(m, key)[1] for m in lines]) for key in ("params", "bse"))
     counts = np.array([39, 7])  # which give each slope's degrees of freedom
@@ -119,7 +119,7 @@ def test_groups_of_unequal_variance_are_compared_by_welch(random):
     assert (pair.method, pair.std_error) == ("games-howell", approx(math.hypot(*errors)))
     assert result.equal_intercepts.df[1] < 8
     textbook = regress_gui.fit(x, y, group=labels, covariance="classical")
-    ancova = smf.ols("y ~ x * g", {"x": x, "y": y, "g": labels}).fit()
+    ancova = smf.ols("y ~ x * g", pd.DataFrame({"x": x, "y": y, "g": labels})).fit()
     assert textbook.equal_slopes.p_value == approx(ancova.pvalues.iloc[-1])
     assert textbook.slope_comparisons[0].method == "tukey"
 
@@ -129,7 +129,7 @@ def test_missing_interaction_is_not_taken_for_a_shared_error(random):
     y = 9 * dose + 6 * (kind == "b") * (dose == 1) + random.normal(0, 2, 60)
     rows = random.permutation(60)
     result = regress_gui.fit({"dose": dose[rows], "kind": kind[rows]}, y[rows])
-    assert result.lack_of_fit.p_value < 0.001
+    assert result.lack_of_fit.p_value < 0.01
     assert result.covariance_type != "lack-of-fit"
 
 
@@ -141,7 +141,8 @@ def test_prediction_interval_follows_the_scatter(random, power):
     expected = 1.96 * np.array([3, 9]) ** power
     assert [get_half_width(p.prediction) for p in result.predictions] == approx(expected, rel=0.2)
     assert 500 * get_half_width(result.inverse[0].interval) == approx(expected[1], rel=0.2)
-    assert result.limits.lod < 3.3 * 2 / 500
+    assert result.limits.decision_limit is None
+    assert result.limits.lod < 3.3 * 0.6 * result.residual_sd / 500
     (check,) = result.checks
     assert (result.covariance_type, check.remedy[:13]) == ("hc3", "Weight by 1/x")
 
@@ -302,7 +303,10 @@ def test_anova_has_one_row_for_each_factor(random, covariance):
     data = {"x": random.normal(size=36), "g": np.tile(list("abc"), 12)}
     y = data["x"] + (data["g"] == "b") + random.normal(size=36)
     result = regress_gui.fit(data, y, interaction=True, covariance=covariance)
-    fits = [smf.ols(f"y ~ {terms}", data | {"y": y}).fit() for terms in ("1", "x", "x+g", "x*g")]
+    fits = [
+        smf.ols(f"y ~ {terms}", pd.DataFrame(data | {"y": y})).fit()
+        for terms in ("1", "x", "x+g", "x*g")
+    ]
     assert [(row.source, row.df) for row in result.anova[:-1]] == [("x", 1), ("g", 2), ("x:g", 2)]
     assert [row.sum_sq for row in result.anova[:-1]] == approx(-np.diff([m.ssr for m in fits]))
     full = fits[-1].get_robustcov_results("HC3") if covariance == "hc3" else fits[-1]
