@@ -30,6 +30,7 @@ from regress_gui.present.formatting.numbers import (
     format_with_error,
 )
 from regress_gui.present.results.covariance import describe_covariance, format_test_name
+from regress_gui.present.results.query_tables import group_messages
 from regress_gui.present.results.tables import (
     Heading,
     TextTable,
@@ -200,11 +201,14 @@ def _build_slope_table(series: Sequence[Series], progress: Progress) -> Comparis
 
 
 def _append_error_note(note: str, series: Sequence[Series]) -> str:
-    """Add a sentence for each kind of errors among `series` that is not classical."""
-    clauses = dict.fromkeys(
-        describe_covariance(item.design, item.fit) for item in series if item.fit and item.design
-    )
-    return " ".join([note, *(f"{clause}." for clause in clauses if clause)])
+    """Add a sentence for each kind of errors that is not classical, with the series that have it."""
+    clauses = [
+        (item.name, describe_covariance(item.design, item.fit))
+        for item in series
+        if item.fit and item.design
+    ]
+    sentences = group_messages((name, clause and f"{clause}.") for name, clause in clauses)
+    return " ".join([note, *sentences])
 
 
 def _create_estimate_cell(value: float | None, std_error: float | None) -> ValueCell:

@@ -140,10 +140,8 @@ def list_remarks(design: Design, fit: FitResult) -> list[str]:
     covariance = describe_covariance(design, fit)
     remarks = [f"{covariance}{_format_classical_estimate(design, fit)}."] if covariance else []
     is_textbook = design.model.covariance is CovarianceType.CLASSICAL
-    if fit.slope_change_p_value is not None and not is_textbook:
-        remarks.append(
-            tr("The breakpoint's interval is from the profile likelihood, not from its ±.")
-        )
+    if fit.slope_change_p_value is not None and not (is_textbook or "segments" in fit.undefined):
+        remarks.append(tr("The breakpoint has a profile-likelihood interval."))
     return [
         *remarks,
         *map(describe_dependence, fit.dropped),
