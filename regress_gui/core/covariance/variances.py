@@ -10,6 +10,8 @@ from regress_gui.core.regression.resolved_model import ResolvedModel
 from regress_gui.core.regression.result import FitResult
 
 _ALPHA = 0.01
+# Beside much larger groups, a difference that is easily missed already misleads a pooled test.
+_UNBALANCED_ALPHA, _UNBALANCED_RATIO = 0.2, 3
 
 
 def can_pool_scatter(fits: Collection[FitResult], model: ResolvedModel) -> bool:
@@ -29,4 +31,6 @@ def _have_unequal_variances(fits: Collection[FitResult]) -> bool:
     pooled_sd = math.hypot(*(sd * math.sqrt(df / total_df) for sd, df in samples))
     statistic = 2 * sum(df * (math.log(pooled_sd) - math.log(sd)) for sd, df in samples)
     correction = 1 + (sum(1 / df for _, df in samples) - 1 / total_df) / (3 * len(samples) - 3)
-    return compute_chi_square_p_value(statistic / correction, len(samples) - 1) < _ALPHA
+    dfs = [df for _, df in samples]
+    alpha = _UNBALANCED_ALPHA if max(dfs) > _UNBALANCED_RATIO * min(dfs) else _ALPHA
+    return compute_chi_square_p_value(statistic / correction, len(samples) - 1) < alpha

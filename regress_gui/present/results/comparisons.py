@@ -201,7 +201,7 @@ def _build_slope_table(series: Sequence[Series], progress: Progress) -> Comparis
 
 
 def _append_error_note(note: str, series: Sequence[Series]) -> str:
-    """Add a sentence for each kind of errors that is not classical, with the series that have it."""
+    """Add a sentence for each kind of errors but the classical, with the series that have it."""
     clauses = [
         (item.name, describe_covariance(item.design, item.fit))
         for item in series
