@@ -99,7 +99,7 @@ def _fit_inliers(
             Observations.concatenate(observations),
             np.concatenate(is_consecutive),
             fit,
-            fit_intercept,
+            fit_intercept=fit_intercept,
         )
         inlier_fits[name] = fit_without_outliers(
             sample, ~find_high_leverage(sample, fit), fit.n, alpha
@@ -117,7 +117,7 @@ def _fit_inliers(
         ):
             if name in candidates and len(
                 indices := find_outlier_candidates(
-                    used, fits[name], inlier_fits[name], alpha, has_leverage[name]
+                    used, fits[name], inlier_fits[name], alpha, may_have_leverage=has_leverage[name]
                 )
             ):
                 candidates[name].append(used.take_rows(indices))
@@ -142,7 +142,9 @@ def _add_outlier_candidates(
         np.concatenate([sample.is_consecutive, all_false]),
     )
     return SubsampleFit.from_sample(
-        Subsample.from_observations(observations, is_consecutive, fit, sample.fit_intercept),
+        Subsample.from_observations(
+            observations, is_consecutive, fit, fit_intercept=sample.fit_intercept
+        ),
         np.concatenate([subsample_fit.included, all_false]),
     )
 

@@ -47,13 +47,8 @@ def detect_curvature(subsample_fit: SubsampleFit, alpha: float) -> Curvature | N
     """
     if not subsample_fit.sd or subsample_fit.df < 2:
         return None
-    sample = subsample_fit.sample
     terms = _build_candidate_terms(subsample_fit)
-    orthogonal_terms = np.where(subsample_fit.included, np.array(terms) * sample.sqrt_weights, 0.0)
-    orthogonal_terms /= np.abs(orthogonal_terms).max(axis=1, keepdims=True)
-    orthogonal_terms[~np.isfinite(orthogonal_terms).all(axis=1)] = 0.0
-    basis = np.where(subsample_fit.included, subsample_fit.basis, 0.0)
-    orthogonal_terms -= orthogonal_terms @ basis.T @ basis
+    orthogonal_terms = _orthogonalize_terms(terms, subsample_fit)
     squared_norms = np.einsum("ij,ij->i", orthogonal_terms, orthogonal_terms)
     products = orthogonal_terms @ subsample_fit.included_residuals
     fractions = np.where(squared_norms > 1e-16, products**2 / squared_norms / subsample_fit.df, 0.0)
@@ -80,7 +75,9 @@ def detect_curvature(subsample_fit: SubsampleFit, alpha: float) -> Curvature | N
             compute_lag_one_correlation(component, subsample_fit),
         )
         # Each fitted smooth term biases r downward by about (1 + r)/n.
-        r += (smoothness * (len(basis) + len(terms)) * (1 + r) + 2 * r) / subsample_fit.df
+        r += (
+            smoothness * (len(subsample_fit.basis) + len(terms)) * (1 + r) + 2 * r
+        ) / subsample_fit.df
         f /= compute_variance_inflation(r * smoothness)
         if r * smoothness * math.sqrt(subsample_fit.df) > 2.5:
             alpha /= 20  # the autocorrelation is significant, and r is only an estimate
@@ -91,6 +88,17 @@ def detect_curvature(subsample_fit: SubsampleFit, alpha: float) -> Curvature | N
         (orthogonal_terms[best_index] * remaining_residuals) ** 2
     )
     return Curvature(terms, best_index, component, is_unambiguous or bool(is_robust))
+
+
+def _orthogonalize_terms(terms: list[FloatArray], subsample_fit: SubsampleFit) -> FloatArray:
+    """Return the part of each weighted term that the fit does not explain, in its included rows."""
+    sample = subsample_fit.sample
+    orthogonal_terms = np.where(subsample_fit.included, np.array(terms) * sample.sqrt_weights, 0.0)
+    orthogonal_terms /= np.abs(orthogonal_terms).max(axis=1, keepdims=True)
+    orthogonal_terms[~np.isfinite(orthogonal_terms).all(axis=1)] = 0.0
+    basis = np.where(subsample_fit.included, subsample_fit.basis, 0.0)
+    orthogonal_terms -= orthogonal_terms @ basis.T @ basis
+    return orthogonal_terms
 
 
 def build_curvature_check(

@@ -72,6 +72,5 @@ def _measure_explained_fraction(
         fraction > 0 and sum_tt.sum() > 0.1 * (weights @ (t - np.average(t, weights=weights)) ** 2)
     ):
         return 0.0
-    return fraction * (
-        compute_f_p_value(fraction / extra_df / ((1 - fraction) / df), extra_df, df) < _ALPHA
-    )
+    p_value = compute_f_p_value(fraction / extra_df / ((1 - fraction) / df), extra_df, df)
+    return fraction if p_value < _ALPHA else 0.0

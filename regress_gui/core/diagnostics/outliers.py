@@ -103,6 +103,7 @@ def find_outlier_candidates(
     fit: FitResult,
     inlier_fit: SubsampleFit,
     alpha: float,
+    *,
     may_have_leverage: bool,
 ) -> RowIndices:
     """Return indices with leverage ≥ 0.5, or an `inlier_fit` residual significant at `alpha`."""

@@ -43,7 +43,7 @@ class Subsample:
 
     @staticmethod
     def from_observations(
-        observations: Observations, is_consecutive: Mask, fit: FitResult, fit_intercept: bool
+        observations: Observations, is_consecutive: Mask, fit: FitResult, *, fit_intercept: bool
     ) -> Subsample:
         basis_curve = fit.curve
         if (
@@ -63,15 +63,13 @@ class Subsample:
             strict=True,
         ):
             magnitudes += np.abs(u * (slope / scale))
+        terms = basis_curve.compute_terms(observations.u)
         return Subsample(
             observations,
             is_consecutive,
             basis_curve,
             fit_intercept,
-            np.array(
-                [np.ones(len(observations))] * fit_intercept
-                + basis_curve.compute_terms(observations.u)
-            ),
+            np.array([np.ones(len(observations)), *terms] if fit_intercept else terms),
             observations.v - basis_curve.offset,
             np.sqrt(compute_weights(observations, fit)),
             compute_leverage(observations, fit),
@@ -80,10 +78,10 @@ class Subsample:
 
     @cached_property
     def resolution(self) -> float:
-        """The largest power of ten, up to 1, of which all steps in y are multiples; else 0."""
-        steps = np.diff(self.observations.y[:_RESOLUTION_ROWS])
+        """The largest power of ten, up to 1, of which all readings are multiples; else 0."""
+        readings = self.observations.add_blanks(self.observations.y)[:_RESOLUTION_ROWS]
         for decimals in range(_MAX_DECIMALS + 1):
-            scaled = steps * 10.0**decimals
+            scaled = readings * 10.0**decimals
             if np.abs(scaled - np.rint(scaled)).max() < 1e-6 * min(np.abs(scaled).max(), 1):
                 return 10.0**-decimals
         return 0.0
@@ -139,7 +137,7 @@ class SubsampleFit:
     @cached_property
     def curve(self) -> Curve:
         """This fit as a curve, if no terms were added to its sample."""
-        constant = [0.0] * (not self.sample.fit_intercept)
+        constant = [] if self.sample.fit_intercept else [0.0]
         return replace(
             self.sample.basis_curve, coefficients=np.array([*constant, *self.coefficients])
         )

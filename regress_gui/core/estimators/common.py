@@ -30,7 +30,7 @@ def compute_median(values: FloatArray) -> float:
 
 
 def compute_errors(
-    curve: Curve, design: Design, has_intercept: bool
+    curve: Curve, design: Design, *, has_intercept: bool
 ) -> tuple[Sequence[float | None], tuple[tuple[float, ...], ...] | None]:
     """Return the standard errors and the covariance of the coefficients as reported."""
     jacobian = curve.compute_jacobian(design.origins, design.units)[int(not has_intercept) :]
@@ -60,7 +60,7 @@ def build_fit_result(
         raise Refusal(
             tr("The coefficients overflow the floating-point range. Use other units for x or y.")
         )
-    std_errors, covariance = compute_errors(curve, design, initial_fit.has_intercept)
+    std_errors, covariance = compute_errors(curve, design, has_intercept=initial_fit.has_intercept)
     coefficients = (
         Coefficient.from_estimate(initial.term, estimate, std_error, curve.df, initial_fit.level)
         if initial.estimate is not None

@@ -1,6 +1,7 @@
 """Deming regression: errors in both x and y, with a known ratio of variances."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -32,7 +33,7 @@ def fit_deming(
     v = observations.v - curve.offset
     y_scale = float(np.abs(v).max())
     x, y = curve.compute_terms(observations.u)[0], v / y_scale
-    means = np.array([x.mean(), y.mean()]) * fit_intercept
+    means = np.array([x.mean(), y.mean()]) if fit_intercept else np.zeros(2)
     x, y = x - means[0], y - means[1]
     root_ratio = math.sqrt(design.model.ratio) * (curve.scales[0] / design.units[0] / y_scale)
     sums = np.array([[np.sum(x * x)], [np.sum(x * y)], [np.sum(y * y)]])
@@ -42,28 +43,18 @@ def fit_deming(
         raise Refusal(
             tr(
                 "x and y are uncorrelated, so Deming's line would be vertical or could "
-                "point any way. "
-                "Check the ratio, or use least squares."
+                "point any way. Check the ratio, or use least squares."
             )
         )
-
-    # The leave-one-out changes of the centred intercept and of the slope.
-    changes = np.empty((2, n))
-    for block_start in range(0, n, BLOCK_ROWS):
-        progress(block_start / n)
-        block_slice = slice(block_start, block_start + BLOCK_ROWS)
-        row_products = np.array(
-            [
-                x[block_slice] * x[block_slice],
-                x[block_slice] * y[block_slice],
-                y[block_slice] * y[block_slice],
-            ]
-        )
-        slopes = _compute_slopes(
-            sums - row_products * (n / (n - fit_intercept)), root_ratio, tolerance
-        )
-        shift = (slopes * x[block_slice] - y[block_slice]) * (fit_intercept / (n - 1))
-        changes[:, block_slice] = shift - (slopes - slope) * means[0], slopes - slope
+    changes = _leave_out_rows(
+        x,
+        y,
+        lambda removed: _compute_slopes(sums - removed, root_ratio, tolerance),
+        progress,
+        fit_intercept=fit_intercept,
+    )
+    changes[1] -= slope
+    changes[0] -= changes[1] * means[0]
     changes -= changes.mean(axis=1, keepdims=True)
     sd = math.sqrt(np.sum((y - slope * x) ** 2) / initial_fit.df_residual)
     has_errors = sd > 0 and np.isfinite(changes).all()
@@ -79,6 +70,29 @@ def fit_deming(
         "Uncertainties are undefined: there is a point without which the others give no line."
     )
     return build_fit_result(DEMING, curve, initial_fit, design, sd * y_scale, undefined_reason)
+
+
+def _leave_out_rows(
+    x: FloatArray,
+    y: FloatArray,
+    compute_slopes: Callable[[FloatArray], FloatArray],
+    progress: Progress,
+    *,
+    fit_intercept: bool,
+) -> FloatArray:
+    """Return the height at x = 0 and the slope without each row in turn.
+
+    `x` and `y` are centred, and `compute_slopes` takes what each row adds to the sums.
+    """
+    n, lines = len(x), np.zeros((2, len(x)))
+    for start in range(0, n, BLOCK_ROWS):
+        progress(start / n)
+        rows = slice(start, start + BLOCK_ROWS)
+        products = np.array([x[rows] * x[rows], x[rows] * y[rows], y[rows] * y[rows]])
+        lines[1, rows] = compute_slopes(products * (n / (n - 1)) if fit_intercept else products)
+        if fit_intercept:
+            lines[0, rows] = (lines[1, rows] * x[rows] - y[rows]) / (n - 1)
+    return lines
 
 
 def _factorize_covariance(changes: FloatArray) -> FloatArray:

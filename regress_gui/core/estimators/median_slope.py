@@ -56,10 +56,9 @@ def fit_theil_sen(
     ) / 18
     half_width = compute_t_critical(initial_fit.level, math.inf) * math.sqrt(max(variance, 0.0))
     bound_ranks = [round((pair_count - half_width) / 2) - 1, round((pair_count + half_width) / 2)]
-    has_interval = variance > 0 and bound_ranks[0] >= 0 and bound_ranks[1] < pair_count
-    slopes = rows.slopes.select_slopes(
-        [(pair_count - 1) // 2, pair_count // 2, *bound_ranks * has_interval]
-    )
+    if variance <= 0 or bound_ranks[0] < 0 or bound_ranks[1] >= pair_count:
+        bound_ranks = []
+    slopes = rows.slopes.select_slopes([(pair_count - 1) // 2, pair_count // 2, *bound_ranks])
     reason = tr("Theil-Sen gives no standard errors, only an interval for the slope")
     fit = rows.build_fit(THEIL_SEN, slopes, initial_fit, design, reason)
     return rows.remove_tied_intervals(fit, design, slopes[2:], half_width)
@@ -74,7 +73,28 @@ def fit_passing_bablok(
     """
     if initial_fit.is_exact:
         return relabel_exact_fit(PASSING_BABLOK, initial_fit)
-    rows, n = _PairedRows.from_observations(observations, design, progress), initial_fit.n
+    rows = _PairedRows.from_observations(observations, design, progress)
+    slopes, rank_width = _select_shifted_slopes(rows, initial_fit)
+    fit = rows.build_fit(
+        PASSING_BABLOK,
+        slopes,
+        initial_fit,
+        design,
+        tr("Passing-Bablok gives no standard errors, only intervals"),
+    )
+    if len(slopes) == 2:
+        return fit
+    low, high = sorted(
+        compute_median(rows.v - slope * (rows.u + (rows.start - design.origins[0])))
+        for slope in slopes[2:]
+    )
+    fit = replace(fit, coefficients=(replace(fit.constant, interval=(low, high)), fit.slopes[0]))
+    return rows.remove_tied_intervals(fit, design, slopes[2:], rank_width)
+
+
+def _select_shifted_slopes(rows: _PairedRows, initial_fit: FitResult) -> tuple[list[float], float]:
+    """Return the two middle slopes and any bounds, and the number of ranks between the bounds."""
+    n = initial_fit.n
     below, through = (
         rows.slopes.count_below(-1 + margin) for margin in (-1e-9, 1e-9)
     )  # decimals give −1 inexactly
@@ -105,21 +125,7 @@ def fit_passing_bablok(
     slopes = rows.slopes.select_slopes(
         ranks if outer_count > 0 and ranks[3] < rows.slopes.pair_count else ranks[:2]
     )
-    fit = rows.build_fit(
-        PASSING_BABLOK,
-        slopes,
-        initial_fit,
-        design,
-        tr("Passing-Bablok gives no standard errors, only intervals"),
-    )
-    if len(slopes) == 2:
-        return fit
-    low, high = sorted(
-        compute_median(rows.v - slope * (rows.u + (rows.start - design.origins[0])))
-        for slope in slopes[2:]
-    )
-    fit = replace(fit, coefficients=(replace(fit.constant, interval=(low, high)), fit.slopes[0]))
-    return rows.remove_tied_intervals(fit, design, slopes[2:], half_width)
+    return slopes, half_width
 
 
 @dataclass(frozen=True, eq=False)

@@ -87,19 +87,23 @@ def _validate_options(estimator: Estimator, model: ModelSpec) -> None:
                 remedy=remedy,
             )
         )
-    if not estimator.supports_weights and model.weighting is not Weighting.NONE:
-        raise Refusal(
-            tr(
-                "The {label} method takes no weights or uncertainties. Drop them, or "
-                "choose least squares.",
-                label=estimator.label,
-            )
-        )
     if not estimator.supports_fixed_point and model.fixed_point is not None:
         raise Refusal(
             tr(
                 "The {label} line cannot be forced through a point. Free the "
                 "intercept, or choose another method.",
+                label=estimator.label,
+            )
+        )
+    _validate_errors(estimator, model)
+
+
+def _validate_errors(estimator: Estimator, model: ModelSpec) -> None:
+    if not estimator.supports_weights and model.weighting is not Weighting.NONE:
+        raise Refusal(
+            tr(
+                "The {label} method takes no weights or uncertainties. Drop them, or "
+                "choose least squares.",
                 label=estimator.label,
             )
         )

@@ -16,6 +16,7 @@ from regress_gui.core.data.refusal import Refusal
 from regress_gui.core.data.sorting import compute_sort_order
 from regress_gui.core.estimators.common import build_fit_result
 from regress_gui.core.estimators.estimator import LEAST_SQUARES_ESTIMATOR
+from regress_gui.core.regression.curve import Curve
 from regress_gui.core.regression.design import Design
 from regress_gui.core.regression.distributions import compute_chi_square_p_value
 from regress_gui.core.regression.least_squares import LEAST_SQUARES
@@ -50,7 +51,7 @@ def fit_segmented(
     norm, df = math.hypot(*upper[3:, 4].tolist()) * unit, n - 4
     if not change[2]:
         raise Refusal(tr("The slope does not change, so there is no breakpoint."))
-    sd, sse = norm / math.sqrt(df) if df else None, norm * norm
+    sd = norm / math.sqrt(df) if df else None
     curve = replace(
         curve,
         coefficients=np.append(line.coefficients + change[:2], [change[2], 0.0]),
@@ -58,6 +59,17 @@ def fit_segmented(
         error_scale=1.0 if is_absolute else sd,
         df=math.inf if is_absolute else df,
     )
+    return _build_result(
+        curve, initial_fit, design, norm, math.hypot(*upper[2:, 4].tolist()) * unit
+    )
+
+
+def _build_result(
+    curve: Curve, initial_fit: FitResult, design: Design, norm: float, line_norm: float
+) -> FitResult:
+    """`norm` is the root of the sum of squares that `curve` leaves, and `line_norm` a line's."""
+    n, df, is_absolute = initial_fit.n, initial_fit.n - 4, design.model.weighting.is_absolute
+    sd, sse = norm / math.sqrt(df) if df else None, norm * norm
     terms = (
         *initial_fit.coefficients,
         Coefficient(SLOPE_CHANGE, 0.0),
@@ -69,7 +81,6 @@ def fit_segmented(
     fit = build_fit_result(
         LEAST_SQUARES, curve, replace(initial_fit, coefficients=terms), design, sd, reason
     )
-    line_norm = math.hypot(*upper[2:, 4].tolist()) * unit
     unexplained = (1 - (initial_fit.r_squared or 0.0)) * (norm / line_norm) ** 2
     return replace(
         fit,

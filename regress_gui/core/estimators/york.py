@@ -12,6 +12,7 @@ from regress_gui.core.data.progress import Progress
 from regress_gui.core.data.refusal import Refusal
 from regress_gui.core.estimators.common import build_fit_result
 from regress_gui.core.estimators.estimator import Estimator
+from regress_gui.core.regression.curve import Curve
 from regress_gui.core.regression.design import Design
 from regress_gui.core.regression.distributions import compute_chi_square_p_value
 from regress_gui.core.regression.observations import Observations
@@ -48,7 +49,9 @@ class _ScaledPoints:
         weights = 1 / (self.var_y + slope * (slope * self.var_x - 2 * self.cov_xy))
         intercepts = self.y - slope * self.x
         total = weights.sum(axis=-1, keepdims=True)
-        intercept = (weights * intercepts).sum(axis=-1, keepdims=True) / total * self.fit_intercept
+        intercept = (weights * intercepts).sum(axis=-1, keepdims=True) / total
+        if not self.fit_intercept:
+            intercept[:] = 0
         return weights, intercept, intercepts - intercept
 
     def compute_adjusted_x(
@@ -74,7 +77,7 @@ def fit_york(
     is searched, and the best minimum is bracketed.
     """
     assert observations.weights is not None
-    curve, df = initial_fit.curve, initial_fit.df_residual
+    curve = initial_fit.curve
     v, sigma_v = observations.v - curve.offset, observations.weights**-0.5
     y_scale = float(np.abs(v).mean() or sigma_v.mean())
     step_counter = count()
@@ -102,7 +105,7 @@ def fit_york(
         )
         weights, intercept, residuals = points.evaluate_slope(slope)
         adjusted = points.compute_adjusted_x(slope, weights, residuals)
-        mean_x = np.average(adjusted, weights=weights) * points.fit_intercept
+        mean_x = np.average(adjusted, weights=weights) if points.fit_intercept else 0.0
         sum_sq_x = np.sum(weights * (adjusted - mean_x) ** 2)
         root = np.array([[points.fit_intercept, 0], [-mean_x, 1]]) / np.sqrt(
             [[weights.sum()], [sum_sq_x]]
@@ -113,8 +116,15 @@ def fit_york(
         curve.coefficients if initial_fit.is_exact else np.append(intercept, slope) * y_scale
     )
     chi_square = 0.0 if initial_fit.is_exact else float(np.sum(weights * residuals**2))
-    sd = math.sqrt(chi_square / df) if df else None
     curve = replace(curve, coefficients=coefficients, root=root * y_scale)
+    return _build_result(curve, chi_square, initial_fit, design)
+
+
+def _build_result(
+    curve: Curve, chi_square: float, initial_fit: FitResult, design: Design
+) -> FitResult:
+    df = initial_fit.df_residual
+    sd = math.sqrt(chi_square / df) if df else None
     fit = build_fit_result(YORK, curve, initial_fit, design, sd)
     fit = replace(fit, sse=chi_square, chi_square=chi_square)
     if sd is None:

@@ -85,22 +85,7 @@ def find_extreme_lines(
         )
     slopes = _find_slope_range(boxes)
     if slopes is None:
-        residuals = np.abs(fit.curve.compute_residuals(used.u, used.v)) * np.sqrt(
-            compute_weights(used, fit)
-        )
-        worst = compute_sort_order(-residuals)[:_SCREENED_ROWS]
-        candidates = worst[:_MAX_CANDIDATES].tolist()
-        for attempt, index in enumerate(candidates):
-            progress(attempt / _MAX_CANDIDATES)
-            screened = boxes[:, np.delete(worst, attempt)]
-            if _find_slope_range(screened) and _find_slope_range(np.delete(boxes, index, axis=1)):
-                cause = tr("that of row {rows} makes it impossible", rows=used.rows[index] + 1)
-                break
-        else:
-            index = candidates[0]
-            cause = tr(
-                "several are in the way, that of row {rows} most of all", rows=used.rows[index] + 1
-            )
+        index, cause = _find_obstacle(fit, used, boxes, progress)
         message = tr(
             "No straight line passes through every error {shape}: {cause}.",
             shape=shape,
@@ -122,6 +107,23 @@ def find_extreme_lines(
     )
 
 
+def _find_obstacle(
+    fit: FitResult, used: Observations, boxes: FloatArray, progress: Progress
+) -> tuple[int, str]:
+    """Return the index of the box that most prevents a line, and a clause that names its row."""
+    residuals = np.abs(fit.curve.compute_residuals(used.u, used.v))
+    worst = compute_sort_order(-residuals * np.sqrt(compute_weights(used, fit)))[:_SCREENED_ROWS]
+    for attempt, index in enumerate(worst[:_MAX_CANDIDATES].tolist()):
+        progress(attempt / _MAX_CANDIDATES)
+        screened = boxes[:, np.delete(worst, attempt)]
+        if _find_slope_range(screened) and _find_slope_range(np.delete(boxes, index, axis=1)):
+            return index, tr("that of row {rows} makes it impossible", rows=used.rows[index] + 1)
+    index = int(worst[0])
+    return index, tr(
+        "several are in the way, that of row {rows} most of all", rows=used.rows[index] + 1
+    )
+
+
 def _build_error_boxes(
     curve: Curve, design: Design, used: Observations, sigma_y: FloatArray
 ) -> FloatArray:
@@ -131,14 +133,16 @@ def _build_error_boxes(
     """
 
     def compute_bounds(
-        values: FloatArray, sigma: FloatArray | None, is_log: bool, centre: float
+        values: FloatArray, sigma: FloatArray | None, centre: float, *, is_log: bool
     ) -> list[FloatArray]:
         offsets = [0.0, 0.0] if sigma is None else [-sigma, sigma]
         with np.errstate(all="ignore"):
             return [np.log(values + s) - centre if is_log else values - centre + s for s in offsets]
 
-    x_bounds = compute_bounds(used.x[0], used.sigma_x, curve.transform.is_log_x, curve.centres[0])
-    y_bounds = compute_bounds(used.y, sigma_y, curve.transform.is_log_y, curve.offset)
+    x_bounds = compute_bounds(
+        used.x[0], used.sigma_x, curve.centres[0], is_log=curve.transform.is_log_x
+    )
+    y_bounds = compute_bounds(used.y, sigma_y, curve.offset, is_log=curve.transform.is_log_y)
     boxes = np.array([*(side / curve.scales[0] for side in x_bounds), *y_bounds])
     return boxes if design.fixed_point is None else np.column_stack([boxes, np.zeros(4)])
 

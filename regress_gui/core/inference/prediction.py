@@ -42,7 +42,7 @@ def predict_values(fit: FitResult, design: Design, x: Sequence[FloatArray]) -> F
 
 
 def compute_band(
-    fit: FitResult, model: ResolvedModel, x: Sequence[FloatArray], prediction: bool
+    fit: FitResult, model: ResolvedModel, x: Sequence[FloatArray], *, prediction: bool
 ) -> tuple[FloatArray, FloatArray] | None:
     """Return the bounds ŷ ± t √var(ŷ), with a reading's variance added if `prediction`.
 
@@ -140,14 +140,14 @@ def predict_point(
         return Prediction(
             x,
             y,
-            confidence=_to_interval(compute_band(fit, model, x_arrays, False)),
+            confidence=_to_interval(compute_band(fit, model, x_arrays, prediction=False)),
             extrapolated=is_extrapolated,
             message=fit.undefined["std_error"],
         )
     variance = curve.compute_fitted_variance(curve.to_u(x_arrays))[0]
     std_error = curve.error_scale * math.sqrt(variance) * (y if model.transform.is_log_y else 1)
     confidence, prediction_interval = (
-        _to_interval(compute_band(fit, model, x_arrays, is_prediction))
+        _to_interval(compute_band(fit, model, x_arrays, prediction=is_prediction))
         for is_prediction in (False, True)
     )
     message = fit.no_interval_reason

@@ -15,6 +15,7 @@ from regress_gui.core.inference.detection_limits import DetectionLimits
 from regress_gui.core.inference.prediction import compute_reading_weights
 from regress_gui.core.regression.design import Design
 from regress_gui.core.regression.distributions import compute_f_p_value
+from regress_gui.core.regression.resolved_model import ResolvedModel
 from regress_gui.core.regression.result import FitResult
 from regress_gui.i18n.messages import tr
 
@@ -58,13 +59,26 @@ def evaluate_sample(
     )
     if len(y) < 2:
         return result
+    return _compare_replicates(result, fit, model, coverage, y, sample.sigma_or_weight)
+
+
+def _compare_replicates(
+    result: InversePrediction,
+    fit: FitResult,
+    model: ResolvedModel,
+    coverage: Coverage,
+    y: FloatArray,
+    sigma_or_weight: float | None,
+) -> InversePrediction:
+    """Add the CV of the readings `y`, and whether they disagree, to a `result` that has an x."""
+    x = result.x or 0.0
     v = np.log(y) if model.transform.is_log_y else y
     result = replace(
         result,
         cv_percent=_compute_cv([find_amount(fit, model, coverage, value) for value in v.tolist()]),
     )
     weights = compute_reading_weights(
-        model, np.array([x]), y.mean(keepdims=True), fit.blank.value, sample.sigma_or_weight
+        model, np.array([x]), y.mean(keepdims=True), fit.blank.value, sigma_or_weight
     )
     if weights is None or not _do_replicates_disagree(fit, x, v, float(weights[0])):
         return result

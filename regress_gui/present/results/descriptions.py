@@ -46,6 +46,10 @@ def describe_method(design: Design) -> str:
 
 def list_method_options(design: Design) -> list[str]:
     """Return a phrase for each option in which the model differs from a plain line."""
+    return [*_list_term_options(design), *_list_data_options(design), *_list_fit_options(design)]
+
+
+def _list_term_options(design: Design) -> list[str]:
     model, columns = design.model, design.columns
     parts = []
     if model.method == "deming":
@@ -65,6 +69,12 @@ def list_method_options(design: Design) -> list[str]:
                 fixed_slope=format_local_cell(model.constraint.slope),
             )
         )
+    return parts
+
+
+def _list_data_options(design: Design) -> list[str]:
+    model, columns = design.model, design.columns
+    parts = []
     if model.where:
         parts.append(tr("rows where {where}", where=model.where))
     if model.group_column is not None and len(model.blanks) > 1:
@@ -86,6 +96,12 @@ def list_method_options(design: Design) -> list[str]:
         parts.append(tr("the last {recent}", recent=recent))
     if isinstance(model.fit_range, SteepestWindow):
         parts.append(tr("the steepest {steepest} points", steepest=model.fit_range.size))
+    return parts
+
+
+def _list_fit_options(design: Design) -> list[str]:
+    model, columns = design.model, design.columns
+    parts = []
     if model.transform in _TRANSFORMS:
         parts.append(_TRANSFORMS[model.transform])
     x_type = columns[model.x[0]].column_type
@@ -124,10 +140,8 @@ def list_remarks(design: Design, fit: FitResult) -> list[str]:
     covariance = describe_covariance(design, fit)
     remarks = [f"{covariance}{_format_classical_estimate(design, fit)}."] if covariance else []
     is_textbook = design.model.covariance is CovarianceType.CLASSICAL
-    if fit.slope_change_p_value is not None and not is_textbook:
-        remarks.append(
-            tr("The breakpoint's interval is from the profile likelihood, not from its ±.")
-        )
+    if fit.slope_change_p_value is not None and not (is_textbook or "segments" in fit.undefined):
+        remarks.append(tr("The breakpoint has a profile-likelihood interval."))
     return [
         *remarks,
         *map(describe_dependence, fit.dropped),
@@ -189,11 +203,12 @@ def describe_dependence(dropped: Dependence) -> str:
     if not dropped.parts:
         return tr("“{term}” was dropped: it is constant.", term=dropped.term)
     parts = [(factor, f" {name}") for name, factor in dropped.parts]
-    parts += [(dropped.constant, "")] * bool(dropped.constant)
+    if dropped.constant:
+        parts.append((dropped.constant, ""))
     text = ""
     for factor, name in parts:
         size = localize_number(f"{abs(factor):.6g}")
-        sign = (" − " if text else "−") if factor < 0 else " + " * bool(text)
+        sign = (" − " if text else "−") if factor < 0 else (" + " if text else "")
         text += sign + (name.strip() if size == "1" and name else size + name)
     return tr(
         "“{term}” was dropped: it adds nothing, since {term} = {text}.",

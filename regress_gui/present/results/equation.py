@@ -20,8 +20,8 @@ def format_equation(
     fit: FitResult,
     design: Design,
     table: Table,
-    uses_symbols: bool = False,
     *,
+    uses_symbols: bool = False,
     is_multiline: bool = False,
 ) -> str:
     """Format as `y = 0.3885 x + 12.35`. With several x, or `uses_symbols`, use the column names."""
@@ -47,7 +47,7 @@ def format_equation(
         symbols = list_predictor_symbols(design)
     else:
         x = f"ln {variable}" if model.transform.is_log_x else variable
-        symbols = [x + format_superscript(k) * (k > 1) for k in range(1, model.degree + 1)]
+        symbols = [x + format_superscript(k) if k > 1 else x for k in range(1, model.degree + 1)]
     terms = [
         f"{format_significant(value, digits)} {symbol}"
         for (value, digits), symbol in zip(slopes, symbols, strict=True)

@@ -42,4 +42,5 @@ def _describe_columns(columns: tuple[Column, ...]) -> str:
     stems = {re.sub(r"[\s_.#-]*\d+$", "", column.quantity) for column in columns}
     units = {column.unit for column in columns}
     stem, unit = stems.pop() if len(stems) == 1 else "", units.pop() if len(units) == 1 else ""
-    return (stem or tr("Value")) + f" ({unit})" * bool(unit)
+    name = stem or tr("Value")
+    return f"{name} ({unit})" if unit else name

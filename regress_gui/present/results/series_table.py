@@ -245,10 +245,12 @@ def _get_bounds(series: Series, columns: Columns) -> tuple[Value, ...]:
     )
 
 
-def format_series_equation(series: Series, uses_symbols: bool = False) -> str:
+def format_series_equation(series: Series, *, uses_symbols: bool = False) -> str:
     if not (series.fit and series.design):
         return ""
-    return format_equation(series.fit, series.design, series.analysis.table, uses_symbols)
+    return format_equation(
+        series.fit, series.design, series.analysis.table, uses_symbols=uses_symbols
+    )
 
 
 def _format_checks(details: DetailsByKey | None, series: Series) -> str:

@@ -13,6 +13,7 @@ from regress_gui.core.analysis.fit_analysis import FitAnalysis
 from regress_gui.core.analysis.groups import get_group_fits
 from regress_gui.core.analysis.series import Series
 from regress_gui.core.analysis.snapshot import Snapshot
+from regress_gui.core.covariance.estimation import uses_cosines
 from regress_gui.core.covariance.sandwich import choose_max_lag
 from regress_gui.core.covariance.series import ResidualSeries, find_series_order
 from regress_gui.core.data.arrays import FloatArray
@@ -241,7 +242,7 @@ def _build_model_context(
         "weighted": model.weighting is not Weighting.NONE,
         "absolute_sigma": model.weighting.is_absolute,
         "covariances": {str(series_fit.covariance_type) for series_fit in series_fits},
-        "has_factors": model.coding is not None,
+        "uses_cosines": uses_cosines(model),
         "has_blank_error": any(series_fit.has_blank_error for series_fit in series_fits),
         "segmented": model.has_breakpoint,
         "fixed_slope": isinstance(model.constraint, FixedSlope) and repr(model.constraint.slope),

@@ -127,7 +127,9 @@ class Headline(QWidget):
         remarks += descriptions.list_remarks(design, fit)
         tone = "muted" if workspace.is_updating else "text"
         self._show_lines(
-            format_equation(fit, design, analysis.table, workspace.document.figure.uses_symbols),
+            format_equation(
+                fit, design, analysis.table, uses_symbols=workspace.document.figure.uses_symbols
+            ),
             tone,
             _GAP.join(f"{statistic.name} = {statistic.value}" for statistic in statistics),
             tone,
