@@ -5,7 +5,9 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 
-def draw_chart(path, marker="o", size=7, colour="C0", is_hollow=False, quality=85, angle=0, seed=0):
+def draw_chart(
+    path, marker="o", size=7, colour="C0", *, is_hollow=False, quality=85, angle=0, seed=0
+):
     """Write a chart with a grid, a line, text and a second series.
 
     Return the arguments of `digitize`, and the points of the first series and of the second.

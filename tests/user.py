@@ -102,7 +102,7 @@ class User:
         for x, y in points:
             self.click_plot(self.to_pixel(x, y))
 
-    def drag_plot(self, start, end, modifiers=PLAIN, plot=None, release=True):
+    def drag_plot(self, start, end, modifiers=PLAIN, plot=None, *, release=True):
         plot = plot or self.canvas
         self._reactivate_window()
         plot.setFocus()

@@ -28,7 +28,7 @@ _SECOND = np.timedelta64(1, "s")
 
 
 def convert_predictors(
-    data: Data, name: str = "x", allows_labels: bool = False
+    data: Data, name: str = "x", *, allows_labels: bool = False
 ) -> list[NamedCells]:
     """Convert one column or several. With `allows_labels`, a named column may hold words."""
     if isinstance(data, Mapping) or hasattr(data, "columns"):

@@ -95,7 +95,7 @@ class ColumnResolver:
         )
         return Factor(self.find_or_add(name, "--categorical"), level)
 
-    def find_numeric(self, text: str, option: str, allows_text: bool = False) -> int:
+    def find_numeric(self, text: str, option: str, *, allows_text: bool = False) -> int:
         index = self.find_or_add(text, option)
         column, is_ambiguous = self.columns[index], index in self._ambiguous_columns
         if column.column_type is ColumnType.TEXT and (is_ambiguous or not allows_text):

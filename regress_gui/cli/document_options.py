@@ -54,7 +54,7 @@ def apply_arguments(
     for text in arguments.leave_out:
         rows, _, reason = text.partition("=")
         document = set_excluded(
-            document, values.parse_rows(rows, len(document.table)), True, reason
+            document, values.parse_rows(rows, len(document.table)), is_excluded=True, reason=reason
         )
     model = document.get_fit(active_id).get_model(document.table)
     return replace(document, figure=build_figure(document, model, arguments))
@@ -100,7 +100,7 @@ def _configure_fit(
 
 
 def _reset_to_data(document: Document, active_id: FitId | None) -> Document:
-    table = set_excluded(document, np.arange(len(document.table)), False).table
+    table = set_excluded(document, np.arange(len(document.table)), is_excluded=False).table
     model = document.get_fit(active_id).model
     return Document(table, (FitSpec(ModelSpec(model.x[:1], model.y)),), document.sources)
 

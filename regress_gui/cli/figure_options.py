@@ -32,10 +32,14 @@ def build_figure(document: Document, model: ModelSpec, arguments: Namespace) -> 
         log_y=log_y,
         prediction_band=arguments.prediction_band or figure.prediction_band,
         x_axis=_apply_limits(
-            figure.x_axis, arguments.x_limits, columns[model.x[0]], log_x, "--x-limits"
+            figure.x_axis,
+            arguments.x_limits,
+            columns[model.x[0]],
+            is_log=log_x,
+            option="--x-limits",
         ),
         y_axis=_apply_limits(
-            figure.y_axis, arguments.y_limits, columns[model.y], log_y, "--y-limits"
+            figure.y_axis, arguments.y_limits, columns[model.y], is_log=log_y, option="--y-limits"
         ),
         style=figure.style if arguments.style is None else styles[arguments.style.casefold()],
     )
@@ -55,7 +59,7 @@ def _validate_log_axes(columns: Columns, model: ModelSpec, arguments: Namespace)
 
 
 def _apply_limits(
-    axis: AxisSpec, text: str | None, column: Column, is_log: bool, option: str
+    axis: AxisSpec, text: str | None, column: Column, *, is_log: bool, option: str
 ) -> AxisSpec:
     if text is None:
         return axis
@@ -64,5 +68,5 @@ def _apply_limits(
         for bound in values.parse_range(text, column.column_type, option)
     )
     axis = replace(axis, minimum=low, maximum=high)
-    axis.validate_limits(is_log)
+    axis.validate_limits(is_log=is_log)
     return axis

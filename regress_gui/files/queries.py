@@ -139,6 +139,7 @@ def read_unknowns(
     text: str,
     columns: SampleColumns,
     options: ReadOptions = AUTOMATIC,
+    *,
     has_dilution: bool | None = None,
 ) -> tuple[list[UnknownSample], list[str]]:
     """Return the samples in `text`, and the names of the ignored columns.

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from string import Formatter
-from typing import Any, Self, SupportsIndex
+from typing import Any, Self
 
 from regress_gui.i18n.catalogs import load_translations
 from regress_gui.i18n.conventions import (
@@ -34,9 +34,6 @@ class Message(str):
 
     def __format__(self, format_spec: str) -> str:
         return format(self.render(), format_spec)
-
-    def __mul__(self, count: SupportsIndex) -> str:
-        return join_text("", [self] * count)
 
     def __add__(self, other: str) -> str:
         return join_text("", (self, other))

@@ -50,7 +50,7 @@ def time_frame(act, *arguments):
     return 1e3 * (time.perf_counter() - start)
 
 
-def time_until_drawn(user, act, plots=True):
+def time_until_drawn(user, act, *, plots=True):
     """Milliseconds until work is done and drawn, and the longest freeze meanwhile."""
     beats = [time.perf_counter()]
     timer = QTimer(interval=2, timeout=lambda: beats.append(time.perf_counter()))

@@ -6,8 +6,8 @@ from itertools import chain
 import numpy as np
 
 from regress_gui.core.analysis.fit_analysis import FitAnalysis
+from regress_gui.core.covariance.observation_reader import is_ascending
 from regress_gui.core.covariance.series import ENTRY_ORDER, list_candidate_orders
-from regress_gui.core.covariance.series_reader import is_ascending
 from regress_gui.core.data.arrays import RowIndices
 from regress_gui.core.data.progress import Progress
 from regress_gui.core.document.document import Document
@@ -83,5 +83,5 @@ def exclude_readings(document: Document, analysis: FitAnalysis, rows: RowIndices
         .argmax(axis=1)
     )
     for index, column in enumerate(model.responses):
-        document = set_excluded(document, rows[furthest == index], True, column=column)
+        document = set_excluded(document, rows[furthest == index], is_excluded=True, column=column)
     return document

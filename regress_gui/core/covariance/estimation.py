@@ -15,6 +15,7 @@ from regress_gui.core.covariance.adjustment import (
 )
 from regress_gui.core.covariance.blank import propagate_blank
 from regress_gui.core.covariance.drift import estimate_drift
+from regress_gui.core.covariance.observation_reader import ObservationReader
 from regress_gui.core.covariance.replicates import LackOfFit
 from regress_gui.core.covariance.sandwich import (
     Covariance,
@@ -32,7 +33,6 @@ from regress_gui.core.covariance.selection import (
 )
 from regress_gui.core.covariance.selection_effects import profile_breakpoint, remove_window_tests
 from regress_gui.core.covariance.series import ENTRY_ORDER, ResidualSeries, RowOrder
-from regress_gui.core.covariance.series_reader import SeriesReader
 from regress_gui.core.covariance.variances import can_pool_scatter
 from regress_gui.core.data.arrays import RowIndices
 from regress_gui.core.data.progress import Progress
@@ -72,7 +72,7 @@ def estimate_covariance(
 ) -> FitResult:
     """Return the classical `fit`, and each of its groups, with the model's covariance."""
     model = design.model
-    reader = SeriesReader(table, design, fit.n, progress)
+    reader = ObservationReader(table, design, fit.n, progress)
     if model.group_column is None:
         return estimate_series_covariance(fit, design, reader)
     groups = _estimate_groups(fit.groups, design, reader, progress)
@@ -95,13 +95,15 @@ def estimate_covariance(
     return replace(fit, equal_slopes=None, undefined=fit.undefined | {"equal_slopes": reason})
 
 
-def estimate_series_covariance(fit: FitResult, design: Design, reader: SeriesReader) -> FitResult:
+def estimate_series_covariance(
+    fit: FitResult, design: Design, reader: ObservationReader
+) -> FitResult:
     """Return the classical `fit` of the rows of `reader` with the model's covariance."""
     return _finish_series(fit, design, reader, _select_for_series(fit, design, reader))
 
 
 def _estimate_groups(
-    groups: dict[str, FitResult], design: Design, reader: SeriesReader, progress: Progress
+    groups: dict[str, FitResult], design: Design, reader: ObservationReader, progress: Progress
 ) -> dict[str, FitResult]:
     """If no more groups show a fault than chance would give, each needs stronger evidence."""
     model = design.model
@@ -112,10 +114,10 @@ def _estimate_groups(
     )
     rows_by_group = dict(reader.read_all().iterate_groups()) if needs_rows else {}
 
-    def create_reader(name: str) -> SeriesReader:
+    def create_reader(name: str) -> ObservationReader:
         progress(1.0)
         observations = reader.read_all().take_rows(rows_by_group[name]) if needs_rows else None
-        return SeriesReader(reader.table, design, groups[name].n, progress, observations)
+        return ObservationReader(reader.table, design, groups[name].n, progress, observations)
 
     selections = {
         name: selection
@@ -138,7 +140,7 @@ def _estimate_groups(
 
 
 def _select_for_series(
-    fit: FitResult, design: Design, reader: SeriesReader, group_count: int = 1
+    fit: FitResult, design: Design, reader: ObservationReader, group_count: int = 1
 ) -> Selection:
     model = design.model
     if model.covariance is CovarianceType.AUTO and has_excess_scatter(fit, group_count):
@@ -156,7 +158,7 @@ def _select_for_series(
 
 
 def _finish_series(
-    fit: FitResult, design: Design, reader: SeriesReader, selection: Selection
+    fit: FitResult, design: Design, reader: ObservationReader, selection: Selection
 ) -> FitResult:
     """Apply `selection`, then allow for whatever else the model took from the same data."""
     model = design.model
@@ -176,7 +178,7 @@ def _finish_series(
 
 
 def _apply_selection(
-    fit: FitResult, design: Design, reader: SeriesReader, selection: Selection
+    fit: FitResult, design: Design, reader: ObservationReader, selection: Selection
 ) -> FitResult:
     match selection.covariance_type:
         case CovarianceType.SCALED:
@@ -192,7 +194,9 @@ def _apply_selection(
     return fit
 
 
-def _apply_hac(fit: FitResult, design: Design, reader: SeriesReader, order_index: int) -> FitResult:
+def _apply_hac(
+    fit: FitResult, design: Design, reader: ObservationReader, order_index: int
+) -> FitResult:
     read_chunks = partial(_iterate_series, reader, fit, reader.find_order(order_index))
     hac = estimate_hac(read_chunks, fit.n)
     drift = estimate_drift(read_chunks(), fit.n, hac.autoregressive)
@@ -210,7 +214,7 @@ def _apply_hac(fit: FitResult, design: Design, reader: SeriesReader, order_index
     return replace(adjusted, order_index=order_index, reading_error=reading_error)
 
 
-def _apply_newey_west(fit: FitResult, design: Design, reader: SeriesReader) -> FitResult:
+def _apply_newey_west(fit: FitResult, design: Design, reader: ObservationReader) -> FitResult:
     max_lag = choose_max_lag(fit.n) if design.model.max_lag is None else design.model.max_lag
     chunks = _iterate_series(reader, fit, reader.find_order(0))
     matrix = estimate_newey_west(chunks, fit.n, len(fit.curve.independent_root), max_lag)
@@ -218,7 +222,7 @@ def _apply_newey_west(fit: FitResult, design: Design, reader: SeriesReader) -> F
     return apply_covariance(fit, design, CovarianceType.NEWEY_WEST, covariance)
 
 
-def _apply_hc3(fit: FitResult, design: Design, reader: SeriesReader) -> FitResult:
+def _apply_hc3(fit: FitResult, design: Design, reader: ObservationReader) -> FitResult:
     matrix = estimate_hc3(_iterate_series(reader, fit, ENTRY_ORDER))
     is_automatic = design.model.covariance is CovarianceType.AUTO
     if matrix is None and not is_automatic:
@@ -234,7 +238,7 @@ def _apply_hc3(fit: FitResult, design: Design, reader: SeriesReader) -> FitResul
     return replace(adjusted, reading_error=reading_error)
 
 
-def _apply_lack_of_fit(fit: FitResult, design: Design, reader: SeriesReader) -> FitResult:
+def _apply_lack_of_fit(fit: FitResult, design: Design, reader: ObservationReader) -> FitResult:
     parts = LackOfFit.from_series(ResidualSeries.from_observations(reader.read_all(), fit))
     if parts is None:
         return fit
@@ -247,7 +251,7 @@ def _apply_lack_of_fit(fit: FitResult, design: Design, reader: SeriesReader) -> 
 
 
 def _iterate_series(
-    reader: SeriesReader, fit: FitResult, order: RowOrder
+    reader: ObservationReader, fit: FitResult, order: RowOrder
 ) -> Iterator[ResidualSeries]:
     return (ResidualSeries.from_observations(rows, fit) for rows in reader.iterate_chunks(order))
 

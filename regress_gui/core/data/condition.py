@@ -165,7 +165,7 @@ class _Parser:
                     raise Refusal(
                         tr("In “{text}”, text can be compared only by == and !=.", text=self._text)
                     )
-                return partial(_compare_text, index, other.value, isinstance(op, ast.Eq))
+                return partial(_compare_text, index, other.value, is_equal=isinstance(op, ast.Eq))
         for side in (left, right):
             validate_node(side, self._text, self._names, set(self.inputs))
         formulas, indices = (Formula(left, ()), Formula(right, ())), self.inputs.values()
@@ -178,7 +178,7 @@ class _Parser:
         return compare_numbers
 
 
-def _compare_text(column: int, text: str, is_equal: bool, block: Block) -> Mask:
+def _compare_text(column: int, text: str, block: Block, *, is_equal: bool) -> Mask:
     cells = block.cells[column]
     codes = np.zeros(len(cells), np.intp) if cells.codes is None else cells.codes
     matches = np.array([label == text for label in cells.labels])[codes] & (

@@ -26,7 +26,7 @@ class SortOrder:
     deleted_rows: RowIndices
 
     @staticmethod
-    def from_keys(keys: FloatArray, descending: bool = False) -> SortOrder:
+    def from_keys(keys: FloatArray, *, descending: bool = False) -> SortOrder:
         """Sort stably by `keys`, with NaN last."""
         rows = compute_sort_order(-keys if descending else keys).astype(np.int32)
         positions = np.empty_like(rows)

@@ -59,7 +59,7 @@ class AxisSpec:
     includes_origin: bool = False
     tick_step: float | None = None
 
-    def validate_limits(self, is_log: bool) -> None:
+    def validate_limits(self, *, is_log: bool) -> None:
         limits = [limit for limit in (self.minimum, self.maximum) if limit is not None]
         if len(limits) == 2 and not limits[0] < limits[1]:
             raise Refusal(tr("The minimum of an axis must be below its maximum."))

@@ -18,6 +18,7 @@ def paste_block(
     first_column: int,
     columns: Sequence[Column],
     block: Block,
+    *,
     has_header: bool = False,
 ) -> Document:
     """Paste `block` at `rows`, in any order, starting at `first_column`. A single row is broadcast.
@@ -48,7 +49,7 @@ def paste_block(
     document = row_edits.set_cells(document, rows[order], cells)
     for offset in map(int, np.flatnonzero(block.flags & EXCLUDED)):
         document = row_edits.set_excluded(
-            document, rows[offset : offset + 1], True, str(block.reasons[offset])
+            document, rows[offset : offset + 1], is_excluded=True, reason=str(block.reasons[offset])
         )
     return document
 

@@ -164,7 +164,9 @@ def _copy_exclusions(
         for row in np.flatnonzero(mask & (targets >= 0)).tolist():
             rows_by_reason[block.reasons.get_text(row)].append(targets[row])
         for reason, rows in rows_by_reason.items():
-            document = set_excluded(document, np.sort(rows), True, reason, column)
+            document = set_excluded(
+                document, np.sort(rows), is_excluded=True, reason=reason, column=column
+            )
     return document, lost_count
 
 

@@ -23,7 +23,7 @@ _MAX_APPEND_ROWS = 2_048
 
 
 def set_cells(
-    document: Document, rows: RowIndices, columns: Mapping[int, Cells], by_mouse: bool = False
+    document: Document, rows: RowIndices, columns: Mapping[int, Cells], *, by_mouse: bool = False
 ) -> Document:
     """Set the cells at `rows` of each column. A single cell is broadcast."""
     table = document.table
@@ -56,7 +56,7 @@ def set_cells(
     return _edit_blocks(document, rows, edit_block)
 
 
-def add_row(document: Document, cells: Mapping[int, Cell], by_mouse: bool = False) -> Document:
+def add_row(document: Document, cells: Mapping[int, Cell], *, by_mouse: bool = False) -> Document:
     """Append a row that is blank but for `cells`."""
     column_indices = range(len(document.table.columns))
     flags = ADDED_BY_MOUSE if by_mouse and document.flags_mouse_edits else 0
@@ -103,6 +103,7 @@ def delete_rows(document: Document, rows: RowIndices) -> Document:
 def set_excluded(
     document: Document,
     rows: RowIndices,
+    *,
     is_excluded: bool,
     reason: str = "",
     column: int | None = None,
@@ -168,7 +169,9 @@ def include_all_rows(document: Document) -> Document:
         )
         for block in document.table.blocks
     )
-    return set_excluded(document, np.flatnonzero(np.concatenate([NO_ROWS, *masks])), False)
+    return set_excluded(
+        document, np.flatnonzero(np.concatenate([NO_ROWS, *masks])), is_excluded=False
+    )
 
 
 def _edit_blocks(

@@ -9,7 +9,7 @@ import numpy as np
 from regress_gui.core.analysis.fit_analysis import FitAnalysis
 from regress_gui.core.covariance.adjustment import compute_wald_test
 from regress_gui.core.covariance.estimation import estimate_series_covariance
-from regress_gui.core.covariance.series_reader import SeriesReader
+from regress_gui.core.covariance.observation_reader import ObservationReader
 from regress_gui.core.data.progress import Progress, ignore_progress
 from regress_gui.core.document.model import LINE, CovarianceType, FixedSlope, Transform, Weighting
 from regress_gui.core.estimators.fixed_slope import fit_fixed_slope
@@ -101,7 +101,7 @@ def _fit_bias(analysis: FitAnalysis, group: str, progress: Progress) -> FitResul
     )
     design = Design.from_table(table, line)
     fit = fit_fixed_slope(compute_sums(used, table.columns, line), design)
-    reader = SeriesReader(table, design, fit.n, progress, used)
+    reader = ObservationReader(table, design, fit.n, progress, used)
     return estimate_series_covariance(fit, design, reader)
 
 

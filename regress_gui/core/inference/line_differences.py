@@ -7,8 +7,8 @@ import numpy as np
 
 from regress_gui.core.analysis.series import Series
 from regress_gui.core.covariance.estimation import estimate_series_covariance
+from regress_gui.core.covariance.observation_reader import ObservationReader
 from regress_gui.core.covariance.selection import orthonormalize
-from regress_gui.core.covariance.series_reader import SeriesReader
 from regress_gui.core.data.arrays import FloatArray
 from regress_gui.core.data.progress import Progress
 from regress_gui.core.regression.curve import Curve
@@ -120,7 +120,7 @@ def _fit_difference(
     height = design.fixed_point[1] if design.fixed_point else 0.0
     rows = replace(rows_a, v=rows_a.v - rows_b.v + height)
     fit = fit_least_squares(compute_sums(rows, design.columns, design.model), design)
-    reader = SeriesReader(a.analysis.table, design, fit.n, progress, rows)
+    reader = ObservationReader(a.analysis.table, design, fit.n, progress, rows)
     fit = estimate_series_covariance(fit, design, reader)
     return None if fit.curve.error_scale is None else fit
 

@@ -48,7 +48,7 @@ def write_csv(
             file.write(_format_rows(table.columns, block, steps, ",", "\r\n").encode())
 
 
-def format_tsv(columns: Sequence[Column], block: Block, header: bool) -> str:
+def format_tsv(columns: Sequence[Column], block: Block, *, header: bool) -> str:
     """Format `block` as a spreadsheet copies it. A single value has no line terminator."""
     steps = _find_time_resolutions(columns, [block])
     text = "".join(

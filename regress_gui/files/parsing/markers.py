@@ -26,7 +26,7 @@ def is_comment(line: str) -> bool:
     return _COMMENT.match(line) is not None
 
 
-def escape_cell(text: str, among_values: bool) -> str:
+def escape_cell(text: str, *, among_values: bool) -> str:
     """Prefix an apostrophe if `text` would be read as a formula, a comment or a value."""
     needs_escape = _NEEDS_ESCAPE.match(text) or (
         (among_values or text[:1] == "'")

@@ -101,7 +101,7 @@ class DerivationContext:
         if len(self.columns) > MAX_TERMS:
             return exact
         decimal_sums = DecimalSums.from_float_sums(
-            float_sums, self.model.degree, self.is_weighted
+            float_sums, self.model.degree, weighted=self.is_weighted
         ).shift_origin(self.fixed_point)
         return (
             decimal_sums

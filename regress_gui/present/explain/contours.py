@@ -45,7 +45,7 @@ class ContourMap:
     pivot: float
 
     @staticmethod
-    def from_surface(surface: SseSurface, is_centred: bool) -> ContourMap:
+    def from_surface(surface: SseSurface, *, is_centred: bool) -> ContourMap:
         pivot = round_to_shortest(float(surface.mean[0]), surface.standard_deviations[0] / 3)
         return ContourMap(surface, pivot if is_centred else 0.0)
 

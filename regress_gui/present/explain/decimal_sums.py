@@ -32,11 +32,11 @@ class DecimalSums:
     def round_entry(self, index: tuple[int, int]) -> RoundedValue:
         """Round the entry at `index` to SUM_DIGITS, unless it is a short decimal."""
         return RoundedValue.from_fraction(
-            self.values[index], SUM_DIGITS, self.is_short_decimal[index]
+            self.values[index], SUM_DIGITS, keep_all_digits=self.is_short_decimal[index]
         )
 
     @staticmethod
-    def from_float_sums(sums: ObjectArray, degree: int, weighted: bool) -> DecimalSums:
+    def from_float_sums(sums: ObjectArray, degree: int, *, weighted: bool) -> DecimalSums:
         """Recover the decimal sums, working about the means, where the rounding error is smallest.
 
         This recovers Σx² even when x is a Unix time with decimals.

@@ -1,6 +1,7 @@
 """The derivation of a fit, shared by the Explain tab, the reports and `--explain`."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 
 from regress_gui.core.analysis.series import Series
 from regress_gui.core.document.model import Weighting
@@ -18,7 +19,7 @@ NO_POINTS = tr(
     "There are no points yet. Click the plot to add two, and the numbers will appear here."
 )
 
-_Derivation = Callable[[DerivationContext | None, bool], list[Step]]
+_Derivation = Callable[[DerivationContext | None], list[Step]]
 
 _WEIGHTS = {
     Weighting.SIGMA_Y: tr("1/σ², with σ the uncertainty of y as fitted"),
@@ -30,11 +31,11 @@ _WEIGHTS = {
 def build_derivation(series: Series, *, hide_result: bool = False) -> list[Step]:
     """Build the derivation of a straight line; with more terms, use the matrix form."""
     derive = build_line_steps if series.model.is_line else build_matrix_steps
-    return _build_steps(series, derive, hide_result=hide_result)
+    return _build_steps(series, partial(derive, hide_result=hide_result))
 
 
 def build_matrix_derivation(series: Series, *, hide_result: bool = False) -> list[Step]:
-    return _build_steps(series, build_matrix_steps, hide_result=hide_result)
+    return _build_steps(series, partial(build_matrix_steps, hide_result=hide_result))
 
 
 def describe_missing_context(series: Series) -> str:
@@ -45,7 +46,7 @@ def describe_missing_context(series: Series) -> str:
     )
 
 
-def _build_steps(series: Series, derive: _Derivation, *, hide_result: bool) -> list[Step]:
+def _build_steps(series: Series, derive: _Derivation) -> list[Step]:
     if (
         series.design
         and (procedure := get_procedure(series.model, series.design.columns))
@@ -53,11 +54,8 @@ def _build_steps(series: Series, derive: _Derivation, *, hide_result: bool) -> l
     ):
         return [_describe_estimator(procedure)]
     if (context := DerivationContext.from_series(series)) is None:
-        return [Step("", [describe_missing_context(series)]), *derive(None, hide_result)]
-    return [
-        Step("", [join_text(" ", _describe_context(context))]),
-        *derive(context, hide_result),
-    ]
+        return [Step("", [describe_missing_context(series)]), *derive(None)]
+    return [Step("", [join_text(" ", _describe_context(context))]), *derive(context)]
 
 
 def _describe_estimator(estimator: Estimator) -> Step:

@@ -57,7 +57,7 @@ class _Symbols:
         return f"{self.n}{s}x² − ({s}x)²" if self.fit_intercept else f"{s}x²"
 
 
-def build_line_steps(context: DerivationContext | None, hide_result: bool) -> list[Step]:
+def build_line_steps(context: DerivationContext | None, *, hide_result: bool) -> list[Step]:
     """Build the steps, in symbols alone if `context` is None. `hide_result` omits the solution."""
     symbols = _Symbols(context.is_weighted, context.fit_intercept) if context else _Symbols()
     solution = solve_line(context, context.fit) if context and context.fit else None

@@ -34,7 +34,7 @@ _MAX_REPEATED_WIDTH = 30  # characters in a row of the inverse
 _Parts = list[str | Node]
 
 
-def build_matrix_steps(context: DerivationContext | None, hide_result: bool) -> list[Step]:
+def build_matrix_steps(context: DerivationContext | None, *, hide_result: bool) -> list[Step]:
     """Build the steps, in symbols alone if `context` is None. `hide_result` omits the solution."""
     w = "W" if context and context.is_weighted else ""
     gram, moments = f"Xᵀ{w}X", f"Xᵀ{w}Y"
@@ -145,7 +145,8 @@ def _explain_data(context: DerivationContext) -> _Parts:
 
     def format_data_entry(row: DesignRow, k: int) -> str:
         keep_all_digits = context.decimal_sums.is_short_decimal[k, k]
-        return f"<{row.index}:{RoundedValue.from_fraction(row.z[k], SUM_DIGITS, keep_all_digits)}>"
+        value = RoundedValue.from_fraction(row.z[k], SUM_DIGITS, keep_all_digits=keep_all_digits)
+        return f"<{row.index}:{value}>"
 
     design_matrix, values = (
         _format_with_ellipses(rows, columns, format_data_entry)

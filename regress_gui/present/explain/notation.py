@@ -132,7 +132,7 @@ def _parse_nodes(notation: str) -> list[Node]:
     return _parse_until_close(tokens, in_term=False)[0]
 
 
-def _parse_until_close(tokens: _Tokens, in_term: bool) -> tuple[list[Node], str]:
+def _parse_until_close(tokens: _Tokens, *, in_term: bool) -> tuple[list[Node], str]:
     """Return the nodes up to the next closing delimiter or separator, and that delimiter."""
     nodes: list[Node] = []
     while tokens:
@@ -140,7 +140,7 @@ def _parse_until_close(tokens: _Tokens, in_term: bool) -> tuple[list[Node], str]
         if kind == "close":
             return nodes, text
         term = None if in_term else text[1:-1] if kind == "term" else _TERMS.get(text)
-        node = _parse_atom(kind, text, tokens, in_term)
+        node = _parse_atom(kind, text, tokens, in_term=in_term)
         while tokens and tokens[0][0] in _SCRIPTS:
             script_kind, script = tokens.popleft()
             normal = script.translate(str.maketrans(*_SCRIPTS[script_kind]))
@@ -150,24 +150,26 @@ def _parse_until_close(tokens: _Tokens, in_term: bool) -> tuple[list[Node], str]
     return nodes, ""
 
 
-def _parse_atom(kind: str, text: str, tokens: _Tokens, in_term: bool) -> Node:
+def _parse_atom(kind: str, text: str, tokens: _Tokens, *, in_term: bool) -> Node:
     if kind == "term":
         return _build_row(_parse_until_close(tokens, in_term=True)[0])
     if text == "(":
-        return Node("brackets", "", tuple(_parse_until_close(tokens, in_term)[0]))
+        return Node("brackets", "", tuple(_parse_until_close(tokens, in_term=in_term)[0]))
     if text == "{":
         return Node(
-            "fraction", "", tuple(_build_row(_parse_until_close(tokens, in_term)[0]) for _ in "ab")
+            "fraction",
+            "",
+            tuple(_build_row(_parse_until_close(tokens, in_term=in_term)[0]) for _ in "ab"),
         )
     if text == "[":
-        return Node("matrix", "", tuple(_parse_matrix_rows(tokens, in_term)))
+        return Node("matrix", "", tuple(_parse_matrix_rows(tokens, in_term=in_term)))
     return Node(kind, text.strip() or text)
 
 
-def _parse_matrix_rows(tokens: _Tokens, in_term: bool) -> Iterator[Node]:
+def _parse_matrix_rows(tokens: _Tokens, *, in_term: bool) -> Iterator[Node]:
     cells, delimiter = [], ", "
     while delimiter in (", ", "; "):
-        nodes, delimiter = _parse_until_close(tokens, in_term)
+        nodes, delimiter = _parse_until_close(tokens, in_term=in_term)
         cells.append(_build_row(nodes))
         if delimiter != ", ":
             yield _build_row(cells)

@@ -33,6 +33,7 @@ class RoundedValue:
     def from_fraction(
         value: Fraction,
         digits: int = MIN_DIGITS,
+        *,
         keep_all_digits: bool = False,
         exponent: int | None = None,
     ) -> RoundedValue:
@@ -53,9 +54,11 @@ class RoundedValue:
             exponent = min(exponent, 0) if leading_exponent < _MAX_POSITIONAL_DIGITS else exponent
             while (value / _TEN**exponent).denominator > 1:
                 exponent -= 1
-            return RoundedValue(value, exponent, True)
+            return RoundedValue(value, exponent, is_exact=True)
         count = math.floor(abs(value) / _TEN**exponent + Fraction(1, 2))
-        return RoundedValue((count if value > 0 else -count) * _TEN**exponent, exponent, False)
+        return RoundedValue(
+            (count if value > 0 else -count) * _TEN**exponent, exponent, is_exact=False
+        )
 
     def matches_rounded(self, calculated: Fraction) -> bool:
         """Return whether `calculated` rounds to this value."""
@@ -107,7 +110,9 @@ def round_until(
     """Round `values` to the fewest digits for which `is_sufficient` accepts the rounded values."""
     while True:
         rounded_values = [
-            RoundedValue.from_fraction(v, digits, bool(keep_all_digits and keep_all_digits[k]))
+            RoundedValue.from_fraction(
+                v, digits, keep_all_digits=bool(keep_all_digits and keep_all_digits[k])
+            )
             for k, v in enumerate(values)
         ]
         finished = digits >= _MAX_DIGITS or all(number.is_exact for number in rounded_values)

@@ -75,7 +75,7 @@ class Box:
 
 
 def list_legend_rows(
-    scene: Scene, theme: Theme, is_dense: bool, has_equations: bool
+    scene: Scene, theme: Theme, *, is_dense: bool, has_equations: bool
 ) -> list[BoxRow]:
     """Return a row for each kind of point and line that needs explaining."""
     rows = _list_series_rows(scene, theme, is_dense=is_dense, has_equations=has_equations)

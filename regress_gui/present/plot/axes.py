@@ -64,7 +64,7 @@ class Axis:
             tolerance = min(tolerance, 5.0)
         return round_to_shortest(value, tolerance)
 
-    def compute_ticks(self, bounds: Range, pixels: float, horizontal: bool) -> list[Tick]:
+    def compute_ticks(self, bounds: Range, pixels: float, *, horizontal: bool) -> list[Tick]:
         """Return round tick positions whose labels are distinct and do not overlap."""
         low, high = bounds
         if not (low < high and math.isfinite(high - low)):

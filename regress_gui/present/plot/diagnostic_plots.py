@@ -200,7 +200,9 @@ def _choose_bin_width(n: int, bounds: Range) -> float:
 def _build_cooks_contours(fit: FitResult, bounds: Range) -> list[Trace]:
     h = np.linspace(0, min(2 * bounds[1], 1), 129)
     return [
-        Trace(h, sign * compute_cooks_contour(distance, h, fit.n, fit.df_residual), False)
+        Trace(
+            h, sign * compute_cooks_contour(distance, h, fit.n, fit.df_residual), is_straight=False
+        )
         for distance in _COOKS_CONTOURS
         for sign in (1, -1)
     ]

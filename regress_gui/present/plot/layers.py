@@ -88,7 +88,7 @@ def build_point_layers(
                 style,
                 theme,
                 scale,
-                len(projection.scene.series) > 1,
+                is_one_of_several=len(projection.scene.series) > 1,
             )
             groups_by_marker.setdefault(marker, []).append(group)
         for marker, groups in sorted(
@@ -110,6 +110,7 @@ def get_marker(
     style: int,
     theme: Theme,
     scale: float = 1.0,
+    *,
     is_one_of_several: bool = False,
 ) -> Marker:
     radius = series_style.radius * scale
@@ -278,7 +279,9 @@ def _build_series_items(
         extent = _get_data_extent(projection, model, bounds, points, index - scene.first_index)
     if not extent[0] < extent[1]:
         return []
-    trace = build_trace(projection, fit, extent, is_many or len(scene.series) <= _MAX_BANDS, model)
+    trace = build_trace(
+        projection, fit, extent, with_bands=is_many or len(scene.series) <= _MAX_BANDS, model=model
+    )
     items: list[Item] = []
     if trace.prediction is not None:
         items.append(AreaItem(trace.x, trace.prediction, colour, 0.06))

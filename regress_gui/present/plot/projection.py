@@ -160,7 +160,7 @@ class Projection:
                 yield self.project_block(block.take_rows(rows), rows + start)
 
     def compute_extents(
-        self, used_only: bool, progress: Progress = ignore_progress
+        self, *, used_only: bool, progress: Progress = ignore_progress
     ) -> tuple[Range, Range]:
         """Return the ranges of x and y; (inf, -inf) if there are no points."""
         x_range = y_range = (math.inf, -math.inf)

@@ -19,7 +19,7 @@ _MAX_RANGE_RATIO = 8
 
 
 def compute_main_ranges(
-    projection: Projection, progress: Progress, may_clip: bool = True
+    projection: Projection, progress: Progress, *, may_clip: bool = True
 ) -> tuple[Range, Range, bool]:
     """Return x and y ranges that cover all points and error bars, and whether any is clipped.
 
@@ -28,10 +28,12 @@ def compute_main_ranges(
     """
     scene = projection.scene
     used_extents = all_extents = projection.compute_extents(
-        may_clip, scale_progress(progress, 0, 0.5)
+        used_only=may_clip, progress=scale_progress(progress, 0, 0.5)
     )
     if may_clip and (scene.fit is None or scene.fit.n < projection.point_count):
-        all_extents = projection.compute_extents(False, scale_progress(progress, 0.5, 1))
+        all_extents = projection.compute_extents(
+            used_only=False, progress=scale_progress(progress, 0.5, 1)
+        )
     is_clipped = any(
         0 < _MAX_RANGE_RATIO * (used[1] - used[0]) < full[1] - full[0]
         for used, full in zip(used_extents, all_extents, strict=True)
@@ -56,7 +58,7 @@ def compute_main_ranges(
         low, high = scene.agreement.limits
         y_range = extend_range(y_range, np.array([low, high + 0.2 * (high - low), 0.0]))
     if inactive := InactiveSeriesProjection.from_main(projection):
-        x_extent, y_extent = np.array(inactive.compute_extents(False, progress))
+        x_extent, y_extent = np.array(inactive.compute_extents(used_only=False, progress=progress))
         x_range, y_range = _include_values(x_range, x_extent), _include_values(y_range, y_extent)
     figure = scene.document.figure
     return (
@@ -86,7 +88,7 @@ def compute_residual_range(projection: Projection, progress: Progress) -> Range:
     Residuals that are only rounding error stay on the zero line.
     """
     fits = projection.scene.get_fits().values()
-    low, high = projection.compute_extents(True, progress)[1]
+    low, high = projection.compute_extents(used_only=True, progress=progress)[1]
     bar_extent = compute_residual_bar_extent(projection)
     limit = max(-low, high, bar_extent)
     if not limit > 0 or (not bar_extent and all(fit.is_exact for fit in fits)):

@@ -32,6 +32,7 @@ def build_trace(
     projection: Projection,
     fit: FitResult,
     bounds: Range,
+    *,
     with_bands: bool = False,
     model: ResolvedModel | None = None,
 ) -> Trace:

@@ -69,6 +69,7 @@ def render_figure_svg(
     query_results: QueryResults,
     settings: FigureSettings,
     progress: Progress = ignore_progress,
+    *,
     has_complete_legend: bool = False,
 ) -> str:
     """Render `snapshot`, which must have a fit, and any max/min slope lines in `query_results`."""
@@ -217,7 +218,9 @@ def _list_box_rows(
     scene, theme, legend = layer.projection.scene, layer.theme, []
     is_inside = placement is EquationPlacement.INSIDE
     if scene.document.figure.shows_legend:
-        legend = list_legend_rows(scene, theme, FILLED in layer.rasters, is_inside)
+        legend = list_legend_rows(
+            scene, theme, is_dense=FILLED in layer.rasters, has_equations=is_inside
+        )
         if is_complete:
             legend += list_report_legend_rows(scene, theme, has_hollow_row=not is_clipped)
     if is_clipped:

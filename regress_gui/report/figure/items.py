@@ -77,7 +77,7 @@ def _render_segments(item: SegmentsItem, pixels: Segments) -> str:
     x0, y0, x1, y1 = pixels
     path = svg.build_segments_path(*pixels)
     if item.cap:
-        dx, dy = item.cap * (x0 == x1), item.cap * (x0 != x1)
+        dx, dy = np.where(x0 == x1, item.cap, 0), np.where(x0 == x1, 0, item.cap)
         for x, y in ((x0, y0), (x1, y1)):
             path += svg.build_segments_path(x - dx, y - dy, x + dx, y + dy)
     return _render_stroke(path, item.colour, item.opacity, stroke_width=item.width)

@@ -32,7 +32,9 @@ def iterate_row_xml(
         parts = [pl.lit('<row r="'), row_numbers, pl.lit('">')]
         for index, (column, cells) in enumerate(zip(table.columns, block.cells, strict=True)):
             style_id = style_ids.get(column.column_type, 0)
-            contents = _format_cells(cells, column.column_type, style_id, index == label_column)
+            contents = _format_cells(
+                cells, column.column_type, style_id, is_label=index == label_column
+            )
             parts.append(pl.lit(f'<c r="{get_column_letter(index + 1)}') + row_numbers + contents)
         rows = pl.concat_str([*parts, pl.lit("</row>")], ignore_nulls=True)
         yield pl.select(rows.str.join()).item().encode()
@@ -43,7 +45,9 @@ def escape_cell_text(text: str) -> str:
     return _CHARACTER_CODE_START.sub("_x005F_", "\n".join(map(sanitize_text, text.split("\n"))))
 
 
-def _format_cells(cells: Cells, column_type: ColumnType, style_id: int, is_label: bool) -> pl.Expr:
+def _format_cells(
+    cells: Cells, column_type: ColumnType, style_id: int, *, is_label: bool
+) -> pl.Expr:
     """Return the XML of each cell after its reference; null for a blank."""
     values, codes, texts = cells.values, np.zeros(len(cells), np.uint32), list(cells.labels)
     if cells.codes is not None:

@@ -117,7 +117,10 @@ def write_workbook(
     table = build_fitted_table(snapshot, scale_progress(progress, 0.1, 0.15))
     label_column = snapshot.get_analysis(settings.figure.active_series).model.group_column
     needs_zip64 = len(table) * len(table.columns) > _MAX_ZIP32_CELLS
-    with _create_workbook(path, settings.author, needs_zip64) as (workbook, row_streams):
+    with _create_workbook(path, settings.author, needs_zip64=needs_zip64) as (
+        workbook,
+        row_streams,
+    ):
         data_progress = scale_progress(progress, 0.2, 1)
         row_streams |= _add_table_sheet(workbook, tr("Data"), table, label_column, data_progress)
         if len(snapshot.series) > 1:
@@ -135,7 +138,7 @@ def write_table_workbook(table: Table, title: str, path: Path) -> None:
 
 @contextmanager
 def _create_workbook(
-    path: Path, author: str = "", needs_zip64: bool = False
+    path: Path, author: str = "", *, needs_zip64: bool = False
 ) -> Iterator[tuple[Workbook, _RowStreams]]:
     with write_atomically(path) as temporary_path:
         workbook, row_streams = Workbook(write_only=True), dict[str, Iterator[bytes]]()
@@ -147,14 +150,16 @@ def _create_workbook(
                 workbook[title].path.lstrip("/"): rows for title, rows in row_streams.items()
             }
             # In memory, because an archive that fails to close reports it again when collected.
-            temporary_path.write_bytes(_append_rows(archive, streams, needs_zip64).getbuffer())
+            temporary_path.write_bytes(
+                _append_rows(archive, streams, needs_zip64=needs_zip64).getbuffer()
+            )
         finally:
             for sheet in workbook.worksheets:
                 _close_sheet(sheet)
 
 
 def _append_rows(
-    archive: io.BytesIO, streams: Mapping[str, Iterator[bytes]], needs_zip64: bool
+    archive: io.BytesIO, streams: Mapping[str, Iterator[bytes]], *, needs_zip64: bool
 ) -> io.BytesIO:
     """Return a copy of `archive` with `streams` at the end of the sheets that their paths name."""
     output = io.BytesIO()

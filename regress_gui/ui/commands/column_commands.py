@@ -76,6 +76,7 @@ class ColumnDialog(QDialog):
 def add_column(
     workspace: Workspace,
     parent: QWidget,
+    *,
     by_formula: bool = False,
     apply_after: Callable[[Document], Document] = lambda document: document,
 ) -> None:

@@ -29,13 +29,15 @@ def get_selected_column(workspace: Workspace, rows: RowIndices) -> int | None:
 
 
 def set_rows_excluded(
-    workspace: Workspace, rows: RowIndices, is_excluded: bool, reason: str = ""
+    workspace: Workspace, rows: RowIndices, *, is_excluded: bool, reason: str = ""
 ) -> None:
     if len(rows):
         column = get_selected_column(workspace, rows)
         workspace.apply_edit(
             f"{tr('Exclude') if is_excluded else tr('Include')} {describe_rows(rows)}",
-            lambda document: row_edits.set_excluded(document, rows, is_excluded, reason, column),
+            lambda document: row_edits.set_excluded(
+                document, rows, is_excluded=is_excluded, reason=reason, column=column
+            ),
             copied_rows=estimate_copied_rows(workspace, rows),
         )
 
@@ -44,7 +46,7 @@ def toggle_excluded(workspace: Workspace, rows: RowIndices) -> None:
     set_rows_excluded(
         workspace,
         rows,
-        not row_edits.are_all_excluded(
+        is_excluded=not row_edits.are_all_excluded(
             workspace.document.table, rows, get_selected_column(workspace, rows)
         ),
     )
@@ -61,7 +63,7 @@ def exclude_with_reason(workspace: Workspace, parent: QWidget) -> None:
             parent, tr("Exclude"), question, text=current_reason
         )
         if accepted:
-            set_rows_excluded(workspace, rows, True, reason.strip())
+            set_rows_excluded(workspace, rows, is_excluded=True, reason=reason.strip())
 
 
 def include_all(workspace: Workspace) -> None:
@@ -115,12 +117,12 @@ def create_selection_menu(workspace: Workspace, parent: QWidget) -> QMenu:
         if not row_edits.are_all_excluded(table, rows, column):
             menu.addAction(
                 tr("&Exclude {subject}", subject=subject),
-                lambda: set_rows_excluded(workspace, rows, True),
+                lambda: set_rows_excluded(workspace, rows, is_excluded=True),
             )
         if row_edits.is_any_excluded(table, rows, column):
             menu.addAction(
                 tr("I&nclude {subject}", subject=subject),
-                lambda: set_rows_excluded(workspace, rows, False),
+                lambda: set_rows_excluded(workspace, rows, is_excluded=False),
             )
         menu.addAction(
             tr("Exclude with a &reason…"), lambda: exclude_with_reason(workspace, parent)

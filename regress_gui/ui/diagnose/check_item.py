@@ -117,7 +117,7 @@ class CheckItem(QWidget):
                 lambda document: (
                     exclude_readings(document, analysis, rows)
                     if is_per_cell
-                    else row_edits.set_excluded(document, rows, True)
+                    else row_edits.set_excluded(document, rows, is_excluded=True)
                 ),
                 copied_rows=row_commands.estimate_copied_rows(self._workspace, rows),
             )

@@ -54,7 +54,7 @@ class ChecksPanel(QWidget):
 
     def _mark_stale(self) -> None:
         self._checked_analysis = None
-        self.title.set_updating(True)
+        self.title.set_updating(updating=True)
         self.title.setVisible(self.title.isVisible() or self._workspace.analysis.fit is not None)
         self.summary_label.set_tone("muted")
         for item in self.items:
@@ -88,7 +88,7 @@ class ChecksPanel(QWidget):
             "".join(escape_tooltip(check.message) for check in unlisted[:20])
         )
         self.summary_label.set_tone("text")
-        self.title.set_updating(False)
+        self.title.set_updating(updating=False)
         self.title.setVisible(bool(summary_text or checks))
         self._update_highlights()
 

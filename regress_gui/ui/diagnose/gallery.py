@@ -31,9 +31,9 @@ class PlotCard(QWidget):
         self._description_label = PlainLabel(description, "muted", wrap=True)
         top = create_row(None, Stretch(title), self.toggle_link)
         create_column(self, top, Stretch(plot), self._description_label, spacing=2)
-        self.set_enlarged(False)
+        self.set_enlarged(is_enlarged=False)
 
-    def set_enlarged(self, is_enlarged: bool) -> None:
+    def set_enlarged(self, *, is_enlarged: bool) -> None:
         self.toggle_link.setText(tr("All plots") if is_enlarged else tr("Enlarge"))
         self.toggle_link.setAccessibleName(
             ""
@@ -120,7 +120,7 @@ class PlotGallery(QWidget):
 
     def _toggle_enlarged(self, card: PlotCard) -> None:
         self._enlarged_card = card if self._enlarged_card is None else None
-        card.set_enlarged(self._enlarged_card is card)
+        card.set_enlarged(is_enlarged=self._enlarged_card is card)
         self._arrange_cards()
         if self._diagnosis is None:
             self.mark_stale()

@@ -73,7 +73,7 @@ class HistogramPlot(DiagnosticView):
             max(self.plot_viewport.x[0], -6), min(self.plot_viewport.x[1], 6), 73
         )
         plot_painter.draw_line(
-            Trace(positions, histogram.compute_expected_counts(positions), False),
+            Trace(positions, histogram.compute_expected_counts(positions), is_straight=False),
             theme.line,
             1.3,
         )

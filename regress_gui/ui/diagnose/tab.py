@@ -36,7 +36,7 @@ class DiagnoseTab(QWidget):
         self.influence_checkbox.setToolTip(
             tr("Columns of leverage, studentized residual and Cook's distance.")
         )
-        self.influence_checkbox.clicked.connect(table.show_influence)
+        self.influence_checkbox.clicked.connect(lambda on: table.show_influence(is_visible=on))
         table.cells.modelReset.connect(self._sync_with_table)
         statistics = QWidget()
         create_column(
@@ -74,7 +74,7 @@ class DiagnoseTab(QWidget):
     def _mark_stale(self) -> None:
         self.error_label.setText(tr("Updating…"))
         self.gallery.mark_stale()
-        self.title.set_updating(True)
+        self.title.set_updating(updating=True)
         for label in self.tests:
             label.set_tone("muted")
 
@@ -86,7 +86,7 @@ class DiagnoseTab(QWidget):
             return
         diagnosis, statistics = result
         self.gallery.show_diagnosis(diagnosis)
-        self.title.set_updating(False)
+        self.title.set_updating(updating=False)
         self.title.setVisible(bool(statistics))
         self.note.show_text(diagnosis.note)
         for index, label in enumerate(self.tests):

@@ -141,7 +141,9 @@ class ContourPlot(Chart):
                 np.append(contour.low, contour.high[::-1]),
             )
             plot_painter.draw_line(
-                Trace(*outline, False), blend_colours(theme.background, theme.point, 0.55), 0.9
+                Trace(*outline, is_straight=False),
+                blend_colours(theme.background, theme.point, 0.55),
+                0.9,
             )
         manual_point = plot_painter.to_point(*contour_map.to_point(self._manual_line.line))
         half = plot_painter.painter.fontMetrics().height() / 2

@@ -65,7 +65,11 @@ class ManualLineOverlay(Overlay):
         if surface is not None and (points := get_fitted_points(self._canvas)) is not None:
             fitted_y = self._evaluate_line(surface, points.x)
             draw_squares(
-                plot_painter, points, fitted_y, is_rising, get_manual_colour(plot_painter.theme)
+                plot_painter,
+                points,
+                fitted_y,
+                is_rising=is_rising,
+                colour=get_manual_colour(plot_painter.theme),
             )
 
     def draw(self, plot_painter: PlotPainter) -> None:
@@ -78,7 +82,7 @@ class ManualLineOverlay(Overlay):
             return
         colour, bounds = get_manual_colour(theme), np.array(plot_painter.viewport.x)
         plot_painter.draw_line(
-            Trace(bounds, self._evaluate_line(surface, bounds), True), colour, 2.5
+            Trace(bounds, self._evaluate_line(surface, bounds), is_straight=True), colour, 2.5
         )
         if positions := self.get_positions():
             x, y = np.array(positions).T

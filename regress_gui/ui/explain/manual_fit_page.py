@@ -125,11 +125,11 @@ class ManualFitPage(QWidget):
             ContourMap.is_elongated(surface) if self._is_centred is None else self._is_centred
         )
         self.centre_checkbox.setChecked(is_centred)
-        self.plot.show_contours(ContourMap.from_surface(surface, is_centred))
+        self.plot.show_contours(ContourMap.from_surface(surface, is_centred=is_centred))
         self.gradient_view.show_steps(lambda: surface.explain_gradient(line))
 
-    def _set_centred(self, is_centred: bool) -> None:
-        self._is_centred = is_centred
+    def _set_centred(self) -> None:
+        self._is_centred = self.centre_checkbox.isChecked()
         self.sync_with_workspace()
 
     def _create_setter(self, name: str) -> Callable[[str], None]:

@@ -27,7 +27,7 @@ class ManualLine(QObject):
         workspace.changed.connect(self._sync_with_workspace)
         workspace.loaded.connect(self.reset_line)
 
-    def set_active(self, active: bool) -> None:
+    def set_active(self, *, active: bool) -> None:
         self.is_active, self.surface, self._source = active, None, None
         self._sync_with_workspace()
         self.changed.emit()

@@ -25,7 +25,7 @@ def get_fitted_points(plot: PointPlot) -> Points | None:
 
 
 def draw_squares(
-    plot_painter: PlotPainter, points: Points, fitted_y: FloatArray, is_rising: bool, colour: str
+    plot_painter: PlotPainter, points: Points, fitted_y: FloatArray, *, is_rising: bool, colour: str
 ) -> None:
     """Draw a square on each residual, on the side away from the line."""
     opacity = min(_FULL_OPACITY_COUNT / max(len(fitted_y), 1), 1) ** 0.7
@@ -33,12 +33,12 @@ def draw_squares(
         pixel_x, top = plot_painter.to_pixels(points.x, points.y)
         _, bottom = plot_painter.to_pixels(points.x, fitted_y)
         sides = np.abs(bottom - top)
-        left = pixel_x - sides * ((top < bottom) == is_rising)
+        left = np.where((top < bottom) == is_rising, pixel_x - sides, pixel_x)
         boxes = np.column_stack([left, np.minimum(top, bottom), sides, sides])
         boxes = np.floor(boxes[np.isfinite(boxes).all(axis=1)])
         painter = plot_painter.painter
         is_filled = (sides**2).sum() * painter.device().devicePixelRatioF() ** 2 < _MAX_FILLED_AREA
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, on=False)
         painter.setPen(with_opacity(colour, 0.6 * opacity**0.5))
         fill = with_opacity(colour, 0.16 * opacity)
         painter.setBrush(fill if is_filled or len(fitted_y) < 8 else Qt.BrushStyle.NoBrush)

@@ -40,7 +40,7 @@ class _Title(_Sentence):
     def __init__(self) -> None:
         super().__init__()
         self.setContentsMargins(0, 10, 0, 0)
-        set_bold(self, True)
+        set_bold(self, bold=True)
 
 
 _View = _Sentence | FormulaView

@@ -87,7 +87,7 @@ class ExplainTab(QWidget):
         for index, (title, page) in enumerate(zip(_PAGES, pages, strict=True)):
             button = QPushButton(title)
             button.setCheckable(True)
-            button.toggled.connect(partial(set_bold, button))
+            button.toggled.connect(lambda on, button=button: set_bold(button, bold=on))
             button.setChecked(not index)
             self.buttons.addButton(button, index)
             button.setMinimumWidth(1)  # a narrow panel may cut a title, but never the maths
@@ -97,8 +97,8 @@ class ExplainTab(QWidget):
         options = create_bar(Stretch(self.hide_line_checkbox), self.present_link)
         create_column(self, choices, options, Stretch(self.pages), margins=(0, 10, 0, 0))
 
-    def _switch_page(self, index: int, is_checked: bool) -> None:
-        if is_checked:
+    def _switch_page(self, index: int) -> None:
+        if self.buttons.button(index).isChecked():
             self.pages.setCurrentIndex(index)
             self._update_overlays()
 
@@ -115,7 +115,7 @@ class ExplainTab(QWidget):
         In a presentation, the manual line stays while the panel is hidden.
         """
         in_use = self.isVisible() or (self._workspace.is_presenting and self._is_panel_hidden())
-        self.manual_line.set_active(in_use and self.pages.currentIndex() == _MANUAL_FIT_PAGE)
+        self.manual_line.set_active(active=in_use and self.pages.currentIndex() == _MANUAL_FIT_PAGE)
         self.term_highlight.set_term("")
         self._sync_with_workspace()
 

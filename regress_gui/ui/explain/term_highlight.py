@@ -83,7 +83,10 @@ def _draw_path(
     plot_painter: PlotPainter, x: list[float], y: list[float], dashes: Sequence[float] = ()
 ) -> None:
     plot_painter.draw_line(
-        Trace(np.array(x), np.array(y), False), plot_painter.theme.selection, 2.5, dashes
+        Trace(np.array(x), np.array(y), is_straight=False),
+        plot_painter.theme.selection,
+        2.5,
+        dashes,
     )
 
 
@@ -103,7 +106,11 @@ def _highlight_residuals(
     x, y, _, fitted_y = build_stems(projection, points)
     if term is Term.SSE:
         draw_squares(
-            plot_painter, points, fitted_y, line.y[-1] >= line.y[0], plot_painter.theme.selection
+            plot_painter,
+            points,
+            fitted_y,
+            is_rising=line.y[-1] >= line.y[0],
+            colour=plot_painter.theme.selection,
         )
         return
     for shift in (
@@ -130,8 +137,8 @@ def _highlight_total_variation(
             plot_painter,
             points,
             np.full(len(points.x), baseline),
-            True,
-            plot_painter.theme.selection,
+            is_rising=True,
+            colour=plot_painter.theme.selection,
         )
 
 

@@ -83,11 +83,11 @@ class Exporter(QObject):
                 ),
             )
 
-    def export_with_dialog(self, is_figure: bool) -> None:
+    def export_with_dialog(self, *, is_figure: bool) -> None:
         """Export the report, or only the figure if `is_figure`."""
         if (get_snapshot := self._create_snapshot_getter()) is None:
             return
-        settings, suffix = self._load_settings(), saved_settings.load_suffix(is_figure)
+        settings, suffix = self._load_settings(), saved_settings.load_suffix(is_figure=is_figure)
         default_title = format_title(self._workspace.document, self._workspace.active_fit)
         form = (
             FigureForm(settings, suffix)
@@ -101,13 +101,13 @@ class Exporter(QObject):
         saved_settings.save_export_settings(
             settings, self._document_id, self._workspace.document.figure.style
         )
-        saved_settings.save_suffix(is_figure, suffix)
+        saved_settings.save_suffix(is_figure=is_figure, suffix=suffix)
         if accepted:
             self._export_to_file(
                 get_snapshot, "figure" if is_figure else "report", suffix, settings
             )
 
-    def print_pages(self, is_figure: bool) -> None:
+    def print_pages(self, *, is_figure: bool) -> None:
         """Print the figure at its export size, or the report."""
         if (get_snapshot := self._create_snapshot_getter()) is None:
             return
@@ -124,7 +124,7 @@ class Exporter(QObject):
                 ]
             else:
                 pages = render_report_images(snapshot, settings, PRINT_DPI, progress)
-            print_images(printer, [QImage.fromData(page) for page in pages], is_figure)
+            print_images(printer, [QImage.fromData(page) for page in pages], is_figure=is_figure)
 
         self._workspace.jobs.start(
             WriteKey(Path(printer.outputFileName())),

@@ -18,13 +18,13 @@ def ask_printer(parent: QWidget, name: str, page_size: QPageSize.PageSizeId) -> 
     printer.setDocName(name)
     printer.setPageSize(QPageSize(page_size))
     dialog = QPrintDialog(printer, parent)
-    dialog.setOption(QPrintDialog.PrintDialogOption.PrintPageRange, False)
+    dialog.setOption(QPrintDialog.PrintDialogOption.PrintPageRange, on=False)
     is_accepted = dialog.exec()
     dialog.deleteLater()
     return printer if is_accepted else None
 
 
-def print_images(printer: QPrinter, pages: Sequence[QImage], is_figure: bool) -> None:
+def print_images(printer: QPrinter, pages: Sequence[QImage], *, is_figure: bool) -> None:
     """Print `pages` at PRINT_DPI, or scaled down to fit. A report has its own margins."""
     printer.setFullPage(not is_figure)
     painter = QPainter()

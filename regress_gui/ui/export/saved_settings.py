@@ -42,15 +42,15 @@ def save_export_settings(settings: ExportSettings, document_id: str, style: Figu
         store.setValue(f"export/{key}", value)
 
 
-def load_suffix(is_figure: bool) -> str:
-    return _read_setting(_get_suffix_key(is_figure), "")
+def load_suffix(*, is_figure: bool) -> str:
+    return _read_setting(_get_suffix_key(is_figure=is_figure), "")
 
 
-def save_suffix(is_figure: bool, suffix: str) -> None:
-    QSettings().setValue(f"export/{_get_suffix_key(is_figure)}", suffix)
+def save_suffix(*, is_figure: bool, suffix: str) -> None:
+    QSettings().setValue(f"export/{_get_suffix_key(is_figure=is_figure)}", suffix)
 
 
-def _get_suffix_key(is_figure: bool) -> str:
+def _get_suffix_key(*, is_figure: bool) -> str:
     return "figure/suffix" if is_figure else "suffix"
 
 

@@ -43,7 +43,7 @@ class Autosave(QObject):
         workspace.changed.connect(self._schedule_store)
         state.changed.connect(self._schedule_store)
 
-    def check_for_recovery(self, immediately: bool) -> None:
+    def check_for_recovery(self, *, immediately: bool) -> None:
         """Recover the newest abandoned copy if `immediately`, or else offer it."""
         copies = find_abandoned_copies(self._directory) if self._directory.is_dir() else []
         for copy in copies:  # released, so that another window can take what this one does not

@@ -25,7 +25,7 @@ def clear_recent_files() -> None:
 
 def get_opens_locked() -> bool:
     """Return the preference to lock the data of each file that is opened."""
-    return bool(QSettings().value("open_locked", False, bool))
+    return bool(QSettings().value("open_locked", defaultValue=False, type=bool))
 
 
 def toggle_opens_locked() -> None:

@@ -134,8 +134,8 @@ class ColumnChoices:
             column_commands.add_column(
                 self._workspace,
                 self.x,
-                True,
-                partial(
+                by_formula=True,
+                apply_after=partial(
                     _use_last_column, select_x_column, self._workspace.series_selection.fit_ids
                 ),
             )
@@ -149,8 +149,10 @@ class ColumnChoices:
             column_commands.add_column(
                 self._workspace,
                 self.y,
-                True,
-                partial(_use_last_column, select_y_column, {self._workspace.active_fit.id}),
+                by_formula=True,
+                apply_after=partial(
+                    _use_last_column, select_y_column, {self._workspace.active_fit.id}
+                ),
             )
         elif index in list_possible_responses(self._workspace) and has_several_responses(
             self._workspace.document

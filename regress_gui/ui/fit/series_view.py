@@ -102,7 +102,9 @@ class SeriesModel(QAbstractTableModel):
         for column in columns:
             if column.heading == heading:
                 rows.sort(
-                    key=lambda item: _get_sort_key(column.get_values(item)[0], is_descending),
+                    key=lambda item: _get_sort_key(
+                        column.get_values(item)[0], is_descending=is_descending
+                    ),
                     reverse=is_descending,
                 )
         has_same_shape = len(rows) == len(self.rows) and [c.heading for c in columns] == [
@@ -338,7 +340,7 @@ def _get_alignment(column: SeriesColumn) -> Qt.AlignmentFlag:
     return _LEFT if column.is_text else _RIGHT
 
 
-def _get_sort_key(value: Value, is_descending: bool) -> tuple[bool, float, list[str]]:
+def _get_sort_key(value: Value, *, is_descending: bool) -> tuple[bool, float, list[str]]:
     """Sort blanks last, and text with its numbers in numeric order."""
     if isinstance(value, str):
         return (

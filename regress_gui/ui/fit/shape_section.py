@@ -109,8 +109,10 @@ class ShapeSection(FormSection):
             constraint = FixedPoint(x, y) if x or y else _POINT
         self._change_models(tr("Change model"), shape=shape, constraint=constraint)
 
-    def _on_origin_toggled(self, is_checked: bool) -> None:
-        self._change_models(tr("Change model"), constraint=ORIGIN if is_checked else None)
+    def _on_origin_toggled(self) -> None:
+        self._change_models(
+            tr("Change model"), constraint=ORIGIN if self.origin.isChecked() else None
+        )
 
     def _enter_point(self, _text: str) -> None:
         texts = [entry.text() for entry in self.point]

@@ -59,7 +59,7 @@ class FitTab(QWidget):
                 statistics = summary.build_statistics(
                     design, replace(fit, equal_slopes=pooled_fit.equal_slopes)
                 )
-        self.statistics.show_statistics(statistics, workspace.is_updating)
+        self.statistics.show_statistics(statistics, is_stale=workspace.is_updating)
         if not workspace.analysis.is_pending:  # or the checks below would jump on each edit
             self.remarks.setText("\n".join(remarks))
             self.remarks.setVisible(bool(remarks))

@@ -19,8 +19,8 @@ class FormatDialog(QDialog):
         self.setWindowTitle(tr("Format figure"))
         self.tabs = QTabWidget()
         self.pages = [
-            AxisPage(workspace, True),
-            AxisPage(workspace, False),
+            AxisPage(workspace, is_x=True),
+            AxisPage(workspace, is_x=False),
             SeriesPage(workspace),
             TextPage(workspace),
             StylePage(workspace),

@@ -58,7 +58,7 @@ _OTHER_COLOUR = "other"
 
 
 class AxisPage(FormatPage):
-    def __init__(self, workspace: Workspace, is_x: bool) -> None:
+    def __init__(self, workspace: Workspace, *, is_x: bool) -> None:
         super().__init__(workspace)
         self._is_x = is_x
         title_field, log_field, grid_field = (
@@ -73,7 +73,11 @@ class AxisPage(FormatPage):
         )
         title.setToolTip(escape_tooltip(tr("k_{obs} has a subscript, and K^{-1} a superscript.")))
         self._add_limit_fields()
-        self.add_checkbox(tr("Log scale"), lambda: getattr(self.figure, log_field), self._set_log)
+        self.add_checkbox(
+            tr("Log scale"),
+            lambda: getattr(self.figure, log_field),
+            lambda on: self._set_log(is_log=on),
+        )
         self.add_checkbox(
             tr("Grid"),
             lambda: getattr(self.figure.style, grid_field),
@@ -126,11 +130,11 @@ class AxisPage(FormatPage):
 
     def _set_axis(self, **changes: Any) -> None:
         axis = replace(self._axis, **changes)
-        axis.validate_limits(getattr(self.figure, self._log_field))
+        axis.validate_limits(is_log=getattr(self.figure, self._log_field))
         self.set_figure(**{"x_axis" if self._is_x else "y_axis": axis})
 
-    def _set_log(self, is_log: bool) -> None:
-        self._axis.validate_limits(is_log)
+    def _set_log(self, *, is_log: bool) -> None:
+        self._axis.validate_limits(is_log=is_log)
         self.set_figure(**{self._log_field: is_log})
 
 

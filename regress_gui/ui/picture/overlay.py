@@ -185,7 +185,7 @@ class PictureOverlay(Overlay):
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         painter.setOpacity(opacity)
-        painter.setTransform(transform, True)
+        painter.setTransform(transform, combine=True)
         painter.drawImage(0, 0, self._image[1])
         painter.restore()
 

@@ -106,7 +106,7 @@ class Canvas(PointPlot):
                 figure.style.equation is EquationPlacement.INSIDE,
             )
             legend = (
-                list_legend_rows(scene, theme, self.is_dense, is_inside)
+                list_legend_rows(scene, theme, is_dense=self.is_dense, has_equations=is_inside)
                 if figure.shows_legend
                 else []
             )

@@ -59,7 +59,9 @@ class Chart(QGraphicsView):
         self._title = ""
         self.view_box = pg.ViewBox(enableMenu=False, enableMouse=False, defaultPadding=0)
         # Clipping to a shape would turn every fill into a slow path operation.
-        self.view_box.setFlag(QGraphicsItem.GraphicsItemFlag.ItemClipsChildrenToShape, False)
+        self.view_box.setFlag(
+            QGraphicsItem.GraphicsItemFlag.ItemClipsChildrenToShape, enabled=False
+        )
         self.view_box.disableAutoRange()
         self._surface = _Surface(self, self.draw)
         self._axes_surface = _Surface(self, self._draw_axes)
@@ -117,7 +119,7 @@ class Chart(QGraphicsView):
             self._figure_style = style
             self._apply_style()
 
-    def show_x_axis(self, is_visible: bool) -> None:
+    def show_x_axis(self, *, is_visible: bool) -> None:
         self._has_x_labels = is_visible
         self._update_layout()
 

@@ -30,7 +30,7 @@ class HoverPreview:
     outcome: str
     line: Trace | None
 
-    def draw(self, plot_painter: PlotPainter, with_line: bool) -> None:
+    def draw(self, plot_painter: PlotPainter, *, with_line: bool) -> None:
         theme = plot_painter.theme
         if self.line is not None and with_line:
             plot_painter.draw_line(self.line, theme.muted, 1.0, dashes=DASHED)
@@ -57,10 +57,10 @@ def create_hover_preview(
     coordinates = float(plot.x_axis.to_plot(np.array(x))), float(plot.y_axis.to_plot(np.array(y)))
     return HoverPreview(
         *coordinates,
-        True,
-        tr("add {plot}", plot=_format_point(plot, x, y)),
-        slope and f":  {slope}",
-        line,
+        is_new=True,
+        caption=tr("add {plot}", plot=_format_point(plot, x, y)),
+        outcome=slope and f":  {slope}",
+        line=line,
     )
 
 
@@ -75,7 +75,7 @@ def _preview_toggle(
     document = row_edits.set_excluded(
         document,
         rows,
-        not is_excluded,
+        is_excluded=not is_excluded,
         column=column,
     )
     series = scene.series[scene.first_index + int(point.group[0])]
@@ -87,7 +87,12 @@ def _preview_toggle(
     )
     outcome = slope and f"  {tr('included') if is_excluded else tr('without it')}:  {slope}"
     return HoverPreview(
-        point.x[0], point.y[0], False, tr("row {row}{pair}", row=row + 1, pair=pair), outcome, line
+        point.x[0],
+        point.y[0],
+        is_new=False,
+        caption=tr("row {row}{pair}", row=row + 1, pair=pair),
+        outcome=outcome,
+        line=line,
     )
 
 

@@ -166,7 +166,7 @@ class PlotPainter:
             np.floor(pixel_x[is_visible]) + 0.5,
             np.floor(pixel_y[is_visible]) + 0.5,
         )
-        self.painter.setRenderHint(_Hint.Antialiasing, False)
+        self.painter.setRenderHint(_Hint.Antialiasing, on=False)
         first, count = fragments.drawargs()
         self.painter.drawPixmapFragments(first, count, sprite)
 
@@ -178,7 +178,7 @@ class PlotPainter:
         if max(right - left, bottom - top) < 50 * _MAX_PIXEL:
             height, width = pixels.shape
             image = QImage(pixels.data, width, height, 4 * width, QImage.Format.Format_ARGB32)
-            self.painter.setRenderHint(_Hint.Antialiasing, False)
+            self.painter.setRenderHint(_Hint.Antialiasing, on=False)
             self.painter.drawImage(QRectF(left, top, right - left, bottom - top), image)
 
     def draw_caption(self, text: str, anchor: QPointF, colour: str | None = None) -> None:

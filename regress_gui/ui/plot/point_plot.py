@@ -236,7 +236,8 @@ class PointPlot(Chart):
         elif press.row is not None:
             row = np.array([press.row])
             self.on_point_click(
-                press.position, np.setxor1d(selection, row, True) if is_extending else row
+                press.position,
+                np.setxor1d(selection, row, assume_unique=True) if is_extending else row,
             )
         elif self.contains_pixel(press.position) and not is_extending:
             self.on_background_click(press.position)

@@ -61,11 +61,11 @@ class ResidualPlot(PointPlot):
             super().mouseDoubleClickEvent(event)
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._canvas.show_x_axis(False)
+        self._canvas.show_x_axis(is_visible=False)
         self._sync_with_workspace()
 
     def hideEvent(self, event: QHideEvent) -> None:
-        self._canvas.show_x_axis(self.isHidden())
+        self._canvas.show_x_axis(is_visible=self.isHidden())
         self._sync_with_workspace()
 
     def _reset_range(self) -> None:
@@ -119,7 +119,7 @@ class ResidualPlot(PointPlot):
 
         self.workspace.jobs.start(
             self,
-            lambda p: projection.compute_extents(True, p),
+            lambda p: projection.compute_extents(used_only=True, progress=p),
             apply_extents,
             is_synchronous=len(table) <= MAX_MARKERS,
             is_serialized=True,

@@ -89,7 +89,7 @@ class _ResidualOverlay(Overlay):
             u = curve.to_u([self._plot.x_axis.to_data(positions)])
             differences = fit.curve.compute_residuals(u, curve.compute_fitted(u))
             plot_painter.draw_line(
-                Trace(positions, differences, False),
+                Trace(positions, differences, is_straight=False),
                 plot_painter.theme.text,
                 1,
                 DASH_DOT,

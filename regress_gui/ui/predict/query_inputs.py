@@ -54,7 +54,7 @@ class QueryInput(QWidget):
     def update_placeholder(self) -> None:
         """Adapt the placeholders to the model."""
 
-    def create_parser(self, text: str, is_typed: bool) -> _Parser:
+    def create_parser(self, text: str, *, is_typed: bool) -> _Parser:
         """Return a function that parses `text` on a worker. It may raise Refusal."""
         raise NotImplementedError
 
@@ -98,7 +98,7 @@ class QueryInput(QWidget):
 
     def _submit_text(self, text: str, options: ReadOptions = AUTOMATIC, *, is_typed: bool) -> None:
         options = apply_locale(text, options)
-        workspace, parse_text = self._workspace, self.create_parser(text, is_typed)
+        workspace, parse_text = self._workspace, self.create_parser(text, is_typed=is_typed)
         model = workspace.model
 
         def on_success(addition: _Addition) -> None:
@@ -142,7 +142,7 @@ class PredictionInput(QueryInput):
         names = ", ".join(column.quantity for column in _get_x_columns(self._workspace))
         self.field.setPlaceholderText(tr("Type or paste {names}", names=names))
 
-    def create_parser(self, text: str, is_typed: bool) -> _Parser:
+    def create_parser(self, text: str, *, is_typed: bool) -> _Parser:
         columns = _get_x_columns(self._workspace)
 
         def parse_text(options: ReadOptions) -> _Addition:
@@ -195,13 +195,14 @@ class UnknownInput(QueryInput):
             model.weighting.is_absolute or model.weighting is Weighting.WEIGHTS
         )
 
-    def create_parser(self, text: str, is_typed: bool) -> _Parser:
+    def create_parser(self, text: str, *, is_typed: bool) -> _Parser:
         columns, has_dilution = (
             _get_sample_columns(self._workspace),
             self._has_dilution,
         )
         return self._create_sample_parser(
-            lambda options: read_unknowns(text, columns, options, has_dilution), is_typed=is_typed
+            lambda options: read_unknowns(text, columns, options, has_dilution=has_dilution),
+            is_typed=is_typed,
         )
 
     def _load_samples(self) -> None:
@@ -267,7 +268,7 @@ class FormulaInput(QueryInput):
         example = "g = 4*pi^2/m" if self._workspace.model.is_line else "-b1/(2*b2)"
         self.field.setPlaceholderText(tr("A formula, such as {example}", example=example))
 
-    def create_parser(self, text: str, is_typed: bool) -> _Parser:
+    def create_parser(self, text: str, *, is_typed: bool) -> _Parser:
         design, fit = self._workspace.analysis.design, self._workspace.fit
         formulas = [line.strip() for line in text.splitlines() if line.strip()]
 

@@ -230,10 +230,10 @@ class PredictTab(QWidget):
         self.x_intercept.setVisible(has_single_x or queries.x_intercept)
         self.extreme_lines.setVisible(model.is_line or queries.extreme_lines)
 
-    def _show_differences(self, is_shown: bool) -> None:
+    def _show_differences(self) -> None:
         figure = replace(
             self._workspace.document.figure,
-            shows_differences=is_shown,
+            shows_differences=self.differences.isChecked(),
             x_label="",
             y_label="",
             x_axis=AxisSpec(),
@@ -262,7 +262,7 @@ class PredictTab(QWidget):
         self.markers.show_results(None, QueryResults())
         self.cursor_panel.mark_stale()
         for title, view in self._titles:
-            title.set_updating(not view.isHidden() or view is self._scroll_target)
+            title.set_updating(updating=not view.isHidden() or view is self._scroll_target)
             view.table.mark_stale()
 
     def _set_results(self, _analysis: FitAnalysis, results: dict[SeriesId, _SeriesResults]) -> None:
@@ -280,7 +280,7 @@ class PredictTab(QWidget):
         self.error_label.setVisible(series.fit is None)
         for title, view in self._titles:
             view.show_results(series.analysis, series_results.formatted[view.query_type])
-            title.set_updating(False)
+            title.set_updating(updating=False)
             if view.query_type.remove_rows is None:
                 title.setVisible(not view.isHidden() and not view.table.isHidden())
         self.markers.show_results(

@@ -229,7 +229,8 @@ def create_data_menu(parent: QWidget, workspace: Workspace, table: TableView) ->
         None,
         ActionSpec(tr("Add &column…"), lambda: column_commands.add_column(workspace, parent)),
         ActionSpec(
-            tr("Add &formula column…"), lambda: column_commands.add_column(workspace, parent, True)
+            tr("Add &formula column…"),
+            lambda: column_commands.add_column(workspace, parent, by_formula=True),
         ),
         ActionSpec(tr("&This column"), populate=partial(submenus.populate_column_menu, table)),
         None,
@@ -267,7 +268,7 @@ def create_view_menu(
         ),
         ActionSpec(
             tr("&Influence columns"),
-            lambda: table.show_influence(not table.has_influence_columns),
+            lambda: table.show_influence(is_visible=not table.has_influence_columns),
             is_checked=lambda: table.has_influence_columns,
         ),
         ActionSpec(tr("&Next pane"), focus_next_pane, ("F6",)),

@@ -281,7 +281,7 @@ class MainWindow(QMainWindow):
         _fill_splitter(self.plots, {self.canvas: 3, self.residuals: 1})
         _fill_splitter(self._sections, {self.plots: 1, self.tables: 0})
         _fill_splitter(self.panes, {self.table: 0, self.centre: 1, self.panel: 0})
-        self.panes.setCollapsible(1, False)
+        self.panes.setCollapsible(1, False)  # noqa: FBT003 (positional in Qt)
         self.setCentralWidget(self.panes)
         self.setStatusBar(self.status)
 

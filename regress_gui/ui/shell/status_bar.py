@@ -61,7 +61,7 @@ class StatusBar(QStatusBar):
         self._hint = text
         self._sync_with_workspace()
 
-    def cancel_jobs(self, include_writes: bool) -> None:
+    def cancel_jobs(self, *, include_writes: bool) -> None:
         for job in self._workspace.jobs.labelled_jobs:
             if include_writes or not isinstance(job.key, WriteKey):
                 self._workspace.jobs.cancel(job.key)

@@ -111,7 +111,9 @@ def paste_text(
         rows = order.to_rows(np.arange(positions.start, positions.start + count))
 
         def apply_change(document: Document) -> Document:
-            result = paste_block(document, rows, first_column, columns, block, has_header)
+            result = paste_block(
+                document, rows, first_column, columns, block, has_header=has_header
+            )
             return result if len(document.table) else adapt_time_units(result)
 
         row_count = max(count * len(columns), estimate_copied_rows(workspace, rows))

@@ -38,7 +38,8 @@ def fill_header_menu(menu: QMenu, parent: QWidget, cells: TableModel, section: i
         )
     menu.addAction(tr("Add &column…"), lambda: column_commands.add_column(workspace, parent))
     menu.addAction(
-        tr("Add &formula column…"), lambda: column_commands.add_column(workspace, parent, True)
+        tr("Add &formula column…"),
+        lambda: column_commands.add_column(workspace, parent, by_formula=True),
     )
 
 

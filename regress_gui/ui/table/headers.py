@@ -61,7 +61,7 @@ class ColumnHeader(QHeaderView):
         self.setMinimumSectionSize(36)
         self.sectionDoubleClicked.connect(self._on_double_click)
 
-    def resize_to_contents(self, page: TablePage, only_wider: bool) -> None:
+    def resize_to_contents(self, page: TablePage, *, only_wider: bool) -> None:
         """Resize the columns to their titles and the cells of `page`, up to a limit."""
         model, metrics = self._model, self.fontMetrics()
         bold_metrics = QFontMetrics(create_scaled_font(self, 1, bold=True))
@@ -160,13 +160,14 @@ class ColumnHeader(QHeaderView):
         sorting, key = self._model.sorting, self._model.keys[section]
         self._previous_sort = sorting.key, sorting.descending
         is_same_key = sorting.key == key
-        sorting.sort_by(None if is_same_key and sorting.descending else key, is_same_key)
+        sorting.sort_by(None if is_same_key and sorting.descending else key, descending=is_same_key)
 
     def _on_double_click(self, section: int) -> None:
         if self._model.get_column(section) is None:
             self._cycle_sort(section)
         else:
-            self._model.sorting.sort_by(*self._previous_sort)  # the first of the two clicks sorted
+            key, descending = self._previous_sort  # the first of the two clicks sorted
+            self._model.sorting.sort_by(key, descending=descending)
             column_commands.edit_column(self._model.workspace, self, section - 1)
 
     def _get_title(self, section: int) -> str:

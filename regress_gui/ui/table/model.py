@@ -164,7 +164,7 @@ class TableModel(QAbstractTableModel):
         rows = self.sorting.order.to_rows(np.array([index.row()]))
         if role == _Role.CheckStateRole and index.row() < self._row_count:
             row_commands.set_rows_excluded(
-                workspace, rows, Qt.CheckState(value) != Qt.CheckState.Checked
+                workspace, rows, is_excluded=Qt.CheckState(value) != Qt.CheckState.Checked
             )
             return True
         column, text = self.get_column(section), str(value)

@@ -54,7 +54,7 @@ class TablePage:
     def format_data(self, index: int) -> list[str]:
         table = self.scene.table
         return _format_cells(
-            self.block.cells[index], table.columns[index], len(table) > MAX_SPELLED_ROWS
+            self.block.cells[index], table.columns[index], is_long=len(table) > MAX_SPELLED_ROWS
         )
 
     def format_computed(self, column: ComputedColumn) -> list[str]:
@@ -66,8 +66,8 @@ class TablePage:
         return _format_aligned(values)
 
 
-def _format_cells(cells: Cells, column: Column, is_long: bool) -> list[str]:
-    texts = _format_neutral_cells(cells, column, is_long)
+def _format_cells(cells: Cells, column: Column, *, is_long: bool) -> list[str]:
+    texts = _format_neutral_cells(cells, column, is_long=is_long)
     if column.column_type is not ColumnType.NUMBER or get_conventions().decimal_mark == ".":
         return texts
     return [
@@ -76,7 +76,7 @@ def _format_cells(cells: Cells, column: Column, is_long: bool) -> list[str]:
     ]
 
 
-def _format_neutral_cells(cells: Cells, column: Column, is_long: bool) -> list[str]:
+def _format_neutral_cells(cells: Cells, column: Column, *, is_long: bool) -> list[str]:
     """Format every digit of `cells`.
 
     Formulas and the numbers of a long table are padded with zeros.

@@ -139,7 +139,9 @@ def _paint_column(
         )
         if colour is not pen:
             painter.setPen(pen := colour)
-        shaped, width = _shape_text(text[:200], is_text, available_width, font)
+        shaped, width = _shape_text(
+            text[:200], is_text=is_text, available_width=available_width, font=font
+        )
         painter.drawStaticText(
             left if is_text else left + available_width - width, top + i * row_height, shaped
         )
@@ -151,7 +153,7 @@ def _paint_column(
 
 @lru_cache(maxsize=2_048)
 def _shape_text(
-    text: str, is_text: bool, available_width: int, font: QFont
+    text: str, *, is_text: bool, available_width: int, font: QFont
 ) -> tuple[QStaticText, int]:
     """Return a cell's glyphs and their width. Shaping them costs more than drawing them."""
     text, metrics = text.replace("\n", " "), QFontMetrics(font)
@@ -175,14 +177,18 @@ def _paint_checkboxes(painter: QPainter, page: TablePage, cell: QRect, theme: Th
     states = zip(page.block.flags.tolist(), page.observations.status.tolist(), strict=True)
     for i, (flags, status) in enumerate(states):
         box = _render_checkbox(
-            theme, not flags & EXCLUDED, status in _UNUSABLE, flags & BY_MOUSE > 0, pixel_ratio
+            theme,
+            is_checked=not flags & EXCLUDED,
+            unusable=status in _UNUSABLE,
+            by_mouse=flags & BY_MOUSE > 0,
+            pixel_ratio=pixel_ratio,
         )
         painter.drawPixmap(left, top + i * row_height, box)
 
 
 @lru_cache(maxsize=32)
 def _render_checkbox(
-    theme: Theme, is_checked: bool, unusable: bool, by_mouse: bool, pixel_ratio: float
+    theme: Theme, *, is_checked: bool, unusable: bool, by_mouse: bool, pixel_ratio: float
 ) -> QPixmap:
     box = QPixmap(round(28 * pixel_ratio), round(16 * pixel_ratio))
     box.setDevicePixelRatio(pixel_ratio)

@@ -40,7 +40,7 @@ class SortController(QObject):
         self._table = workspace.document.table
         self._order_cache: list[tuple[Table, SortOrder]] = []  # so that undo needs no new sort
 
-    def sort_by(self, key: ColumnKey | None, descending: bool = False) -> None:
+    def sort_by(self, key: ColumnKey | None, *, descending: bool = False) -> None:
         self.key, self.descending, self._order_cache = key, descending, []
         scene, jobs = self._workspace.scene, self._workspace.jobs
         table = scene.document.table
@@ -55,7 +55,7 @@ class SortController(QObject):
         )
         jobs.start(
             self,
-            lambda progress: SortOrder.from_keys(get_keys(progress), descending),
+            lambda progress: SortOrder.from_keys(get_keys(progress), descending=descending),
             lambda order: self._apply_order(table, order, announce=not is_synchronous),
             label=tr("Sorting"),
             is_synchronous=is_synchronous,
@@ -78,9 +78,9 @@ class SortController(QObject):
             self._order_cache = [*self._order_cache[-20:], (old, self.order)]
             self.order = cached_order or UNSORTED
             if cached_order is None:
-                self.sort_by(self.key, self.descending)
+                self.sort_by(self.key, descending=self.descending)
 
-    def _apply_order(self, table: Table, order: SortOrder, announce: bool = False) -> None:
+    def _apply_order(self, table: Table, order: SortOrder, *, announce: bool = False) -> None:
         if announce:
             self.about_to_change.emit()
         self._table, self.order = table, order

@@ -100,7 +100,7 @@ class TableView(QTableView):
     def has_influence_columns(self) -> bool:
         return len(self.cells.computed) > 1
 
-    def show_influence(self, is_visible: bool) -> None:
+    def show_influence(self, *, is_visible: bool) -> None:
         self.cells.computed = (RESIDUAL, *INFLUENCE) if is_visible else (RESIDUAL,)
         self._sync_with_workspace()
         self._fit_columns()
@@ -317,7 +317,8 @@ class TableView(QTableView):
     def _restore_view(self, view: ViewState) -> None:
         self.reset()  # which drops any editor that is open on the old document
         self.cells.sorting.sort_by(
-            self.workspace.document.table.get_column_index(view.sort_column), view.sort_descending
+            self.workspace.document.table.get_column_index(view.sort_column),
+            descending=view.sort_descending,
         )
         self.scrollToTop()
         self._tab_start_column = None
@@ -332,6 +333,6 @@ class TableView(QTableView):
     def _fit_columns(self, *_changed: object, only_wider: bool = False) -> None:
         first, before = max(self.rowAt(0), 0), self._header.length()
         page = TablePage.from_rows(self.workspace.scene, self.cells.get_rows(first, first + 30))
-        self._header.resize_to_contents(page, only_wider)
+        self._header.resize_to_contents(page, only_wider=only_wider)
         if not only_wider or self._header.length() != before:
             self.columns_resized.emit()

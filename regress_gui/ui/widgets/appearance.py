@@ -62,14 +62,14 @@ def with_opacity(colour: str, opacity: float) -> QColor:
     return translucent
 
 
-def create_scaled_font(widget: QWidget, factor: float, bold: bool = False) -> QFont:
+def create_scaled_font(widget: QWidget, factor: float, *, bold: bool = False) -> QFont:
     font = QFont(QApplication.font(widget))
     font.setPointSizeF(font.pointSizeF() * factor)
     font.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
     return font
 
 
-def set_bold(widget: QWidget, bold: bool) -> None:
+def set_bold(widget: QWidget, *, bold: bool) -> None:
     """Set only the font weight, so that the size is still inherited."""
     font = QFont()
     font.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)

@@ -23,7 +23,7 @@ def escape_mnemonics(text: str) -> str:
 class PlainLabel(QLabel):
     """Plain text in one of the theme's colours (`tone`). Wrapped text never widens its parent."""
 
-    def __init__(self, text: str = "", tone: str = "text", wrap: bool = False) -> None:
+    def __init__(self, text: str = "", tone: str = "text", *, wrap: bool = False) -> None:
         super().__init__()
         self.setTextFormat(Qt.TextFormat.PlainText)
         self.setText(text)

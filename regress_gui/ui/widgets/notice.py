@@ -45,7 +45,7 @@ class Notice(QWidget):
         self._hide_timer.start()
 
     def show_message(
-        self, text: str, actions: Sequence[NoticeAction] = (), warning: bool = False
+        self, text: str, actions: Sequence[NoticeAction] = (), *, warning: bool = False
     ) -> None:
         self._hide_timer.stop()
         self.is_warning, self.is_pinned = warning, False

@@ -17,7 +17,7 @@ class StatisticListView(QWidget):
         self._grid.setHorizontalSpacing(12)
         self._grid.setColumnStretch(1, 1)
 
-    def show_statistics(self, statistics: Sequence[Statistic], is_stale: bool = False) -> None:
+    def show_statistics(self, statistics: Sequence[Statistic], *, is_stale: bool = False) -> None:
         while len(self._rows) < len(statistics):
             self._rows.append((PlainLabel(tone="muted"), ElidedLabel()))
             for column, label in enumerate(self._rows[-1]):

@@ -55,7 +55,10 @@ class TextTableView(QTableWidget):
         lines = [[self._table.rows[row][column] for column in columns] for row in rows]
         if len(indices) in (0, self.rowCount() * self.columnCount()):
             lines = [list(self._table.header), *map(list, self._table.rows)]
-        cells = ([escape_cell(sanitize_text(text), False) for text in line] for line in lines)
+        cells = (
+            [escape_cell(sanitize_text(text), among_values=False) for text in line]
+            for line in lines
+        )
         QApplication.clipboard().setText("\n".join(map("\t".join, cells)))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

@@ -18,5 +18,5 @@ class TitleRow(QWidget):
         for widget in (label, self.status_label, *links):
             row.addWidget(widget, int(widget is self.status_label), Qt.AlignmentFlag.AlignBottom)
 
-    def set_updating(self, updating: bool) -> None:
+    def set_updating(self, *, updating: bool) -> None:
         self.status_label.setText(tr("Updating…") if updating else "")

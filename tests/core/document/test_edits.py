@@ -57,7 +57,9 @@ def apply_random_edit(rng, document, rows):
         case kind:
             for position in selected_indices:
                 rows[position][2] = kind == "back"
-            return row_edits.set_excluded(document, np.array(selected_indices), kind == "out"), rows
+            return row_edits.set_excluded(
+                document, np.array(selected_indices), is_excluded=kind == "out"
+            ), rows
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -127,7 +129,7 @@ def test_mouse_edits_are_counted_only_in_loaded_data():
     for document in (typed, replace(typed, sources=(Source("a.csv"),))):
         document = row_edits.add_row(document, {0: 3, 1: 3}, by_mouse=True)
         document = row_edits.set_cells(
-            document, np.array([0, 2]), {1: Cells.from_values([9])}, True
+            document, np.array([0, 2]), {1: Cells.from_values([9])}, by_mouse=True
         )
         statistics = analyze_first_fit(document).statistics
         counts.append((statistics.added_by_mouse, statistics.moved_by_mouse))
@@ -143,7 +145,12 @@ def test_paste_grows_table_and_follows_given_rows():
     document = make_document({"x": [1, 2], "y": [3, 4]})
     block = Block.from_cells([Cells.from_values([7, 8, 9]), Cells.from_values(["a", "b", "c"])])
     pasted = paste_block(
-        document, np.array([1, 0, 2]), 1, [Column("p"), Column("q", ColumnType.TEXT)], block, True
+        document,
+        np.array([1, 0, 2]),
+        1,
+        [Column("p"), Column("q", ColumnType.TEXT)],
+        block,
+        has_header=True,
     )
     assert get_rows(pasted.table) == [(1, 8, "b"), (2, 7, "a"), ("", 9, "c")]
     assert [column.name for column in pasted.table.columns] == ["x", "y", "q"]
@@ -175,7 +182,7 @@ def test_rows_excluded_of_many_blocks_give_rational_line(fraction):
     x, y = rng.normal(size=(2, 300))
     document = split_into_small_blocks(make_document({"x": x, "y": y}), 10)
     out = rng.random(300) < fraction
-    edited = row_edits.set_excluded(document, np.flatnonzero(out), True)
+    edited = row_edits.set_excluded(document, np.flatnonzero(out), is_excluded=True)
     assert compute_diff(document.table, edited.table) is None
     analysis = analyze_first_fit(edited, analyze_first_fit(document))
     for fit, included in ((analysis.fit, ~out), (analysis.fit_with_excluded, slice(None))):

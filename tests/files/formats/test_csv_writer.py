@@ -85,4 +85,4 @@ def test_copied_cells_paste_as_they_were(cells):
 
 def test_copy_has_tabs_and_may_have_names():
     table = make_table(x=[1.0, 2.5], note=["a\tb", ""])
-    assert format_tsv(table.columns, table.blocks[0], True) == 'x\tnote\n1\t"a\tb"\n2.5\t\n'
+    assert format_tsv(table.columns, table.blocks[0], header=True) == 'x\tnote\n1\t"a\tb"\n2.5\t\n'

@@ -32,7 +32,7 @@ def test_sse_and_its_derivatives_are_those_of_weighted_rows():
 @pytest.mark.parametrize(("x", "opened"), [(X, False), (X, True), (UNIX, True)])
 def test_every_line_on_contour_has_sse_of_its_label(x, opened):
     surface = SseSurface.from_series(make_series(x, Y))
-    contour_map = ContourMap.from_surface(surface, opened)
+    contour_map = ContourMap.from_surface(surface, is_centred=opened)
     labelled = [
         c
         for c in contour_map.compute_contours(
@@ -55,7 +55,7 @@ def test_centring_widens_contours_for_unix_times():
     surface = SseSurface.from_series(make_series(UNIX, Y))
     assert ContourMap.is_elongated(surface)
     assert not ContourMap.is_elongated(SseSurface.from_series(make_series(X, Y)))
-    contour_map = ContourMap.from_surface(surface, True)
+    contour_map = ContourMap.from_surface(surface, is_centred=True)
     pixel_x, (low, high) = contour_map.compute_ranges(surface.initial_line, surface.best_line)
     inner = contour_map.compute_contours(pixel_x)[0]
     assert max(inner.high - inner.low) > (high - low) / 6
@@ -63,7 +63,7 @@ def test_centring_widens_contours_for_unix_times():
 
 def test_step_along_arrow_lowers_sse_more_than_one_to_either_side():
     surface = SseSurface.from_series(make_series(X, Y))
-    pixel_x, up = ContourMap.from_surface(surface, False).compute_descent_direction(
+    pixel_x, up = ContourMap.from_surface(surface, is_centred=False).compute_descent_direction(
         Line(0.2, 7), (0.001, 0.005)
     )
 

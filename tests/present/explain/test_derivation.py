@@ -262,7 +262,9 @@ def test_only_rows_in_chosen_groups_fit_are_listed():
         [1, 2, 3, 4, 5, 6], [1, 2, 3, 5, 9, 7], groups, group_column=2
     ).analysis.document
     steps = build_derivation(
-        analyze_document(row_edits.set_excluded(document, np.array([4]), True)).series[1]
+        analyze_document(row_edits.set_excluded(document, np.array([4]), is_excluded=True)).series[
+            1
+        ]
     )
     assert [row[:3] for row in get_table(steps)[1:]] == [
         ["2", "2", "2"],

@@ -125,11 +125,13 @@ def test_any_extent_gets_range_with_ticks(bounds):
 
 def test_dates_and_logarithms_are_labelled_as_such():
     march = 1709251200.0
-    assert Axis("", ColumnType.DATE).compute_ticks((march, march + 90_000), 300, True)[0] == (
+    assert Axis("", ColumnType.DATE).compute_ticks((march, march + 90_000), 300, horizontal=True)[
+        0
+    ] == (
         march,
         "2024-03-01",
     )
-    assert Axis("", is_log=True).compute_ticks((-1.2, 2.1), 200, False) == [
+    assert Axis("", is_log=True).compute_ticks((-1.2, 2.1), 200, horizontal=False) == [
         (-1, "0.1"),
         (0, "1"),
         (1, "10"),

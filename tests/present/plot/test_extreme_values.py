@@ -30,7 +30,9 @@ FLOATS = st.floats(allow_nan=False, allow_infinity=False) | st.sampled_from(
 def test_ticks_are_few_finite_and_ascending(a, b, column_type, is_log, is_horizontal, pixels):
     low, high = pad_range((min(a, b), max(a, b)))
     assert 0 < high - low < math.inf
-    ticks = Axis("", column_type, is_log).compute_ticks((low, high), pixels, is_horizontal)
+    ticks = Axis("", column_type, is_log).compute_ticks(
+        (low, high), pixels, horizontal=is_horizontal
+    )
     positions = [position for position, _ in ticks]
     assert len(ticks) < 500
     assert positions == sorted(set(filter(math.isfinite, positions)))

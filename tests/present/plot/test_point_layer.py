@@ -62,7 +62,7 @@ def test_incrementally_updated_layer_equals_rebuilt_layer(dense_document):
         lambda d: row_edits.add_row(d, {0: -7.0, 1: 9.99}),
         lambda d: row_edits.delete_rows(d, np.array([3])),
         lambda d: row_edits.set_cells(d, np.array([10]), {1: Cells.from_values([7.0])}),
-        lambda d: row_edits.set_excluded(d, np.array([20]), True),
+        lambda d: row_edits.set_excluded(d, np.array([20]), is_excluded=True),
     ):
         before, document = document, edit(document)
         layer.apply_diff(compute_diff(before.table, document.table))

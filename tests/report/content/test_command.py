@@ -124,7 +124,9 @@ def test_project_is_repeated_as_saved_or_as_changed(tmp_path, rerun_command):
         Result(snapshot.get_analysis()).to_dict()
     )
     changed = set_excluded(
-        update_models(saved, saved.fit_indices, partial(replace, shape=LINE)), ROW, False
+        update_models(saved, saved.fit_indices, partial(replace, shape=LINE)),
+        ROW,
+        is_excluded=False,
     )
     assert get_estimates(rerun_command(changed, origin)) == get_estimates(
         Result(analyze_first_fit(changed)).to_dict()

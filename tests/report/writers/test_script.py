@@ -22,7 +22,7 @@ from tests.report.cases import LAB, MODELS, open_case
 matplotlib.use("Agg")
 
 
-def run_script(snapshot, path, draw=False):
+def run_script(snapshot, path, *, draw=False):
     export_snapshot(snapshot, path, ExportSettings())
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", ".*non-interactive")

@@ -32,7 +32,7 @@ def open_page(user, tab, title):
     user.wait_until_idle()
 
 
-def drag_handle(user, tab, index, x, y, release=True):
+def drag_handle(user, tab, index, x, y, *, release=True):
     user.drag_plot(
         user.to_pixel(*tab.handles.get_positions()[index]), user.to_pixel(x, y), release=release
     )

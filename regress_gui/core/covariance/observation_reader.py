@@ -33,7 +33,7 @@ SAMPLE_ROWS = 16_384
 _RUN_COUNT = 32
 
 
-class SeriesReader:
+class ObservationReader:
     """The `n` used rows of `table`, or of one group, whose `observations` are given."""
 
     def __init__(
