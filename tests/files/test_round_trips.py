@@ -95,11 +95,25 @@ def generate_file(rng, size):
     return data, full_names if header else ["Column 1", "Column 2"], points, numbers
 
 
-@pytest.mark.usefixtures("small_chunks")
+@pytest.fixture
+def scale_chunks(monkeypatch):
+    """Return a function that makes the reader split `data` into many chunks, as a huge file is.
+
+    An irregular chunk is bisected to under 1/16 of the chunk size, and each part is slow to read.
+    The size grows with `data`, so that a long file gives dozens of parts and not a thousand.
+    """
+
+    def set_chunk_size(data):
+        monkeypatch.setattr(delimited, "CHUNK_SIZE", max(1 << 13, len(data) // 2))
+
+    return set_chunk_size
+
+
 @pytest.mark.parametrize(("size", "count"), [(3, 150), (12, 200), (150, 40), (1500, 16)])
-def test_every_combination_of_forms_gives_the_same_table(size, count):
+def test_every_combination_of_forms_gives_the_same_table(scale_chunks, size, count):
     for seed in range(count):
         data, names, points, lines = generate_file(random.Random(f"{size} {seed}"), size)
+        scale_chunks(data)
         document = read_table(data).document
         actual = [
             get_names(document.table)[position]
@@ -120,13 +134,13 @@ def generate_mutation(rng, data):
     return bytes(data)
 
 
-@pytest.mark.usefixtures("small_chunks")
 @pytest.mark.parametrize("seed", range(4))
-def test_a_mutated_file_gives_a_table_or_a_refusal(seed):
+def test_a_mutated_file_gives_a_table_or_a_refusal(scale_chunks, seed):
     rng = random.Random(seed)
     originals = [path.read_bytes() for path in SAMPLES]
     originals += [generate_file(rng, size)[0] for size in (4, 4, 4, 9, 9, 9, 600)]
     for data in (generate_mutation(rng, original) for original in originals * 6):
+        scale_chunks(data)
         with suppress(Refusal):
             document = read_table(data).document
             width = len(document.table.columns)
