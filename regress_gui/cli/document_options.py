@@ -132,17 +132,18 @@ def _build_queries(
             if s.readings
         )
     expected = tr("one value for each x column ({names})", names=names)
-    return Queries(
-        tuple(
-            values.parse_values(x, column_types, "--predict", expected) for x in arguments.predict
-        )
-        or queries.predict_at,
-        tuple(replace(s, is_raw=s.is_raw or arguments.raw_readings) for s in samples)
-        or queries.unknowns,
-        tuple(arguments.formula) or queries.formulas,
-        arguments.x_intercept or queries.x_intercept,
-        arguments.limits or queries.limits,
-        arguments.extreme_lines or queries.extreme_lines,
-        arguments.compare_weights or queries.compare_weights,
-        arguments.agreement or queries.agreement,
+    points = (
+        values.parse_values(x, column_types, "--predict", expected) for x in arguments.predict
+    )
+    unknowns = (replace(s, is_raw=s.is_raw or arguments.raw_readings) for s in samples)
+    return replace(
+        queries,
+        predict_at=tuple(points) or queries.predict_at,
+        unknowns=tuple(unknowns) or queries.unknowns,
+        formulas=tuple(arguments.formula) or queries.formulas,
+        x_intercept=arguments.x_intercept or queries.x_intercept,
+        limits=arguments.limits or queries.limits,
+        extreme_lines=arguments.extreme_lines or queries.extreme_lines,
+        compare_weights=arguments.compare_weights or queries.compare_weights,
+        agreement=arguments.agreement or queries.agreement,
     )
