@@ -1,7 +1,7 @@
 """A model with the settings that depend on the data, and the key of its sums."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -81,7 +81,7 @@ class ResolvedModel(ModelSpec[int]):
     @staticmethod
     def from_spec(model: ModelSpec) -> ResolvedModel:
         """Return `model` with nothing resolved yet."""
-        return ResolvedModel(**{name: getattr(model, name) for name in ModelSpec.__match_args__})
+        return ResolvedModel(**{f.name: getattr(model, f.name) for f in fields(ModelSpec)})
 
     @property
     def x_range(self) -> tuple[float, float] | None:
