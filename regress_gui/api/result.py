@@ -9,6 +9,7 @@ import numpy as np
 from regress_gui.api import inputs
 from regress_gui.api.record import Record, make_record, serialize, to_json
 from regress_gui.core.analysis.fit_analysis import FitAnalysis
+from regress_gui.core.analysis.unusable_rows import list_unusable_rows
 from regress_gui.core.data.arrays import FloatArray
 from regress_gui.core.data.column import ColumnType, format_cell
 from regress_gui.core.data.refusal import Refusal
@@ -45,9 +46,17 @@ class Result:
     `answers` and `findings` hold the same results in the core's types.
     """
 
-    def __init__(self, analysis: FitAnalysis, name: str | None = None) -> None:
-        """Wrap `analysis`, which has a `name` among several; raise Refusal if it has no fit."""
+    def __init__(
+        self, analysis: FitAnalysis, name: str | None = None, *, is_file: bool = False
+    ) -> None:
+        """Wrap `analysis`, which has a `name` among several; raise Refusal if it has no fit.
+
+        With `is_file`, the result also tells how its file was read.
+        """
         self._name = name
+        self._keys = _ALL_KEYS if name is None else _NAMED_KEYS
+        if is_file:
+            self._keys = self._keys | _FILE_KEYS
         self._design, self.fit = analysis.require_fit()
         self.analysis, self._statistics = analysis, analysis.statistics or SufficientStatistics()
         self._pooled: Result | None = None
@@ -120,12 +129,6 @@ class Result:
             return run_checks(self.analysis)
         return tuple(check for check in self._pooled.findings if check.group == self._group)
 
-    @property
-    def _keys(self) -> dict[str, _Getter]:
-        if self._pooled is not None:
-            return _SERIES_KEYS
-        return _ALL_KEYS if self._name is None else _NAMED_KEYS
-
     @cached_property
     def _criteria(self) -> dict[str, InformationCriteria]:
         return (
@@ -135,6 +138,7 @@ class Result:
     def _create_group_result(self, name: str) -> Result:
         result = Result(self.analysis)
         result.fit, result._pooled, result._group = self.fit.groups[name], self, name
+        result._keys = _SERIES_KEYS
         return result
 
     def _format_date_key(self, x: float | None) -> dict[str, str | None]:
@@ -306,3 +310,12 @@ _ALL_KEYS: dict[str, _Getter] = {
 }
 
 _NAMED_KEYS: dict[str, _Getter] = {"name": lambda r: r._name, **_ALL_KEYS}
+
+
+_FILE_KEYS: dict[str, _Getter] = {
+    "reading": lambda r: source.description if (source := r.analysis.document.source) else "",
+    "unused_rows": lambda r: [
+        make_record(line=line or None, row=row or None, reason=reason)
+        for line, row, reason in list_unusable_rows(r.analysis)
+    ],
+}

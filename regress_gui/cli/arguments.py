@@ -47,6 +47,12 @@ _OPTIONS: dict[str, list[_Option]] = {
             tr("the y column; repeat it, or give a span such as A1..H12, for one fit each"),
             _REPEATABLE,
         ),
+        (
+            "--template",
+            "PROJECT",
+            tr("apply this project's fits to the columns of the same names"),
+            {},
+        ),
         ("--replicates", "", tr("the y columns are readings of one response"), {}),
         ("--combine", "", tr("fit the files as the groups of one table"), {}),
         (
@@ -132,7 +138,11 @@ _OPTIONS: dict[str, list[_Option]] = {
         (
             "--report",
             "PATH",
-            tr("also write a file: {items}", items=", ".join(EXPORT_FORMATS)),
+            tr(
+                "also write a file: {items}; {placeholder} stands for the data file's name",
+                items=", ".join(EXPORT_FORMATS),
+                placeholder="{name}",
+            ),
             _REPEATABLE,
         ),
         ("--results", "PATH", tr("write one row for each series, as .csv or .xlsx"), {}),

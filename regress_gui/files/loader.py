@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
+from typing import Any
 
 lazy import msgspec
 
@@ -47,7 +48,7 @@ def open_document(
         return detach_sources(read_result.document), ViewState(), read_result
     file_source = replace(
         read_result.document.file_sources[0],
-        read_options=frozendict((k, v) for k, v in asdict(options).items() if v not in (None, ())),
+        read_options=_list_given_options(options),
         path=path,
         signature=signature,
     )
@@ -81,3 +82,13 @@ def read_documents(
         file_progress = scale_progress(progress, index / len(paths), (index + 1) / len(paths))
         documents.append(open_document(path, AUTOMATIC, file_progress)[0])
     return documents
+
+
+def get_template_options(template: Document, given: ReadOptions = AUTOMATIC) -> ReadOptions:
+    """Return the options that the file of `template` was read with, overridden by `given`."""
+    stored = next(map(get_read_options, template.file_sources.values()), AUTOMATIC)
+    return replace(stored, **_list_given_options(given))
+
+
+def _list_given_options(options: ReadOptions) -> frozendict[str, Any]:
+    return frozendict((k, v) for k, v in asdict(options).items() if v not in (None, ()))

@@ -9,7 +9,13 @@ from regress_gui.core.data.progress import Progress, ignore_progress, scale_prog
 from regress_gui.core.data.refusal import Refusal
 from regress_gui.core.data.table import Table
 from regress_gui.core.document.document import Document
-from regress_gui.i18n.conventions import NEUTRAL, get_conventions, use_conventions, use_language
+from regress_gui.i18n.conventions import (
+    NEUTRAL,
+    Conventions,
+    get_conventions,
+    use_conventions,
+    use_language,
+)
 from regress_gui.i18n.messages import tr
 from regress_gui.report.formats import get_export_format
 from regress_gui.report.settings import ExportSettings
@@ -43,18 +49,26 @@ def export_table(
     progress: Progress,
 ) -> None:
     """Write the table that `compute_table` gives as CSV, or as an xlsx sheet named `title`."""
+    check_source_name(path, snapshot.document)
+    with use_conventions(get_table_conventions(path)):
+        table = compute_table(snapshot, scale_progress(progress, 0, 0.9))
+    write_table(table, path, title, scale_progress(progress, 0.9, 1))
+
+
+def get_table_conventions(path: Path) -> Conventions:
+    """Return those of a table that is written to `path`; raise Refusal for another suffix."""
     if path.suffix.lower() not in (".csv", ".xlsx"):
         raise Refusal(
             tr("Could not write {file}: its name must end in .csv or .xlsx.", file=path.name)
         )
-    check_source_name(path, snapshot.document)
-    is_csv = path.suffix.lower() == ".csv"
-    with use_conventions(NEUTRAL if is_csv else get_conventions()):
-        table = compute_table(snapshot, scale_progress(progress, 0, 0.9))
+    return NEUTRAL if path.suffix.lower() == ".csv" else get_conventions()
+
+
+def write_table(table: Table, path: Path, title: str, progress: Progress) -> None:
     if not len(table):
         raise Refusal(tr("The table is empty, so {file} was not written.", file=path.name))
-    if is_csv:
-        write_csv(table, path, scale_progress(progress, 0.9, 1))
+    if path.suffix.lower() == ".csv":
+        write_csv(table, path, progress)
     else:
         write_table_workbook(table, title, path)
 

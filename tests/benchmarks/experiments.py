@@ -22,7 +22,7 @@ class Trial:
     order: str
 
     def draw_errors(self, sizes):
-        return self.fault.draw(self.random, with_line=np.asarray(sizes, float))
+        return self.fault.draw(self.random, np.asarray(sizes, float))
 
     def fit_rows(self, x, y, fit=regress_gui.fit, **options):
         """Put the rows in the trial's order, and fit them. `x` and `y` may be dicts of columns."""

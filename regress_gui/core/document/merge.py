@@ -1,6 +1,7 @@
-"""Merge the rows of a source into the table: the step that Add files, Reload and Follow share."""
+"""Merge the rows of a source into the table: the step that all commands on sources share."""
 
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 
@@ -32,9 +33,11 @@ class AppendedRows:
     stale_line: int = 0
 
 
-def append_rows(source_index: int, appended: AppendedRows, document: Document) -> Document:
-    """Add `appended` to the source `source_index`. An undo step without it stays as it is."""
-    if (source := document.file_sources.get(source_index)) is None:
+def append_rows(
+    source_index: int, path: Path, appended: AppendedRows, document: Document
+) -> Document:
+    """Add `appended` to the source `source_index`, unless that is not the file at `path`."""
+    if (source := document.file_sources.get(source_index)) is None or source.path != path:
         return document
     rows, stale_line = appended.rows, appended.stale_line
     if stale_line:
@@ -64,7 +67,9 @@ def merge_rows(
     for file_field in incoming.columns:
         column_id = source.columns[file_field.name]
         if (index := document.table.column_indices.get(column_id)) is not None:
-            if not len(document.table) and not document.table.columns[index].formula:
+            column = document.table.columns[index]
+            is_retyped = column.column_type is not file_field.column_type and not column.formula
+            if is_retyped and not len(document.table):
                 document = set_column_type(document, index, file_field.column_type)
         elif column_id not in known_ids:
             name = make_unique_name(file_field.name, document.table.columns)

@@ -36,7 +36,7 @@ def paste_block(
                 document = column_edits.set_column_type(document, index, column.column_type)
             if has_header and all(other.name != column.name for other in table.columns):
                 document = column_edits.rename_column(document, index, column.name)
-        cells[index] = _convert_cells(
+        cells[index] = convert_cells(
             pasted, column.column_type, document.table.columns[index].column_type
         )
     row_count = len(document.table)
@@ -59,7 +59,7 @@ def is_column_empty(table: Table, column: int) -> bool:
     return all(c.extent[0] > c.extent[1] and (c.codes is None or not c.codes.any()) for c in cells)
 
 
-def _convert_cells(cells: Cells, source_type: ColumnType, target_type: ColumnType) -> Cells:
+def convert_cells(cells: Cells, source_type: ColumnType, target_type: ColumnType) -> Cells:
     """Convert `cells` to text if their type differs from `target_type`, so they are not misread."""
     if source_type is target_type or (
         source_type is ColumnType.TEXT and target_type is ColumnType.NUMBER

@@ -7,12 +7,13 @@ from itertools import islice
 import numpy as np
 
 from regress_gui.core.analysis.fit_analysis import FitAnalysis
+from regress_gui.core.analysis.unusable_rows import MAX_LISTED, list_unusable_rows
 from regress_gui.core.data.arrays import FloatArray, RowIndices
 from regress_gui.core.data.block import Cells
 from regress_gui.core.data.column import MAX_SPELLED_ROWS, Column, ColumnType, format_cell
 from regress_gui.core.regression.observations import Observations, RowStatus, read_row_means
 from regress_gui.core.regression.result import FitResult
-from regress_gui.core.regression.unused_rows import UNUSABLE, iterate_unused_rows
+from regress_gui.core.regression.unused_rows import iterate_unused_rows
 from regress_gui.i18n.conventions import localize_number
 from regress_gui.i18n.messages import tr, tr_plural
 from regress_gui.present.formatting.numbers import (
@@ -36,7 +37,6 @@ from regress_gui.report.content.parts import Paragraph, Part, TablePart
 
 MAX_DATA_ROWS = 200
 EXCERPT_ROWS = 30
-MAX_LISTED = 50
 _MAX_CELLS = 2_000
 _MAX_DECIMALS = 8
 _MAX_COLUMNS_PER_TABLE = 8
@@ -175,22 +175,6 @@ def build_unusable_parts(analysis: FitAnalysis) -> list[Part]:
         ),
         *_build_truncation_note(unusable_count - len(rows)),
     ]
-
-
-def list_unusable_rows(analysis: FitAnalysis) -> list[tuple[int, int, str]]:
-    """Return (line, row, reason) for the first unusable rows and skipped lines.
-
-    Line and row numbers start at 1; 0 means that there is none.
-    """
-    skipped_lines = analysis.document.skipped_lines
-    unusable = islice(
-        iterate_unused_rows(analysis.table, analysis.model, UNUSABLE),
-        min(analysis.unusable_count, MAX_LISTED),
-    )
-    entries = [(row.line, row.row + 1, row.reason) for row in unusable]
-    # Omit the text of a skipped line, since it includes columns that the fit does not use.
-    entries += [(line.line, 0, line.reason) for line in skipped_lines[:MAX_LISTED]]
-    return sorted(entries, key=lambda entry: entry[0] or math.inf)[:MAX_LISTED]
 
 
 def _build_truncation_note(omitted_count: int) -> list[Part]:

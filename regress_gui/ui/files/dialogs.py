@@ -1,5 +1,6 @@
 """File dialogs, which start in the last used directory, and the prompts about losing work."""
 
+from collections.abc import Sequence
 from enum import Enum, auto
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from PySide6.QtWidgets import QAbstractButton, QFileDialog, QMessageBox, QWidget
 from regress_gui.i18n.messages import tr
 
 _DIRECTORY_KEY = "folder"
+_MAX_FAILURES = 6
 _OPEN_FILTER = tr(
     "Data, pictures and projects (*.csv *.tsv *.txt *.dat *.xlsx *.xlsm"
     " *.xls *.xlsb *.ods *.png *.jpg *.jpeg *.tif *.tiff *.regress);;All files (*)"
@@ -19,10 +21,18 @@ def remember_directory(path: Path) -> None:
     QSettings().setValue(_DIRECTORY_KEY, str(path.absolute().parent))
 
 
-def ask_open_paths(parent: QWidget, title: str) -> list[Path]:
+def ask_open_paths(parent: QWidget, title: str, *, allows_several: bool = True) -> list[Path]:
     dialog = QFileDialog(parent, title, _get_last_directory(), _OPEN_FILTER)
-    dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
+    modes = QFileDialog.FileMode
+    dialog.setFileMode(modes.ExistingFiles if allows_several else modes.ExistingFile)
     return _run_dialog(dialog)
+
+
+def ask_directory(parent: QWidget, title: str, start: str) -> Path | None:
+    dialog = QFileDialog(parent, title, start)
+    dialog.setFileMode(QFileDialog.FileMode.Directory)
+    dialog.setOption(QFileDialog.Option.ShowDirsOnly)
+    return next(iter(_run_dialog(dialog)), None)
 
 
 def ask_save_path(parent: QWidget, title: str, name: str, name_filter: str) -> Path | None:
@@ -55,6 +65,37 @@ def ask_to_save(parent: QWidget, question: str) -> int:
     answer = box.exec()
     box.deleteLater()
     return answer
+
+
+def ask_to_replace(parent: QWidget) -> bool | None:
+    """Ask whether a pasted table replaces the data, or is pasted as cells; None to do neither."""
+    box = _create_warning_box(parent, tr("Paste"), tr("Replace the data with the pasted table?"))
+    box.setIcon(QMessageBox.Icon.Question)
+    box.setInformativeText(
+        tr(
+            "Replacing keeps the fits, formulas and figure, and removes the old rows with their "
+            "exclusions. Pasting cells keeps both."
+        )
+    )
+    role = QMessageBox.ButtonRole.AcceptRole
+    answers: dict[QAbstractButton, bool] = {
+        (default := box.addButton(tr("&Replace data"), role)): True,
+        box.addButton(tr("&Paste cells"), role): False,
+    }
+    box.addButton(QMessageBox.StandardButton.Cancel)
+    box.setDefaultButton(default)
+    box.exec()
+    box.deleteLater()
+    return answers.get(box.clickedButton())
+
+
+def show_failures(parent: QWidget, title: str, text: str, failures: Sequence[str]) -> None:
+    """Show `text`, with the first `failures`; a long list is under Show Details."""
+    box = _create_warning_box(parent, title, "\n\n".join([text, *failures[:_MAX_FAILURES]]))
+    if len(failures) > _MAX_FAILURES:
+        box.setDetailedText("\n".join(failures))
+    box.exec()
+    box.deleteLater()
 
 
 class ConflictResolution(Enum):

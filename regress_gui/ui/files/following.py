@@ -147,7 +147,7 @@ class FollowController(QObject):
             if new_position is None or not is_same_source or (appended and is_editing):
                 return  # the next poll reads these lines again
             if appended is not None:
-                self._state.amend_history(partial(append_rows, index, appended))
+                self._state.amend_history(partial(append_rows, index, path, appended))
                 row_count = len(workspace.document.table)
                 workspace.rows_appended.emit(np.arange(row_count - len(appended.rows), row_count))
             has_advanced = position is None or new_position.offset != position.offset

@@ -16,6 +16,7 @@ from regress_gui.core.document.combine import combine_documents
 from regress_gui.core.document.document import Document, ViewState
 from regress_gui.core.document.fits import adapt_time_units
 from regress_gui.core.document.reload import reload_source
+from regress_gui.core.document.sources import FileSource
 from regress_gui.files.loader import get_read_options, open_document, read_documents
 from regress_gui.files.options import ReadOptions
 from regress_gui.files.signatures import read_signature
@@ -99,9 +100,9 @@ class SourceCommands(QObject):
         for index, source in self._workspace.document.file_sources.items():
             if source.path is None:
                 title = tr("Locate {file}", file=source.name)
-                for path in ask_open_paths(self._window, title)[:1]:
+                for path in ask_open_paths(self._window, title, allows_several=False):
                     state.known_files.set_signature(path, read_signature(path))
-                    state.amend_history(partial(_set_source_path, index, path))
+                    state.amend_history(partial(_set_source_path, index, source, path))
         return bool(state.source_paths)
 
     def edit_import_options(self) -> None:
@@ -179,5 +180,11 @@ def _is_as_read(document: Document, original: Document) -> bool:
     )
 
 
-def _set_source_path(index: int, path: Path, document: Document) -> Document:
-    return document.with_source(index, replace(document.file_sources[index], path=path))
+def _set_source_path(index: int, source: FileSource, path: Path, document: Document) -> Document:
+    """Give `source` its `path`. An undo step that has another source stays as it is."""
+    own = document.file_sources.get(index)
+    return (
+        document.with_source(index, replace(own, path=path))
+        if own and own.columns == source.columns and own.name == source.name
+        else document
+    )

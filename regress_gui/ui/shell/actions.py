@@ -17,6 +17,7 @@ from regress_gui.ui.files.autosave import Autosave
 from regress_gui.ui.files.following import FollowController
 from regress_gui.ui.files.opening import FileOpener
 from regress_gui.ui.files.preferences import get_opens_locked, toggle_opens_locked
+from regress_gui.ui.files.replacing import DataReplacer
 from regress_gui.ui.files.saving import FileSaver
 from regress_gui.ui.files.source_commands import SourceCommands
 from regress_gui.ui.files.state import FileState
@@ -31,6 +32,8 @@ from regress_gui.ui.shell.unused_dialog import UnusedDialog
 from regress_gui.ui.state.workspace import Workspace
 from regress_gui.ui.table.cell_commands import CellCommands
 from regress_gui.ui.table.view import TableView
+from regress_gui.ui.widgets.notice import Notice
+lazy from regress_gui.ui.export.batch import apply_to_files
 
 _Key = QKeySequence.StandardKey
 
@@ -97,6 +100,25 @@ def create_open_actions(
             is_checked=lambda: following.is_following,
         ),
         ActionSpec(tr("Recover &unsaved work"), autosave.recover_newest),
+    ]
+
+
+def create_template_actions(
+    parent: QWidget, workspace: Workspace, replacer: DataReplacer, notice: Notice
+) -> MenuSpec:
+    def has_rows() -> bool:
+        return bool(len(workspace.document.table))
+
+    return [
+        ActionSpec(tr("Replace da&ta…"), replacer.choose_file, is_enabled=has_rows),
+        ActionSpec(
+            tr("Replace data from clip&board"), replacer.take_clipboard, is_enabled=has_rows
+        ),
+        ActionSpec(
+            tr("Appl&y to files…"),
+            lambda: apply_to_files(parent, workspace, notice),
+            is_enabled=has_rows,
+        ),
     ]
 
 

@@ -25,6 +25,7 @@ from regress_gui.ui.export.exporter import Exporter
 from regress_gui.ui.files.autosave import Autosave
 from regress_gui.ui.files.following import FollowController
 from regress_gui.ui.files.opening import FileOpener
+from regress_gui.ui.files.replacing import DataReplacer
 from regress_gui.ui.files.saving import FileSaver
 from regress_gui.ui.files.source_commands import SourceCommands
 from regress_gui.ui.files.state import FileState
@@ -74,6 +75,8 @@ class MainWindow(QMainWindow):
         self.saver = FileSaver(self, workspace, state, self.notice)
         self.opener = FileOpener(self, workspace, state, self.saver, self.notice)
         self.sources = SourceCommands(self, workspace, state, self.opener, self.notice)
+        self.replacer = DataReplacer(self, workspace, state, self.opener)
+        self.replacer.replaced.connect(self.canvas.zoom_to_fit)
         self.exporter = Exporter(self, workspace, state, self.notice)
         self.autosave = Autosave(workspace, state, self.opener, self.notice)
         self.following = FollowController(workspace, state, self.sources, self.saver, self.notice)
@@ -226,6 +229,8 @@ class MainWindow(QMainWindow):
                 *actions.create_open_actions(
                     self.opener, self.file_state, self.sources, self.following, self.autosave
                 ),
+                None,
+                *actions.create_template_actions(self, workspace, self.replacer, self.notice),
                 None,
                 *actions.create_save_actions(self, self.saver, self.exporter),
             ],

@@ -79,7 +79,8 @@ class Workspace(QObject):
     """An operation failed, and the user must see the reason."""
     ambiguity_found = Signal(object, object, object)
     """A source, the AmbiguousInputError that it raised, and a callback for the chosen options."""
-
+    table_pasted = Signal(str, object)
+    """A whole table that is pasted over data from a file, and a callback that pastes its cells."""
     text_imported = Signal(object, object, object)
     """The ReadResult of a pasted table, its options, and a callback that reads with others."""
 

@@ -25,6 +25,7 @@ from regress_gui.ui.table.model import TableModel
 from regress_gui.ui.table.sorting import USE
 lazy from regress_gui.files.formats.csv_writer import format_tsv
 lazy from regress_gui.files.paste import apply_locale, read_pasted
+lazy from regress_gui.files.plate_map import MAX_WELL_COUNT, arrange_as_column
 lazy from regress_gui.files.reader import ReadResult
 lazy from regress_gui.files.reader import read_table as read_file
 
@@ -86,52 +87,55 @@ def paste_text(
     model: TableModel, text: str, positions: range, section: int, options: ReadOptions = AUTOMATIC
 ) -> None:
     """Paste at the first of `positions`; a single row is repeated down all of them."""
-    workspace, order = model.workspace, model.sorting.order
+    workspace, table = model.workspace, model.workspace.document.table
+    first_column = min(max(section - 1, 0), len(table.columns))
+    if first_column < len(table.columns) and positions.start < len(table) <= MAX_WELL_COUNT:
+        rows = model.sorting.order.to_rows(np.arange(len(table))).tolist()
+        if column := arrange_as_column(text, table, rows, first_column):
+            text, positions = column, range(1)
     options = apply_locale(text, options)
-    first_column = min(max(section - 1, 0), len(workspace.document.table.columns))
-
-    def parse_text(progress: Progress) -> _Pasted:
-        return read_pasted(text, options, progress)
 
     def apply_paste(pasted: _Pasted) -> None:
         columns, has_header, block = pasted
-        if not len(block):
-            return
         table = workspace.document.table
-        is_new_document = not len(table) and table.columns == create_document().table.columns
-        if (
-            is_new_document
-            and not first_column
-            and len(block) > 1
-            and len(columns) > 2 - has_header
-        ):
+        paste_cells = partial(_paste_cells, model, pasted, positions, first_column)
+        is_table = not first_column and len(block) > 1 and len(columns) > 2 - has_header
+        if is_table and not len(table) and table.columns == create_document().table.columns:
             _import_text(workspace, text, options)
-            return
-        count = len(positions) if len(block) == 1 else len(block)
-        rows = order.to_rows(np.arange(positions.start, positions.start + count))
+        elif not first_column and _covers_source(workspace.document, pasted, positions.start):
+            workspace.table_pasted.emit(text, paste_cells)
+        elif len(block):
+            paste_cells()
 
-        def apply_change(document: Document) -> Document:
-            result = paste_block(
-                document, rows, first_column, columns, block, has_header=has_header
-            )
-            return result if len(document.table) else adapt_time_units(result)
+    read_again = partial(paste_text, model, text, positions, section)
+    _start_reading(workspace, text, partial(read_pasted, text, options), apply_paste, read_again)
 
-        row_count = max(count * len(columns), estimate_copied_rows(workspace, rows))
-        workspace.apply_edit(
-            tr("Paste"),
-            apply_change,
-            copied_rows=row_count,
-            on_finished=lambda: workspace.rows_entered.emit(
-                rows[rows < len(workspace.document.table)]
-            ),
-        )
 
-    _start_reading(
-        workspace,
-        text,
-        parse_text,
-        apply_paste,
-        partial(paste_text, model, text, positions, section),
+def _covers_source(document: Document, pasted: _Pasted, position: int) -> bool:
+    """Return whether `pasted` is a whole table, at the top of data that came from a file."""
+    columns, has_header, block = pasted
+    if not document.flags_mouse_edits or min(len(block), len(columns)) < 2:
+        return False
+    if has_header:
+        return position in (0, len(document.table))
+    width = sum(not column.formula for column in document.table.columns)
+    return not position and len(columns) >= width and 2 * len(block) >= len(document.table)
+
+
+def _paste_cells(model: TableModel, pasted: _Pasted, positions: range, first_column: int) -> None:
+    workspace, (columns, has_header, block) = model.workspace, pasted
+    count = len(positions) if len(block) == 1 else len(block)
+    rows = model.sorting.order.to_rows(np.arange(positions.start, positions.start + count))
+
+    def apply_change(document: Document) -> Document:
+        result = paste_block(document, rows, first_column, columns, block, has_header=has_header)
+        return result if len(document.table) else adapt_time_units(result)
+
+    workspace.apply_edit(
+        tr("Paste"),
+        apply_change,
+        copied_rows=max(count * len(columns), estimate_copied_rows(workspace, rows)),
+        on_finished=lambda: workspace.rows_entered.emit(rows[rows < len(workspace.document.table)]),
     )
 
 

@@ -2,14 +2,13 @@
 
 import subprocess
 import sys
-from dataclasses import replace
 from html.parser import HTMLParser
 
 from pypdf import PdfReader
 
 from regress_gui.core.analysis.snapshot import analyze_document
 from regress_gui.core.data.block import Cells
-from regress_gui.core.data.column import Column
+from regress_gui.core.document.column_edits import rename_column
 from regress_gui.report.content.sections import build_report
 from regress_gui.report.export import export_snapshot
 from regress_gui.report.settings import ExportSettings, ReportSection
@@ -22,8 +21,7 @@ MARKUP = "<b>$x$ #emph[1]"
 
 def marked_up():
     document = make_series([1.1, 2.3, 3.7], [2, 3.5, 7]).analysis.document
-    table = replace(document.table, columns=(Column(MARKUP), Column("y")))
-    return analyze_document(replace(document, table=table))
+    return analyze_document(rename_column(document, 0, MARKUP))
 
 
 def run_regress_fit(*options):
