@@ -54,7 +54,7 @@ def apply_arguments(
     for text in arguments.leave_out:
         rows, _, reason = text.partition("=")
         document = set_excluded(
-            document, values.parse_rows(rows, len(document.table)), True, reason
+            document, values.parse_rows(rows, len(document.table)), is_excluded=True, reason=reason
         )
     model = document.get_fit(active_id).get_model(document.table)
     return replace(document, figure=build_figure(document, model, arguments))
@@ -100,7 +100,7 @@ def _configure_fit(
 
 
 def _reset_to_data(document: Document, active_id: FitId | None) -> Document:
-    table = set_excluded(document, np.arange(len(document.table)), False).table
+    table = set_excluded(document, np.arange(len(document.table)), is_excluded=False).table
     model = document.get_fit(active_id).model
     return Document(table, (FitSpec(ModelSpec(model.x[:1], model.y)),), document.sources)
 
@@ -132,17 +132,18 @@ def _build_queries(
             if s.readings
         )
     expected = tr("one value for each x column ({names})", names=names)
-    return Queries(
-        tuple(
-            values.parse_values(x, column_types, "--predict", expected) for x in arguments.predict
-        )
-        or queries.predict_at,
-        tuple(replace(s, is_raw=s.is_raw or arguments.raw_readings) for s in samples)
-        or queries.unknowns,
-        tuple(arguments.formula) or queries.formulas,
-        arguments.x_intercept or queries.x_intercept,
-        arguments.limits or queries.limits,
-        arguments.extreme_lines or queries.extreme_lines,
-        arguments.compare_weights or queries.compare_weights,
-        arguments.agreement or queries.agreement,
+    points = (
+        values.parse_values(x, column_types, "--predict", expected) for x in arguments.predict
+    )
+    unknowns = (replace(s, is_raw=s.is_raw or arguments.raw_readings) for s in samples)
+    return replace(
+        queries,
+        predict_at=tuple(points) or queries.predict_at,
+        unknowns=tuple(unknowns) or queries.unknowns,
+        formulas=tuple(arguments.formula) or queries.formulas,
+        x_intercept=arguments.x_intercept or queries.x_intercept,
+        limits=arguments.limits or queries.limits,
+        extreme_lines=arguments.extreme_lines or queries.extreme_lines,
+        compare_weights=arguments.compare_weights or queries.compare_weights,
+        agreement=arguments.agreement or queries.agreement,
     )

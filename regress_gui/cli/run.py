@@ -4,7 +4,6 @@ import json
 import os
 import sys
 from argparse import Namespace
-from collections.abc import Collection
 from dataclasses import replace
 from functools import partial
 from itertools import product
@@ -26,7 +25,7 @@ from regress_gui.core.document.figure import STYLES, FigureStyle
 from regress_gui.core.inference.queries import require_answers
 from regress_gui.core.regression.cache import AnalysisCache
 from regress_gui.files.loader import open_document
-from regress_gui.files.options import ReadOptions
+from regress_gui.files.options import ONE_COLUMN_NOTE, ReadOptions
 from regress_gui.i18n.conventions import NEUTRAL, use_conventions
 from regress_gui.i18n.messages import render_neutral, tr
 from regress_gui.report.content.command import SEPARATOR_NAMES
@@ -48,6 +47,7 @@ from regress_gui.report.settings import (
 from regress_gui.report.writers.text import render_text
 from regress_gui.system import expand_patterns
 lazy from regress_gui.api.result import Result
+lazy from regress_gui.files.reader import ReadResult
 
 STANDARD_INPUT = "-"
 _NOT_IN_TERMINAL = {
@@ -133,10 +133,16 @@ def _fit_files(
     configure = partial(apply_arguments, arguments=Namespace(**vars(arguments) | {"samples": None}))
     cache = AnalysisCache()
     early_sums = None if arguments.combine else EarlySums(cache, configure)
-    (origin, active_id, ambiguous_columns), *others = (
-        _read_file(name, options, early_sums) for name in names
-    )
+    (origin, active_id, result), *others = (_read_file(name, options, early_sums) for name in names)
+    ambiguous_columns = result.ambiguous_columns if result else ()
     document = apply_arguments(origin.document, arguments, active_id, ambiguous_columns)
+    if result and ONE_COLUMN_NOTE in result.notes and len(document.table.columns) == 2:
+        raise Refusal(
+            tr(
+                "The data have only one column, and a fit needs one each for x and y. "
+                "If they have more, give the --separator."
+            )
+        )
     if arguments.combine:
         if arguments.leave_out or arguments.group:
             raise Refusal(
@@ -154,19 +160,16 @@ def _fit_files(
 
 def _read_file(
     name: str, options: ReadOptions, early_sums: EarlySums | None
-) -> tuple[DocumentOrigin, FitId | None, Collection[int]]:
-    """Return the document of `name`, its active fit, and the columns that are ambiguous."""
+) -> tuple[DocumentOrigin, FitId | None, ReadResult | None]:
+    """Return the document of `name`, its active fit, and how it was read if it is a data file."""
     path = None if name == STANDARD_INPUT else Path(name)
     if path is None and sys.stdin is None:
         raise Refusal(tr("Standard input is closed."))
     source = sys.stdin.buffer.read() if path is None else path
     with show_progress(tr("reading {name}", name=Path(name).name)) as progress:
         document, view, read_result = open_document(source, options, progress, early_sums)
-    return (
-        DocumentOrigin(path, document, options, is_project=read_result is None),
-        view.active_fit,
-        read_result.ambiguous_columns if read_result else (),
-    )
+    origin = DocumentOrigin(path, document, options, is_project=read_result is None)
+    return origin, view.active_fit, read_result
 
 
 def _check_redirected_input(target: Path, name: str) -> None:
@@ -191,6 +194,10 @@ def _build_read_options(arguments: Namespace) -> ReadOptions:
         arguments.transpose,
         arguments.row_names,
         tuple(arguments.missing),
+        arguments.skip_columns,
+        arguments.skip_summaries,
+        arguments.skip_codes,
+        arguments.skip_hidden,
     )
 
 

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from regress_gui.core.analysis.series import Series
-from regress_gui.core.data.arrays import Mask, ObjectArray
+from regress_gui.core.data.arrays import NO_ROWS, ObjectArray
 from regress_gui.core.document.model import Weighting
 from regress_gui.core.regression.basis import compute_reported_sums
 from regress_gui.core.regression.design import Design
@@ -41,7 +41,7 @@ class DesignRow:
 
 @dataclass(frozen=True, eq=False)
 class DerivationContext:
-    """The inputs of one derivation. Without a `fit`, `error_message` says why.
+    """The inputs of one derivation. Without a `fit`, `series.error_message` says why.
 
     Terms are as reported, relative to any fixed point.
     """
@@ -50,7 +50,6 @@ class DerivationContext:
     design: Design
     sums: Sums
     fit: FitResult | None
-    error_message: str
 
     @staticmethod
     def from_series(series: Series) -> DerivationContext | None:
@@ -65,9 +64,8 @@ class DerivationContext:
             or not design.model.has_free_slope
         ):
             return None
-        sums = statistics.used[series.group]
         return DerivationContext(
-            series, design, sums, fit and (fit.classical or fit), series.error_message
+            series, design, statistics.used[series.group], fit and (fit.classical or fit)
         )
 
     @property
@@ -86,7 +84,7 @@ class DerivationContext:
     @property
     def columns(self) -> list[int]:
         """The indices in Z of the columns of X."""
-        return list(range(not self.fit_intercept, self.model.term_count + 1))
+        return list(range(0 if self.fit_intercept else 1, self.model.term_count + 1))
 
     @property
     def retained_columns(self) -> list[int]:
@@ -103,7 +101,7 @@ class DerivationContext:
         if len(self.columns) > MAX_TERMS:
             return exact
         decimal_sums = DecimalSums.from_float_sums(
-            float_sums, self.model.degree, self.is_weighted
+            float_sums, self.model.degree, weighted=self.is_weighted
         ).shift_origin(self.fixed_point)
         return (
             decimal_sums
@@ -145,12 +143,6 @@ class DerivationContext:
         ]
         return [*first, None, *([self._build_row(observations, -1)] if len(observations) else [])]
 
-    def _find_members(self, observations: Observations) -> Mask:
-        """Return the mask of `observations` that are in the sums."""
-        is_member = np.zeros(len(observations), bool)
-        is_member[dict(observations.iterate_groups()).get(self.series.group, slice(0))] = True
-        return is_member & np.equal(observations.status, RowStatus.USED)
-
     def _compute_terms(self, u: list[float]) -> list[Fraction]:
         scalings = zip(u, self.design.origins, self.design.units, strict=True)
         x = [
@@ -174,7 +166,8 @@ class DerivationContext:
         observations = read_row_observations(
             table, self.model, np.union1d(offsets, len(table) - 1 - offsets)
         )
-        return observations.take_rows(self._find_members(observations))
+        used = observations.used
+        return used.take_rows(dict(used.iterate_groups()).get(self.series.group, NO_ROWS))
 
     def _build_row(self, observations: Observations, index: int) -> DesignRow:
         z = [
@@ -200,7 +193,7 @@ class DerivationContext:
                 return False
         sse = sums[-1, -1] - solution @ sums[included, -1]
         if fit.is_exact:
-            total = sums[-1, -1] - self.fit_intercept * sums[0, -1] ** 2 / sums[0, 0]
+            total = sums[-1, -1] - (sums[0, -1] ** 2 / sums[0, 0] if self.fit_intercept else 0)
             return bool(abs(sse) <= _TOLERANCE * total and (total or fit.r_squared is None))
         reported_sse = Fraction(min(fit.sse or 0.0, np.finfo(float).max))
         return bool(abs(sse - reported_sse) <= _TOLERANCE * reported_sse)

@@ -1,6 +1,7 @@
 """The derivation of a fit, shared by the Explain tab, the reports and `--explain`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import partial
 
 from regress_gui.core.analysis.series import Series
 from regress_gui.core.document.model import Weighting
@@ -18,7 +19,7 @@ NO_POINTS = tr(
     "There are no points yet. Click the plot to add two, and the numbers will appear here."
 )
 
-_Derivation = Callable[[DerivationContext | None, bool], list[Step]]
+_Derivation = Callable[[DerivationContext | None], list[Step]]
 
 _WEIGHTS = {
     Weighting.SIGMA_Y: tr("1/σ², with σ the uncertainty of y as fitted"),
@@ -30,11 +31,11 @@ _WEIGHTS = {
 def build_derivation(series: Series, *, hide_result: bool = False) -> list[Step]:
     """Build the derivation of a straight line; with more terms, use the matrix form."""
     derive = build_line_steps if series.model.is_line else build_matrix_steps
-    return _build_steps(series, derive, hide_result=hide_result)
+    return _build_steps(series, partial(derive, hide_result=hide_result))
 
 
 def build_matrix_derivation(series: Series, *, hide_result: bool = False) -> list[Step]:
-    return _build_steps(series, build_matrix_steps, hide_result=hide_result)
+    return _build_steps(series, partial(build_matrix_steps, hide_result=hide_result))
 
 
 def describe_missing_context(series: Series) -> str:
@@ -45,7 +46,7 @@ def describe_missing_context(series: Series) -> str:
     )
 
 
-def _build_steps(series: Series, derive: _Derivation, *, hide_result: bool) -> list[Step]:
+def _build_steps(series: Series, derive: _Derivation) -> list[Step]:
     if (
         series.design
         and (procedure := get_procedure(series.model, series.design.columns))
@@ -53,11 +54,8 @@ def _build_steps(series: Series, derive: _Derivation, *, hide_result: bool) -> l
     ):
         return [_describe_estimator(procedure)]
     if (context := DerivationContext.from_series(series)) is None:
-        return [Step("", [describe_missing_context(series)]), *derive(None, hide_result)]
-    return [
-        Step("", [join_text(" ", filter(None, _describe_context(context)))]),
-        *derive(context, hide_result),
-    ]
+        return [Step("", [describe_missing_context(series)]), *derive(None)]
+    return [Step("", [join_text(" ", _describe_context(context))]), *derive(context)]
 
 
 def _describe_estimator(estimator: Estimator) -> Step:
@@ -72,8 +70,34 @@ def _describe_estimator(estimator: Estimator) -> Step:
     return Step(title, [objective, *formulas, estimator.explanation])
 
 
-def _describe_context(context: DerivationContext) -> list[str]:
-    """Return sentences on any error, and on what the symbols stand for."""
+def _describe_context(context: DerivationContext) -> Iterator[str]:
+    """Yield sentences on any error, and on what the symbols stand for."""
+    model, fit = context.model, context.series.fit
+    if context.series.error_message:
+        yield context.series.error_message
+    if covariance := fit and describe_covariance(context.design, fit):
+        yield tr(
+            "These steps give the classical standard errors. The headline's differ. {covariance}.",
+            covariance=covariance,
+        )
+    if model.group_column is not None:
+        yield tr("This is the group “{group}”.", group=context.series.group)
+    if model.blank_value:
+        yield tr(
+            "The blank, {blank_value:.6g}, is first subtracted from y.",
+            blank_value=fit.blank.value if fit else model.blank_value,
+        )
+    if definitions := _define_symbols(context):
+        yield tr("Here {items}.", items="; ".join(definitions))
+    if any(context.fixed_point):
+        yield tr(
+            "Every column is measured from its value at the fixed point, so no intercept is left."
+        )
+    elif not context.fit_intercept:
+        yield tr("The fit is forced through the origin, so it has no intercept.")
+
+
+def _define_symbols(context: DerivationContext) -> list[str]:
     model, columns = context.model, context.design.columns
     symbols = (
         ["x"] if len(model.x) == 1 else [f"x{format_subscript(k + 1)}" for k in range(len(model.x))]
@@ -83,7 +107,7 @@ def _describe_context(context: DerivationContext) -> list[str]:
         tr(
             "{symbol} is {log}“{column}”",
             symbol=symbol,
-            log=tr("the natural logarithm of ") * log,
+            log=tr("the natural logarithm of ") if log else "",
             column=columns[index].name,
         )
         for symbol, index, log in zip([*symbols, "y"], (*model.x, model.y), is_log, strict=True)
@@ -98,27 +122,4 @@ def _describe_context(context: DerivationContext) -> list[str]:
         )
     elif context.is_weighted:
         definitions.append(tr("the weight w is {weights}", weights=_WEIGHTS[model.weighting]))
-    constraint = tr("The fit is forced through the origin, so it has no intercept.")
-    if any(context.fixed_point):
-        constraint = tr(
-            "Every column is measured from its value at the fixed point, so no intercept is left."
-        )
-    fit = context.series.fit
-    covariance = describe_covariance(context.design, fit) if fit else ""
-    return [
-        context.error_message,
-        tr(
-            "These steps give the classical standard errors. The headline's differ. {covariance}.",
-            covariance=covariance,
-        )
-        * bool(covariance),
-        tr("This is the group “{group}”.", group=context.series.group)
-        * (model.group_column is not None),
-        tr(
-            "The blank, {blank_value:.6g}, is first subtracted from y.",
-            blank_value=fit.blank.value if fit else model.blank_value,
-        )
-        * bool(model.blank_value),
-        tr("Here {items}.", items="; ".join(definitions)) * bool(definitions),
-        constraint * (not context.fit_intercept),
-    ]
+    return definitions

@@ -13,7 +13,7 @@ from regress_gui.core.data.block import EXCLUDED
 from regress_gui.core.data.column import Column, ColumnType, format_cell
 from regress_gui.core.data.table import Table
 from regress_gui.core.document.column_edits import list_condition_inputs
-from regress_gui.core.document.document import Document, FitSpec, Queries
+from regress_gui.core.document.document import Document, FitSpec
 from regress_gui.core.document.formula_columns import rewrite_formula
 from regress_gui.core.document.model import ORIGIN, Sigma, Weighting
 from regress_gui.core.document.options import MODEL_OPTIONS, format_flag
@@ -172,7 +172,7 @@ class _OptionBuilder:
         yield from self._generate_model_options()
         yield from self._generate_weighting_options()
         yield from self._generate_exclusion_options()
-        yield from self._generate_query_options(self._queries)
+        yield from self._generate_query_options()
 
     def _generate_column_options(self) -> Iterator[_Option]:
         model, columns = self._model, self._document.table.columns
@@ -186,7 +186,8 @@ class _OptionBuilder:
         for factor in (factor for factor in model.factors if factor.column in model.x):
             yield (
                 "--categorical",
-                self._column_names[factor.column] + f"={factor.reference}" * bool(factor.reference),
+                self._column_names[factor.column]
+                + (f"={factor.reference}" if factor.reference else ""),
             )
         if any(
             self._column_names[i] != columns[i].name for i in list_condition_inputs(model, columns)
@@ -298,8 +299,8 @@ class _OptionBuilder:
             )
             yield "--leave-out", f"{row_ranges}={reason}" if reason else row_ranges
 
-    def _generate_query_options(self, queries: Queries) -> Iterator[_Option]:
-        model = self._model
+    def _generate_query_options(self) -> Iterator[_Option]:
+        model, queries = self._model, self._queries
         yield from (
             (
                 "--predict",
@@ -308,14 +309,14 @@ class _OptionBuilder:
             for x in queries.predict_at
         )
         for unknown in queries.unknowns:
-            name = f"{sanitize_text(unknown.name)}=" * bool(unknown.name)
+            name = f"{sanitize_text(unknown.name)}=" if unknown.name else ""
             sigma_suffix = (
                 ""
                 if unknown.sigma_or_weight is None
                 else f"@{format_cell(unknown.sigma_or_weight)}"
             )
             readings = self._format_values(unknown.readings, (model.y,) * len(unknown.readings))
-            dilution = f"*{format_cell(unknown.dilution)}" * (unknown.dilution != 1)
+            dilution = "" if unknown.dilution == 1 else f"*{format_cell(unknown.dilution)}"
             yield "--inverse", name + readings + sigma_suffix + dilution
         if len(raw_flags := {unknown.is_raw for unknown in queries.unknowns}) > 1:
             raise _NotReproducibleError
@@ -324,7 +325,7 @@ class _OptionBuilder:
         yield from (("--formula", formula) for formula in queries.formulas)
         for name in ("x_intercept", "limits", "extreme_lines", "compare_weights", "agreement"):
             if getattr(queries, name):
-                yield f"--{name.replace('_', '-')}", None
+                yield format_flag(name), None
 
     def _format_values(self, values: tuple[float, ...], column_indices: tuple[int, ...]) -> str:
         column_types = [self._document.table.columns[index].column_type for index in column_indices]
@@ -350,9 +351,9 @@ def _order_columns_by_distance(index: int, table: Table) -> list[int]:
 
 def _are_columns_equal(table: Table, index: int, loaded_table: Table, loaded_index: int) -> bool:
     """Return whether two columns have equal cells. Added or deleted rows count as a difference."""
-    if table.columns[index].column_type is not loaded_table.columns[loaded_index].column_type:
-        return False
-    if not np.array_equal(table.starts, loaded_table.starts):
+    if table.columns[index].column_type is not loaded_table.columns[
+        loaded_index
+    ].column_type or not np.array_equal(table.starts, loaded_table.starts):
         return False
     block_pairs = zip(table.blocks, loaded_table.blocks, strict=True)
     cell_pairs = ((a.cells[index], b.cells[loaded_index]) for a, b in block_pairs)

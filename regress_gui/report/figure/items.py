@@ -1,6 +1,7 @@
 """Render the items of a display list as SVG."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from regress_gui.present.plot.display import (
     LineItem,
     MarkersItem,
     PixelGroup,
+    Segments,
     SegmentsItem,
     TextItem,
     TextMetrics,
@@ -52,27 +54,11 @@ def _render_item(item: Item, viewport: Viewport, origin: tuple[float, float]) ->
                 "path", d=f"{path}Z", fill=item.colour, fill_opacity=item.opacity
             )
         case SegmentsItem():
-            (x0, y0), (x1, y1) = (
-                to_pixels(*item.segments[:2]),
-                to_pixels(*item.segments[2:]),
+            return _render_segments(
+                item, (*to_pixels(*item.segments[:2]), *to_pixels(*item.segments[2:]))
             )
-            path = svg.build_segments_path(x0, y0, x1, y1)
-            dx, dy = item.cap * (x0 == x1), item.cap * (x0 != x1)
-            for x, y in ((x0, y0), (x1, y1)) * bool(item.cap):
-                path += svg.build_segments_path(x - dx, y - dy, x + dx, y + dy)
-            return _render_stroke(path, item.colour, item.opacity)
-        case MarkersItem(marker=marker):
-            x, y = to_pixels(item.x, item.y)
-            is_valid = np.isfinite(x + y)
-            style = {"fill": marker.fill or "none", "stroke": marker.edge}
-            return svg.build_markers(
-                x[is_valid],
-                y[is_valid],
-                marker.shape,
-                marker.radius,
-                stroke_width=marker.edge_width,
-                **style,
-            )
+        case MarkersItem():
+            return svg.build_markers(*to_pixels(item.x, item.y), item.marker)
         case ImageItem():
             (left, right), (top, bottom) = to_pixels(
                 np.array(item.viewport.x), np.array(item.viewport.y[::-1])
@@ -81,12 +67,20 @@ def _render_item(item: Item, viewport: Viewport, origin: tuple[float, float]) ->
                 item.pixels, x=left, y=top, width=right - left, height=bottom - top
             )
         case TextItem():
-            x, y = to_pixels(np.array(item.x), np.array(item.y))
-            return svg.build_text(
-                item.text, float(x), float(y) + 0.35 * svg.FONT_SIZE, fill=item.colour
-            )
+            text_x, text_y = map(float, to_pixels(np.array(item.x), np.array(item.y)))
+            return svg.build_text(replace(item, x=text_x, y=text_y))
         case PixelGroup():
             return "".join(render_items(item.items, to_pixel_viewport(viewport), origin))
+
+
+def _render_segments(item: SegmentsItem, pixels: Segments) -> str:
+    x0, y0, x1, y1 = pixels
+    path = svg.build_segments_path(*pixels)
+    if item.cap:
+        dx, dy = np.where(x0 == x1, item.cap, 0), np.where(x0 == x1, 0, item.cap)
+        for x, y in ((x0, y0), (x1, y1)):
+            path += svg.build_segments_path(x - dx, y - dy, x + dx, y + dy)
+    return _render_stroke(path, item.colour, item.opacity, stroke_width=item.width)
 
 
 def _render_stroke(path: str, colour: str, opacity: float, **attributes: str | float) -> str:

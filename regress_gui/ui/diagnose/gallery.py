@@ -2,9 +2,8 @@
 
 from functools import partial
 
-from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent, QResizeEvent
-from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QWidget
 
 from regress_gui.i18n.messages import tr
 from regress_gui.present.plot.diagnostic_plots import DiagnosticPlots
@@ -13,6 +12,8 @@ from regress_gui.ui.diagnose.plots import DiagnosticView, ScatterDiagnosticView
 from regress_gui.ui.state.workspace import Workspace
 from regress_gui.ui.widgets.appearance import create_scaled_font
 from regress_gui.ui.widgets.labels import ElidedLabel, LinkButton, PlainLabel, escape_tooltip
+from regress_gui.ui.widgets.layouts import Stretch, create_column, create_row
+from regress_gui.ui.widgets.timers import create_timer
 
 _MIN_TWO_COLUMN_WIDTH = 410
 _THUMBNAIL_ZOOM = 0.88
@@ -28,18 +29,11 @@ class PlotCard(QWidget):
         title.setFont(create_scaled_font(title, 1, bold=True))
         title.setToolTip(escape_tooltip(description))
         self._description_label = PlainLabel(description, "muted", wrap=True)
-        top = QHBoxLayout()
-        top.addWidget(title, 1)
-        top.addWidget(self.toggle_link)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(2)
-        column.addLayout(top)
-        column.addWidget(plot, 1)
-        column.addWidget(self._description_label)
-        self.set_enlarged(False)
+        top = create_row(None, Stretch(title), self.toggle_link)
+        create_column(self, top, Stretch(plot), self._description_label, spacing=2)
+        self.set_enlarged(is_enlarged=False)
 
-    def set_enlarged(self, is_enlarged: bool) -> None:
+    def set_enlarged(self, *, is_enlarged: bool) -> None:
         self.toggle_link.setText(tr("All plots") if is_enlarged else tr("Enlarge"))
         self.toggle_link.setAccessibleName(
             ""
@@ -62,8 +56,7 @@ class PlotGallery(QWidget):
         self._enlarged_card: PlotCard | None = None
         self._diagnosis: DiagnosticPlots | None = None
         self._pending_plots: list[DiagnosticView] = []
-        self._update_timer = QTimer(self, singleShot=True)
-        self._update_timer.timeout.connect(self._show_next)
+        self._update_timer = create_timer(self, self._show_next)
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setSpacing(10)
@@ -92,7 +85,7 @@ class PlotGallery(QWidget):
             card.plot.mark_stale()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        if (columns := 1 + (self.width() >= _MIN_TWO_COLUMN_WIDTH)) != self._columns:
+        if (columns := 2 if self.width() >= _MIN_TWO_COLUMN_WIDTH else 1) != self._columns:
             self._columns = columns
             self._arrange_cards()
 
@@ -127,7 +120,7 @@ class PlotGallery(QWidget):
 
     def _toggle_enlarged(self, card: PlotCard) -> None:
         self._enlarged_card = card if self._enlarged_card is None else None
-        card.set_enlarged(self._enlarged_card is card)
+        card.set_enlarged(is_enlarged=self._enlarged_card is card)
         self._arrange_cards()
         if self._diagnosis is None:
             self.mark_stale()

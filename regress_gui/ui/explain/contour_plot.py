@@ -12,8 +12,8 @@ from regress_gui.present.plot.theme import GROUP_SHAPES
 from regress_gui.present.plot.traces import Trace
 from regress_gui.ui.explain.handles import get_handle_marker, get_manual_colour
 from regress_gui.ui.explain.manual_line import ManualLine
-from regress_gui.ui.plot.canvas import ARROWS
 from regress_gui.ui.plot.chart import Chart
+from regress_gui.ui.plot.keyboard_input import ARROWS
 from regress_gui.ui.plot.painter import PlotPainter
 from regress_gui.ui.widgets.appearance import blend_colours
 
@@ -141,7 +141,9 @@ class ContourPlot(Chart):
                 np.append(contour.low, contour.high[::-1]),
             )
             plot_painter.draw_line(
-                Trace(*outline, False), blend_colours(theme.background, theme.point, 0.55), 0.9
+                Trace(*outline, is_straight=False),
+                blend_colours(theme.background, theme.point, 0.55),
+                0.9,
             )
         manual_point = plot_painter.to_point(*contour_map.to_point(self._manual_line.line))
         half = plot_painter.painter.fontMetrics().height() / 2

@@ -42,22 +42,22 @@ def save_export_settings(settings: ExportSettings, document_id: str, style: Figu
         store.setValue(f"export/{key}", value)
 
 
-def load_suffix(is_figure: bool) -> str:
-    return _read_setting(_get_suffix_key(is_figure), "")
+def load_suffix(*, is_figure: bool) -> str:
+    return _read_setting(_get_suffix_key(is_figure=is_figure), "")
 
 
-def save_suffix(is_figure: bool, suffix: str) -> None:
-    QSettings().setValue(f"export/{_get_suffix_key(is_figure)}", suffix)
+def save_suffix(*, is_figure: bool, suffix: str) -> None:
+    QSettings().setValue(f"export/{_get_suffix_key(is_figure=is_figure)}", suffix)
 
 
-def _get_suffix_key(is_figure: bool) -> str:
+def _get_suffix_key(*, is_figure: bool) -> str:
     return "figure/suffix" if is_figure else "suffix"
 
 
 def _get_figure_key(name: str, style: FigureStyle) -> str:
     """Each style has its own size; that of the default style is under the plain key."""
     is_own = name in ("width", "height") and style.size != FigureStyle.size
-    return f"figure/{name}" + f"-{style.size[0]:g}x{style.size[1]:g}" * is_own
+    return f"figure/{name}-{style.size[0]:g}x{style.size[1]:g}" if is_own else f"figure/{name}"
 
 
 def _load_figure_settings(style: FigureStyle) -> FigureSettings:

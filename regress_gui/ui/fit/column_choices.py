@@ -4,8 +4,7 @@ from collections.abc import Callable, Container
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFormLayout, QListWidget, QListWidgetItem, QSizePolicy
+from PySide6.QtWidgets import QFormLayout
 
 from regress_gui.core.document.document import Document, FitId
 from regress_gui.core.document.fits import has_several_responses, update_models
@@ -26,10 +25,12 @@ from regress_gui.ui.commands.fit_commands import (
     choose_y,
     list_possible_responses,
 )
+from regress_gui.ui.fit.column_list import ColumnList
 from regress_gui.ui.fit.factor_fields import FactorFields
 from regress_gui.ui.fit.response_list import ResponseList
 from regress_gui.ui.state.workspace import Workspace
 from regress_gui.ui.widgets.fields import ChoiceField
+from regress_gui.ui.widgets.layouts import add_form_rows, set_rows_visible
 
 _SEVERAL, _FORMULA = -1, -2
 
@@ -40,18 +41,11 @@ class ColumnChoices:
     def __init__(self, workspace: Workspace, form: QFormLayout) -> None:
         self._workspace, self._form = workspace, form
         self._is_multiple = self._lists_responses = False
-        self._listed: list[tuple[str, int]] = []
         self.x = ChoiceField(
             "x", tr("The column or columns that y is predicted from."), self._choose_x
         )
         self.y = ChoiceField("y", tr("The column that is predicted."), self._choose_y)
-        self.predictor_list = QListWidget()
-        self.predictor_list.setAccessibleName(tr("x columns"))
-        self.predictor_list.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.predictor_list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.predictor_list.itemChanged.connect(
-            self._on_predictor_toggled, Qt.ConnectionType.QueuedConnection
-        )
+        self.predictor_list = ColumnList(tr("x columns"), 7, self._choose_predictors)
         self.factors = FactorFields(workspace)
         self.responses = ResponseList(workspace)
         self.plotted_predictor = ChoiceField(
@@ -60,15 +54,20 @@ class ColumnChoices:
             self._choose_plotted_predictor,
         )
         self.time_unit = ChoiceField(
-            tr("Slope per"), tr("The unit of time in the slope."), self._choose_unit
+            tr("Slope per"),
+            tr("The unit of time in the slope."),
+            partial(workspace.set_option, tr("Change unit of time"), "time_unit"),
         )
-        form.addRow("x", self.x)
-        form.addRow("", self.predictor_list)
-        form.addRow(tr("Reference"), self.factors)
-        form.addRow("y", self.y)
-        form.addRow("", self.responses)
-        form.addRow(tr("Plot"), self.plotted_predictor)
-        form.addRow(tr("Slope per"), self.time_unit)
+        add_form_rows(
+            form,
+            ("x", self.x),
+            ("", self.predictor_list),
+            (tr("Reference"), self.factors),
+            ("y", self.y),
+            ("", self.responses),
+            (tr("Plot"), self.plotted_predictor),
+            (tr("Slope per"), self.time_unit),
+        )
 
     def sync_with_workspace(self) -> None:
         document, model = self._workspace.document, self._workspace.model
@@ -79,7 +78,9 @@ class ColumnChoices:
             _add_choices(every_column, len(every_column)), _SEVERAL if is_multiple else model.x[0]
         )
         self._list_responses(every_column)
-        self._list_predictors([item for item in every_column if is_multiple and item[1] != model.y])
+        self.predictor_list.set_options(
+            [item for item in every_column if is_multiple and item[1] != model.y], model.x
+        )
         plot_options: list[tuple[str, int | None]] = [(tr("Observed vs. fitted"), None)]
         plot_options += [
             (tr("y vs. {column}", column=columns[i].name), position)
@@ -91,10 +92,15 @@ class ColumnChoices:
         )
         self.factors.sync_with_workspace()
         has_factors = bool(list_factors(columns, model))
-        self._form.setRowVisible(self.predictor_list, is_multiple)
-        self._form.setRowVisible(self.plotted_predictor, len(model.x) > 1 and not has_factors)
-        self._form.setRowVisible(self.factors, has_factors or model.interaction)
-        self._form.setRowVisible(self.time_unit, any(columns[i].is_time for i in model.x))
+        set_rows_visible(
+            self._form,
+            {
+                self.predictor_list: is_multiple,
+                self.plotted_predictor: len(model.x) > 1 and not has_factors,
+                self.factors: has_factors or model.interaction,
+                self.time_unit: any(columns[i].is_time for i in model.x),
+            },
+        )
 
     def _list_responses(self, every_column: list[tuple[str, int]]) -> None:
         document, model = self._workspace.document, self._workspace.model
@@ -113,28 +119,7 @@ class ColumnChoices:
         self._is_multiple = self._lists_responses = False
         self.sync_with_workspace()
 
-    def _list_predictors(self, options: list[tuple[str, int]]) -> None:
-        self.predictor_list.blockSignals(True)
-        if options != self._listed:
-            self._listed = options
-            self.predictor_list.clear()
-            self.predictor_list.addItems([name for name, _ in options])
-        for position, (_, index) in enumerate(options):
-            is_checked = index in self._workspace.model.x
-            self.predictor_list.item(position).setCheckState(
-                Qt.CheckState.Checked if is_checked else Qt.CheckState.Unchecked
-            )
-        self.predictor_list.setFixedHeight(
-            max(self.predictor_list.sizeHintForRow(0), 1) * min(len(options), 7) + 6
-        )
-        self.predictor_list.blockSignals(False)
-
-    def _on_predictor_toggled(self, _item: QListWidgetItem) -> None:
-        x = tuple(
-            index
-            for position, (_, index) in enumerate(self._listed)
-            if self.predictor_list.item(position).checkState() == Qt.CheckState.Checked
-        )
+    def _choose_predictors(self, x: tuple[int, ...]) -> None:
         self._is_multiple = True
         if x:
             changes = {"x": x, "shape": LINE} if len(x) > 1 else {"x": x}
@@ -149,8 +134,8 @@ class ColumnChoices:
             column_commands.add_column(
                 self._workspace,
                 self.x,
-                True,
-                partial(
+                by_formula=True,
+                apply_after=partial(
                     _use_last_column, select_x_column, self._workspace.series_selection.fit_ids
                 ),
             )
@@ -164,8 +149,10 @@ class ColumnChoices:
             column_commands.add_column(
                 self._workspace,
                 self.y,
-                True,
-                partial(_use_last_column, select_y_column, {self._workspace.active_fit.id}),
+                by_formula=True,
+                apply_after=partial(
+                    _use_last_column, select_y_column, {self._workspace.active_fit.id}
+                ),
             )
         elif index in list_possible_responses(self._workspace) and has_several_responses(
             self._workspace.document
@@ -182,9 +169,6 @@ class ColumnChoices:
                 self._workspace.document.figure, predictor_index=position, x_label="", y_label=""
             ),
         )
-
-    def _choose_unit(self, unit: str) -> None:
-        self._workspace.set_option(tr("Change unit of time"), "time_unit", unit)
 
 
 def _use_last_column(

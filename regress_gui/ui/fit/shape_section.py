@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QSpinBox
+from PySide6.QtWidgets import QFormLayout, QSpinBox
 
 from regress_gui.core.data.column import ColumnType
 from regress_gui.core.document.model import (
@@ -25,7 +25,8 @@ from regress_gui.i18n.messages import tr
 from regress_gui.present.formatting.numbers import format_local_cell
 from regress_gui.ui.fit.form_section import FormSection, create_entry_row
 from regress_gui.ui.state.workspace import Workspace
-from regress_gui.ui.widgets.fields import ChoiceField, EntryField
+from regress_gui.ui.widgets.fields import ChoiceField, EntryField, create_checkbox
+from regress_gui.ui.widgets.layouts import add_form_rows, set_rows_visible
 
 _POINT = FixedPoint(0.0, 1.0)
 _CHOICES: list[tuple[str, tuple[Shape, Constraint]]] = [
@@ -51,7 +52,7 @@ class ShapeSection(FormSection):
         self.degree = QSpinBox(minimum=2, maximum=MAX_DEGREE)
         self.degree.setAccessibleName(tr("Degree"))
         self.degree.setKeyboardTracking(False)
-        self.origin = QCheckBox(tr("Through the origin"))
+        self.origin = create_checkbox(tr("Through the origin"), self._on_origin_toggled)
         self.point = [
             EntryField(tr("Fixed point's {name}", name=name), name, self._enter_point)
             for name in "xy"
@@ -60,13 +61,15 @@ class ShapeSection(FormSection):
             "fixed_slope", tr("Fixed slope"), "m", tr("Set slope")
         )
         self._point_row = create_entry_row(self.point)
-        form.addRow(tr("Model"), self.choice)
-        form.addRow(tr("Degree"), self.degree)
-        form.addRow("", self.origin)
-        form.addRow(tr("Point"), self._point_row)
-        form.addRow(tr("Slope"), self.slope)
+        add_form_rows(
+            form,
+            (tr("Model"), self.choice),
+            (tr("Degree"), self.degree),
+            ("", self.origin),
+            (tr("Point"), self._point_row),
+            (tr("Slope"), self.slope),
+        )
         self.degree.valueChanged.connect(partial(self._set_option, tr("Change degree"), "degree"))
-        self.origin.clicked.connect(self._on_origin_toggled)
 
     def refresh_fields(self) -> None:
         model = self._model
@@ -82,13 +85,14 @@ class ShapeSection(FormSection):
         ):
             entry.set_value(format_local_cell(value, column_type))
         self._show_option_values()
-        self._set_rows_visible(
+        set_rows_visible(
+            self._form,
             {
                 self.degree: model.degree > 1,
                 self.origin: model.degree > 1,
                 self._point_row: model.fixed_point not in (None, (0, 0)),
                 self.slope: not model.has_free_slope,
-            }
+            },
         )
 
     def _get_column_types(self) -> tuple[ColumnType, ColumnType]:
@@ -105,8 +109,10 @@ class ShapeSection(FormSection):
             constraint = FixedPoint(x, y) if x or y else _POINT
         self._change_models(tr("Change model"), shape=shape, constraint=constraint)
 
-    def _on_origin_toggled(self, is_checked: bool) -> None:
-        self._change_models(tr("Change model"), constraint=ORIGIN if is_checked else None)
+    def _on_origin_toggled(self) -> None:
+        self._change_models(
+            tr("Change model"), constraint=ORIGIN if self.origin.isChecked() else None
+        )
 
     def _enter_point(self, _text: str) -> None:
         texts = [entry.text() for entry in self.point]

@@ -11,11 +11,23 @@ from functools import lru_cache
 import numpy as np
 from pyqtgraph.functions import create_qpolygonf, ndarray_from_qpolygonf
 from pyqtgraph.Qt.internals import PrimitiveArray
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter, QPen, QPixmap, QPolygonF
+from PySide6.QtCore import QLineF, QPoint, QPointF, QRectF, Qt
+from PySide6.QtGui import (
+    QColor,
+    QFont,
+    QFontInfo,
+    QFontMetricsF,
+    QImage,
+    QPainter,
+    QPen,
+    QPixmap,
+    QPolygonF,
+)
 
 from regress_gui.core.data.arrays import FloatArray
 from regress_gui.present.plot.display import (
+    SCRIPT_SCALE,
+    SCRIPT_SHIFTS,
     AreaItem,
     Band,
     ImageItem,
@@ -37,6 +49,7 @@ from regress_gui.present.plot.viewport import Viewport
 from regress_gui.ui.widgets.appearance import with_opacity
 
 _MAX_PIXEL = 20_000.0
+_ANCHOR_FRACTIONS = {"start": 0.0, "middle": 0.5, "end": 1.0}
 _Hint = QPainter.RenderHint
 
 
@@ -79,13 +92,7 @@ class PlotPainter:
                 case ImageItem():
                     self.draw_image(item.pixels, item.viewport)
                 case TextItem():
-                    metrics = self.painter.fontMetrics()
-                    self.painter.setPen(QColor(item.colour))
-                    self.painter.drawText(
-                        self.to_point(item.x, item.y)
-                        + QPointF(0, metrics.ascent() - metrics.height() / 2),
-                        item.text,
-                    )
+                    self._draw_text(item)
                 case PixelGroup():
                     replace(self, viewport=to_pixel_viewport(self.viewport)).draw_items(item.items)
 
@@ -144,14 +151,6 @@ class PlotPainter:
             self._set_pen(QPen(QColor(colour), round(self.zoom)), antialiased=False)
             self.painter.drawLines(*lines.drawargs())
 
-    def draw_rules(
-        self, positions: Iterable[float], is_vertical: bool, colour: str | QColor
-    ) -> None:
-        """Draw lines across the whole plot at the given x (if `is_vertical`) or y `positions`."""
-        if lines := _build_rules(tuple(positions), is_vertical, self.viewport):
-            self._set_pen(QPen(QColor(colour), round(self.zoom)), antialiased=False)
-            self.painter.drawLines(lines)
-
     def draw_markers(self, x: FloatArray, y: FloatArray, marker: Marker) -> None:
         pixel_x, pixel_y = self.viewport.to_pixels(x, y)
         is_visible = (np.abs(pixel_x) < _MAX_PIXEL) & (np.abs(pixel_y) < _MAX_PIXEL)
@@ -167,7 +166,7 @@ class PlotPainter:
             np.floor(pixel_x[is_visible]) + 0.5,
             np.floor(pixel_y[is_visible]) + 0.5,
         )
-        self.painter.setRenderHint(_Hint.Antialiasing, False)
+        self.painter.setRenderHint(_Hint.Antialiasing, on=False)
         first, count = fragments.drawargs()
         self.painter.drawPixmapFragments(first, count, sprite)
 
@@ -179,7 +178,7 @@ class PlotPainter:
         if max(right - left, bottom - top) < 50 * _MAX_PIXEL:
             height, width = pixels.shape
             image = QImage(pixels.data, width, height, 4 * width, QImage.Format.Format_ARGB32)
-            self.painter.setRenderHint(_Hint.Antialiasing, False)
+            self.painter.setRenderHint(_Hint.Antialiasing, on=False)
             self.painter.drawImage(QRectF(left, top, right - left, bottom - top), image)
 
     def draw_caption(self, text: str, anchor: QPointF, colour: str | None = None) -> None:
@@ -198,7 +197,20 @@ class PlotPainter:
         self.painter.setPen(QColor(colour or self.theme.muted))
         self.painter.drawText(background, Qt.AlignmentFlag.AlignCenter, text)
 
-    def _set_pen(self, pen: QPen, antialiased: bool) -> None:
+    def _draw_text(self, item: TextItem) -> None:
+        painter = self.painter
+        painter.save()
+        painter.setPen(QColor(item.colour))
+        painter.translate(self.to_point(item.x, item.y).toPoint())
+        painter.rotate(-90 if item.is_vertical else 0)
+        for text, font, offset in _lay_out_runs(
+            item.runs, painter.font(), item.scale, item.anchor, is_bold=item.is_bold
+        ):
+            painter.setFont(font)
+            painter.drawText(offset, text)
+        painter.restore()
+
+    def _set_pen(self, pen: QPen, *, antialiased: bool) -> None:
         self.painter.setRenderHint(_Hint.Antialiasing, antialiased)
         self.painter.setPen(pen)
         self.painter.setBrush(Qt.BrushStyle.NoBrush)
@@ -208,22 +220,36 @@ def _clip_pixels(pixels: FloatArray) -> FloatArray:
     return np.minimum(np.maximum(pixels, -_MAX_PIXEL), _MAX_PIXEL)
 
 
+@lru_cache(maxsize=512)
+def _lay_out_runs(
+    runs: Sequence[tuple[str, str]], base: QFont, scale: float, anchor: str, *, is_bold: bool
+) -> list[tuple[str, QFont, QPoint]]:
+    """Return the text and font of each of `runs`, and the offset of its baseline from `anchor`."""
+    font = scale_font(base, scale, is_bold=is_bold)
+    fonts = [scale_font(font, SCRIPT_SCALE, is_bold=is_bold) if mark else font for _, mark in runs]
+    widths = (
+        QFontMetricsF(f).horizontalAdvance(text) for (text, _), f in zip(runs, fonts, strict=True)
+    )
+    edges, metrics = np.cumsum([0, *widths]), QFontMetricsF(font)
+    baseline, size = metrics.ascent() - metrics.height() / 2, QFontInfo(font).pixelSize()
+    return [
+        (text, run_font, QPoint(round(left), round(baseline + SCRIPT_SHIFTS[mark] * size)))
+        for (text, mark), run_font, left in zip(
+            runs, fonts, edges[:-1] - _ANCHOR_FRACTIONS[anchor] * edges[-1], strict=True
+        )
+    ]
+
+
+def scale_font(base: QFont, scale: float, *, is_bold: bool) -> QFont:
+    font = QFont(base)
+    font.setPointSizeF(base.pointSizeF() * scale)
+    font.setWeight(QFont.Weight.DemiBold if is_bold else QFont.Weight.Normal)
+    return font
+
+
 def create_text_metrics(font: QFont, zoom: float = 1.0) -> TextMetrics:
     metrics = QFontMetricsF(font)
     return TextMetrics(metrics.horizontalAdvance, metrics.height() + 2, zoom)
-
-
-@lru_cache(maxsize=32)
-def _build_rules(
-    positions: tuple[float, ...], is_vertical: bool, viewport: Viewport
-) -> list[QLineF]:
-    pixels = viewport.to_pixels(np.array(positions), np.array(positions))[not is_vertical]
-    return [
-        QLineF(p, 0.5, p, viewport.height + 0.5)
-        if is_vertical
-        else QLineF(0.5, p, viewport.width + 0.5, p)
-        for p in (np.floor(pixels[np.abs(pixels) < _MAX_PIXEL]) + 0.5).tolist()
-    ]
 
 
 def _create_polygon(pixel_x: FloatArray, pixel_y: FloatArray) -> QPolygonF:

@@ -3,7 +3,6 @@
 from collections.abc import Hashable
 
 import numpy as np
-from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent, QMouseEvent, QShowEvent
 
 from regress_gui.core.data.diff import compute_diff
@@ -18,6 +17,7 @@ from regress_gui.ui.plot.canvas import Canvas
 from regress_gui.ui.plot.format_target import FormatTarget
 from regress_gui.ui.plot.label_editor import LabelEditor
 from regress_gui.ui.plot.point_plot import PointPlot
+from regress_gui.ui.widgets.timers import create_timer
 
 _HEADROOM = 1.35
 
@@ -32,8 +32,7 @@ class ResidualPlot(PointPlot):
         self.setMinimumHeight(7 * self.fontMetrics().height())
         self._canvas = canvas
         self._measured: tuple[Hashable, Table | None] = None, None
-        self._remeasure_timer = QTimer(self, singleShot=True, interval=500)
-        self._remeasure_timer.timeout.connect(self._measure_range)
+        self._remeasure_timer = create_timer(self, self._measure_range, 500)
         self.set_ranges(y=(-1, 1))
         canvas.viewport_changed.connect(self._align_with_canvas)
         canvas.projection_changed.connect(self._sync_with_workspace)
@@ -55,18 +54,18 @@ class ResidualPlot(PointPlot):
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         depth = self.to_plot_pixels(event.position()).y() - self.plot_viewport.height
         if depth > self.fontMetrics().height() + 6:
-            LabelEditor(self, "x_label", self.x_axis.label)
+            LabelEditor(self, "x_label")
         elif depth > 0:
             self._canvas.format_requested.emit(FormatTarget.X_AXIS)
         else:
             super().mouseDoubleClickEvent(event)
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._canvas.show_x_axis(False)
+        self._canvas.show_x_axis(is_visible=False)
         self._sync_with_workspace()
 
     def hideEvent(self, event: QHideEvent) -> None:
-        self._canvas.show_x_axis(self.isHidden())
+        self._canvas.show_x_axis(is_visible=self.isHidden())
         self._sync_with_workspace()
 
     def _reset_range(self) -> None:
@@ -118,12 +117,11 @@ class ResidualPlot(PointPlot):
             self._fit_y_range(max(-low, high, _get_min_extent(projection), bars))
             self.set_projection(projection)
 
-        is_synchronous = len(table) <= MAX_MARKERS
         self.workspace.jobs.start(
             self,
-            lambda p: projection.compute_extents(True, p),
+            lambda p: projection.compute_extents(used_only=True, progress=p),
             apply_extents,
-            is_synchronous=is_synchronous,
+            is_synchronous=len(table) <= MAX_MARKERS,
             is_serialized=True,
         )
 

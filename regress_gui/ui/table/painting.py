@@ -28,6 +28,11 @@ def get_selected_ranges(view: QTableView) -> list[QItemSelectionRange]:
     return [selection.at(index) for index in range(selection.count())]
 
 
+def list_selected_rows(view: QTableView) -> list[int]:
+    blocks = get_selected_ranges(view)
+    return sorted({row for block in blocks for row in range(block.top(), block.bottom() + 1)})
+
+
 def paint_cells(
     view: QTableView,
     model: TableModel,
@@ -68,15 +73,17 @@ def paint_cells(
                 _paint_column(painter, model, page, section, cell, theme)
 
     content = page.build_data_key([s - 1 for s in spans if 0 < s < pinned_section])
-    roles = (
-        [model.get_axis_role(section) for section in spans],
-        len(model.workspace.document.fits) > 1,
-    )
-    key = content, roles, spans, area, row_height, tints, is_overlapping, theme
+    roles = [model.get_axis_role(section) for section in spans]
+    has_several_fits = len(model.workspace.document.fits) > 1
+    key = content, roles, has_several_fits, spans, area, row_height, tints, is_overlapping, theme
     cache.draw_pixmap(painter, key, QColor(theme.background), paint_data)
     for section, (left, width) in spans.items():
         if section >= pinned_section:
             _paint_column(painter, model, page, section, QRect(left, top, width, row_height), theme)
+    _paint_focus_frame(view, painter, theme)
+
+
+def _paint_focus_frame(view: QTableView, painter: QPainter, theme: Theme) -> None:
     if view.currentIndex().isValid() and view.hasFocus():
         painter.setPen(QPen(QColor(theme.point), 2, j=Qt.PenJoinStyle.MiterJoin))
         painter.drawRect(view.visualRect(view.currentIndex()).adjusted(1, 1, -1, -1))
@@ -132,7 +139,9 @@ def _paint_column(
         )
         if colour is not pen:
             painter.setPen(pen := colour)
-        shaped, width = _shape_text(text[:200], is_text, available_width, font)
+        shaped, width = _shape_text(
+            text[:200], is_text=is_text, available_width=available_width, font=font
+        )
         painter.drawStaticText(
             left if is_text else left + available_width - width, top + i * row_height, shaped
         )
@@ -144,7 +153,7 @@ def _paint_column(
 
 @lru_cache(maxsize=2_048)
 def _shape_text(
-    text: str, is_text: bool, available_width: int, font: QFont
+    text: str, *, is_text: bool, available_width: int, font: QFont
 ) -> tuple[QStaticText, int]:
     """Return a cell's glyphs and their width. Shaping them costs more than drawing them."""
     text, metrics = text.replace("\n", " "), QFontMetrics(font)
@@ -168,14 +177,18 @@ def _paint_checkboxes(painter: QPainter, page: TablePage, cell: QRect, theme: Th
     states = zip(page.block.flags.tolist(), page.observations.status.tolist(), strict=True)
     for i, (flags, status) in enumerate(states):
         box = _render_checkbox(
-            theme, not flags & EXCLUDED, status in _UNUSABLE, flags & BY_MOUSE > 0, pixel_ratio
+            theme,
+            is_checked=not flags & EXCLUDED,
+            unusable=status in _UNUSABLE,
+            by_mouse=flags & BY_MOUSE > 0,
+            pixel_ratio=pixel_ratio,
         )
         painter.drawPixmap(left, top + i * row_height, box)
 
 
 @lru_cache(maxsize=32)
 def _render_checkbox(
-    theme: Theme, is_checked: bool, unusable: bool, by_mouse: bool, pixel_ratio: float
+    theme: Theme, *, is_checked: bool, unusable: bool, by_mouse: bool, pixel_ratio: float
 ) -> QPixmap:
     box = QPixmap(round(28 * pixel_ratio), round(16 * pixel_ratio))
     box.setDevicePixelRatio(pixel_ratio)
