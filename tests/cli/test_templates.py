@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import regress_gui
-from regress_gui.cli.process import main
+from regress_gui.cli import main
 from regress_gui.core.document.column_edits import add_column, rename_column
 from regress_gui.core.document.combine import combine_documents
 from regress_gui.core.document.document import Queries, UnknownSample, ViewState

@@ -3,6 +3,7 @@ import pytest
 from regress_gui.core.data.refusal import Refusal
 from regress_gui.core.document.merge import append_rows
 from regress_gui.files.follower import read_appended_rows, start_following
+from regress_gui.files.loader import open_document
 from regress_gui.files.options import AUTOMATIC
 from regress_gui.files.reader import read_table
 
@@ -30,15 +31,15 @@ TEXTS = {
 def test_following_gives_the_rows_of_the_whole_file(tmp_path, name, step):
     data, path = TEXTS[name].encode(), tmp_path / "log.csv"
     path.write_bytes(data[:150])
-    document, state = read_table(path).document, None
+    document, state = open_document(path)[0], None
     for count, start in enumerate(range(150, len(data), step)):
         with path.open("ab") as file:
             file.write(data[start : start + step])
         if state is None or count % 5 == 0:  # as when a project is opened again
             state, appended = start_following(document.sources[0], path, AUTOMATIC)
-            document = append_rows(0, appended, document)
+            document = append_rows(0, path, appended, document)
         state, appended = read_appended_rows(state)
-        document = append_rows(0, appended, document) if appended else document
+        document = append_rows(0, path, appended, document) if appended else document
     assert list_rows(document) == list_rows(read_table(data).document)
 
 

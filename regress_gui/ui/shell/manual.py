@@ -20,6 +20,7 @@ _PAGES = (
         "saving",
         "models",
         "several-fits",
+        "templates",
         "standard-errors",
         "checks",
         "diagnose",
