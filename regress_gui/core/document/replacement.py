@@ -79,7 +79,7 @@ def replace_data(
         label=origin.name,
         label_column=label_column,
     )
-    rows = _convert_fields(incoming.table, {mapping[c.id]: c for c in required}, origin.name)
+    rows = _convert_fields(incoming.table, {mapping[c.id]: c for c in required})
     document = merge_rows(remove_columns(document, unused_ids), 0, source, rows, 0)
     return document if isinstance(origin, FileSource) else detach_sources(document)
 
@@ -105,7 +105,7 @@ def _validate_mapping(required: Sequence[Column], mapping: ColumnMapping, file_n
         )
 
 
-def _convert_fields(table: Table, targets: Mapping[str | None, Column], file_name: str) -> Table:
+def _convert_fields(table: Table, targets: Mapping[str | None, Column]) -> Table:
     """Give each field of `table` the type of the column that it fills, so no model changes.
 
     Text in a column of numbers is not fitted. Raises Refusal for a time in place of a number,
@@ -122,13 +122,10 @@ def _convert_fields(table: Table, targets: Mapping[str | None, Column], file_nam
         if not (is_convertible or is_column_empty(table, index)):
             raise Refusal(
                 tr(
-                    "“{column}” has the type {added_type} in {name}, and {column_type} "
-                    "in {file_name}.",
+                    "“{column}” has the type {old_type}, but the template needs {new_type}.",
                     column=field.name,
-                    added_type=old_type.label,
-                    name=file_name or tr("the data"),
-                    column_type=new_type.label,
-                    file_name=tr("the template"),
+                    old_type=old_type.label,
+                    new_type=new_type.label,
                 )
             )
         fields[index] = replace(field, column_type=new_type)

@@ -22,8 +22,8 @@ class BatchDialog(QDialog):
         self.setWindowTitle(tr("Apply to files"))
         self._paths, self._template = paths, template
         self.directory = QLineEdit(str(paths[0].absolute().parent))
-        self.results = QLineEdit("results.csv", placeholderText=tr("None"))
-        self.reports = QLineEdit(f"{NAME_PLACEHOLDER}.pdf", placeholderText=tr("None"))
+        self.results = QLineEdit("results.csv", placeholderText=tr("Not written"))
+        self.reports = QLineEdit(f"{NAME_PLACEHOLDER}.pdf", placeholderText=tr("Not written"))
         self.directory.setAccessibleName(tr("Output folder"))
         browse = QPushButton(tr("Choose…"), autoDefault=False)
         browse.clicked.connect(self._choose_directory)
@@ -54,7 +54,7 @@ class BatchDialog(QDialog):
             margins=None,
             spacing=10,
         )
-        self.resize(540, 280)
+        self.resize(540, 230)
         for field in (self.directory, self.results, self.reports):
             field.textChanged.connect(self._validate_outputs)
         self._validate_outputs()

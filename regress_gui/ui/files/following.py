@@ -85,6 +85,7 @@ class FollowController(QObject):
 
     def _report_stop(self, refusal: Refusal) -> None:
         self._stop_following()
+        self._workspace.status_message.emit("")
         self._check_followed_files()
         self._notice.show_message(
             tr(

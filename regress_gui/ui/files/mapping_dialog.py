@@ -55,7 +55,8 @@ class MappingDialog(QDialog):
             self.buttons,
         )
         create_column(self, *items_in_order, margins=None)
-        self.resize(460, min(fields.sizeHint().height() + 140, 520))
+        self.resize(460, min(fields.sizeHint().height() + 110, 520))
+        self.choices[columns[0].id].setFocus()
         self._validate_choices()
 
     @property

@@ -110,7 +110,7 @@ def create_template_actions(
         return bool(len(workspace.document.table))
 
     return [
-        ActionSpec(tr("Replace da&ta…"), replacer.choose_file, is_enabled=has_rows),
+        ActionSpec(tr("Replace data…"), replacer.choose_file, is_enabled=has_rows),
         ActionSpec(
             tr("Replace data from clip&board"), replacer.take_clipboard, is_enabled=has_rows
         ),
