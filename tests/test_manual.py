@@ -58,6 +58,9 @@ def test_command_line_examples_run(code, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "resources" / "samples", "resources/samples")
     shutil.copytree(ROOT / "resources" / "samples", ".", dirs_exist_ok=True)
     Path("pendulum.csv").write_text(find_code_blocks(DOCS / "command-line.md")[0][1])
+    for name in ("week2.csv", "week3.csv"):
+        Path(name).write_text("x,y\n1,2\n2,5\n3,6\n")
+    save_project(Path("plate.regress"), make_document({"x": [1, 2], "y": [3, 4]}), ViewState())
     for line in code.replace("\\\n", "").splitlines():
         assert main(shlex.split(line)[1:]) == 0, line
 

@@ -10,7 +10,7 @@ import numpy as np
 from regress_gui.core.data.arrays import FloatArray
 from regress_gui.core.data.refusal import Refusal
 from regress_gui.core.document.picture import AxisCalibration
-from regress_gui.files.images import decode_image, read_picture
+from regress_gui.files.images import decode_reduced_image, read_picture
 from regress_gui.files.source import open_source
 lazy from regress_gui.core.images.markers import find_marker, find_similar_markers
 
@@ -27,7 +27,7 @@ def digitize(
 ) -> tuple[FloatArray, FloatArray]:
     """Return x and y of every marker like the one at `marker`, from left to right.
 
-    Pixels are (column, row), counted from the top left corner of a PNG, JPEG or TIFF.
+    Pixels are (column, row), counted from the top left corner of the picture.
 
     x_axis, y_axis: two known points on the axis, each (column, row, value).
     marker: a pixel of one marker.
@@ -45,11 +45,11 @@ def digitize(
     calibration.compute_matrix()
     column, row = _convert_array(marker, "marker", (2,)).tolist()
     with open_source(Path(path)) as (file, name):
-        image = decode_image(read_picture(file).data)
-    if (found := find_marker(image, (column, row))) is None:
+        image, factor = decode_reduced_image(read_picture(file).data)
+    if (found := find_marker(image, (column / factor, row / factor))) is None:
         raise Refusal(f"{name} has no marker at column {column:g}, row {row:g}.")
-    bounds = None if box is None else tuple(_convert_array(box, "box", (4,)).tolist())
-    x, y = calibration.to_values(find_similar_markers(image, found, bounds))
+    bounds = None if box is None else tuple((_convert_array(box, "box", (4,)) / factor).tolist())
+    x, y = calibration.to_values(factor * find_similar_markers(image, found, bounds))
     return x, y
 
 

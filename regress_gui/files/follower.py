@@ -43,7 +43,7 @@ class FollowState:
     columns: Columns
     head: bytes
     has_rows: bool
-    inode: int
+    has_cr_lines: bool
     offset: int
     line_count: int
     tail: bytes
@@ -58,9 +58,12 @@ def start_following(
     There is no state until the file has a whole line. Raises Refusal if the file cannot be
     followed, or does not continue the rows of `source`.
     """
-    _get_fixed_options(path, preview_table(path, options), options)
     with open_source(path) as (file, _):
-        data, inode = file.read(), os.fstat(file.fileno()).st_ino
+        data = file.read()
+    if b"\0" in data[:_TAIL_BYTES]:  # a workbook or UTF-16, which cannot be cut into lines
+        _get_fixed_options(path, preview_table(path, options), options)
+    if has_cr_lines := b"\n" not in data and data.count(b"\r") > 1:
+        data = data.replace(b"\r", b"\n")
     if not (data := data[: data.rfind(b"\n") + 1]):
         return None, None
     read_result = read_table(data, options, progress, path.name)
@@ -73,7 +76,10 @@ def start_following(
         raise Refusal(tr("{file} no longer has the rows that were read.", file=path.name))
     stale_line = last_line if changed_lines else 0
     rows = table.take_rows(np.flatnonzero((lines > last_line) | (lines == stale_line)))
-    state = _create_state(path, _get_fixed_options(path, read_result, options), table, data, inode)
+    fixed_options = _get_fixed_options(path, read_result, options)
+    if data.isascii():  # which leaves the encoding of later lines open
+        fixed_options = replace(fixed_options, encoding=options.encoding)
+    state = _create_state(path, fixed_options, table, data, has_cr_lines=has_cr_lines)
     skipped = tuple(line for line in skipped if line.line >= last_line)
     return state, AppendedRows(table.columns, rows, skipped, stale_line)
 
@@ -106,7 +112,7 @@ def _get_fixed_options(path: Path, read_result: ReadResult, requested: ReadOptio
 
 
 def _create_state(
-    path: Path, options: ReadOptions, table: Table, data: bytes, inode: int
+    path: Path, options: ReadOptions, table: Table, data: bytes, *, has_cr_lines: bool
 ) -> FollowState:
     """Return the state at the end of `data`, whose rows are `table`."""
     head_count = table.blocks[0].lines[:_CONTEXT_ROWS][-1] if len(table) else options.header_row
@@ -118,7 +124,7 @@ def _create_state(
         table.columns,
         head,
         bool(len(table)),
-        inode,
+        has_cr_lines,
         len(data),
         data.count(b"\n"),
         data[-_TAIL_BYTES:],
@@ -197,28 +203,26 @@ def is_continued(state: FollowState) -> bool:
 
 
 def _read_new_lines(state: FollowState, max_bytes: int = _MAX_NEW_BYTES) -> bytes:
+    """A Refusal whose cause is an OSError may be temporary."""
     name = state.path.name
     try:
         with state.path.open("rb") as file:
-            status = os.fstat(file.fileno())
-            if status.st_size < state.offset:
+            if os.fstat(file.fileno()).st_size < state.offset:
                 raise Refusal(tr("{name} was truncated.", name=name))
-            head = file.read(len(state.head))
+            data = file.read(len(state.head))
             file.seek(state.offset - len(state.tail))
-            if (status.st_ino, head, file.read(len(state.tail))) != (
-                state.inode,
-                state.head,
-                state.tail,
-            ):
-                raise Refusal(tr("{name} was replaced.", name=name))
-            data = file.read(max_bytes)
-    except FileNotFoundError:
-        raise Refusal(tr("{name} was deleted or moved.", name=name)) from None
+            data += file.read(len(state.tail) + max_bytes)
+    except FileNotFoundError as error:
+        raise Refusal(tr("{name} was deleted or moved.", name=name)) from error
     except OSError as error:
         raise Refusal(
             tr("{name} cannot be read: {strerror}.", name=name, strerror=error.strerror)
         ) from error
-    return data[: data.rfind(b"\n") + 1]
+    if state.has_cr_lines:
+        data = data.replace(b"\r", b"\n")
+    if not data.startswith(known := state.head + state.tail):
+        raise Refusal(tr("{name} was replaced.", name=name))
+    return data[len(known) : data.rfind(b"\n") + 1]
 
 
 def _list_names(columns: Columns) -> list[str]:

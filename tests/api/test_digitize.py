@@ -89,6 +89,26 @@ def test_bad_pictures_and_arguments_are_refused(tmp_path):
     path.write_bytes(path.read_bytes()[:3_000])
     with pytest.raises(regress_gui.Refusal, match="damaged"):
         regress_gui.digitize(path, **arguments)
-    Image.new("1", (8_000, 6_000)).save(path)
-    with pytest.raises(regress_gui.Refusal, match="40,000,000 pixels"):
+    Image.new("1", (16_000, 12_000)).save(path)
+    with pytest.raises(regress_gui.Refusal, match="pixels, which is the limit"):
         regress_gui.digitize(path, **arguments)
+
+
+@pytest.mark.parametrize("form", ["gif", "bmp", "webp", "12-bit", "float", "reduced"])
+def test_other_forms_of_a_picture_give_its_points(shared, tmp_path, monkeypatch, form):
+    case = json.loads((shared / "charts/manifest.json").read_text())[0]
+    with Image.open(shared / "charts" / case["file"]) as file:
+        image, grey = file.convert("RGB"), np.asarray(file.convert("L"))
+    arguments = {key: np.array(case[key], float) for key in ("x_axis", "y_axis", "marker")}
+    if form == "12-bit":
+        image = Image.fromarray(grey.astype(np.uint16) * 16)
+    elif form == "float":
+        image = Image.fromarray(grey.astype(np.float32) / 255)
+    elif form == "reduced":
+        monkeypatch.setattr("regress_gui.files.images._MAX_PIXELS", grey.size)
+        image = image.resize((2 * image.width, 2 * image.height))
+        for pixels in arguments.values():
+            pixels[..., :2] *= 2
+    image.save(path := tmp_path / f"chart.{form if len(form) < 5 else 'tiff'}")
+    expected = np.column_stack([case["x"], case["y"]])
+    assert_found(regress_gui.digitize(path, **arguments), expected, [20 / 545.6, 12 / 406.56])

@@ -150,7 +150,7 @@ def test_ambiguous_file_error_names_resolving_option(run_cli, directory):
         ("lab.csv --report a.docx", ".pdf"),
         ("lab.csv --report lab.csv", "the input data file"),
         ("lab.csv --report a.png --dpi 9", "resolution"),
-        ("lab.csv spring.csv --report a.pdf", "one file"),
+        ("lab.csv spring.csv --report a.pdf", "written twice"),
     ],
 )
 def test_error_is_one_line_on_standard_error(run_cli, line, text):

@@ -76,7 +76,7 @@ def test_user_text_cannot_inject_terminal_escapes(run_cli, directory):
 
 
 def test_unexpected_error_prints_one_line_without_traceback(run_cli, monkeypatch):
-    monkeypatch.setattr("regress_gui.cli.run.analyze_document", None)
+    monkeypatch.setattr("regress_gui.cli.fitting.analyze_document", None)
     result = run_cli("lab.csv")
     assert (result.code, result.err.count("\n")) == (1, 1)
 

@@ -68,3 +68,28 @@ def test_following_refuses_another_file_of_the_same_name(tmp_path):
     path.write_text("t,y\n" + "".join(f"{k},{k + 100.5}\n" for k in range(95)))
     with pytest.raises(Refusal, match="no longer has the rows"):
         start_following(source, path, AUTOMATIC)
+
+
+def follow_bytes(path, *parts):
+    """Return the rows after `path` is opened with the first of `parts`, and gains the others."""
+    path.write_bytes(parts[0])
+    document = open_document(path)[0]
+    state, appended = start_following(document.sources[0], path, AUTOMATIC)
+    for count in range(2, len(parts) + 1):
+        document = append_rows(0, path, appended, document) if appended else document
+        path.with_suffix(".new").write_bytes(b"".join(parts[:count]))
+        path.with_suffix(".new").replace(path)
+        state, appended = read_appended_rows(state)
+    table = append_rows(0, path, appended, document).table
+    return [[table.get_cell(row, k) for k in range(3)] for row in range(len(table))]
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize("missing_count", [30, 4, 3, 2])
+def test_rewritten_log_gains_rows_in_any_encoding(tmp_path, line_end, encoding, missing_count):
+    rows = [[k, 2 * k, "ok"] for k in range(1, 9)] + [[9, 18, "over 30 °C"]]
+    lines = ["t,y,note", *(",".join(map(str, row)) for row in rows)]
+    data = "".join(line + line_end for line in lines).encode(encoding)
+    parts = data[:-missing_count], data[-missing_count:] + f"10,20,ok{line_end}".encode()
+    assert follow_bytes(tmp_path / "log.csv", *parts) == [*rows, [10, 20, "ok"]]

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from PySide6.QtCore import QPointF
+from PySide6.QtTest import QTest
 
 from tests.charts import draw_chart
 from tests.documents import fit_rational_line
@@ -196,3 +197,15 @@ def test_reopened_project_resumes_following(user, open_window, log, tmp_path, is
     second.choose_menu_entry("File", "Follow")
     second.wait_until(lambda: len(second.get_rows()) == 7, 10)
     assert second.get_rows() == [(t, 20 + 2 * t) for t in range(7)]
+
+
+def test_following_outlasts_a_file_that_is_missing_for_a_moment(user, tmp_path):
+    (path := tmp_path / "log.csv").write_text("t,y\n1,2\n2,4\n3,6\n")
+    user.drop_file(path)
+    user.choose_menu_entry("File", "Follow")
+    user.wait_until_idle()
+    path.rename(hidden := tmp_path / "held.csv")
+    QTest.qWait(500)
+    append_text(hidden, "4,8\n")
+    hidden.rename(path)
+    user.wait_until(lambda: user.get_rows()[-1] == (4, 8), 20)

@@ -173,7 +173,10 @@ def _check_fit(
     checks: list[Check | None] = [*build_point_checks(inlier_fit, outliers, fit)]
     if curvature:
         # The residuals of an approximate curve have a pattern too, so the other tests are skipped.
-        return [*checks, build_curvature_check(curvature, inlier_fit, design)]
+        return [
+            *checks,
+            build_curvature_check(curvature, inlier_fit, design, analysis.document.figure),
+        ]
     variance_check = (
         build_variance_check(heteroscedasticity, design) if heteroscedasticity else None
     )

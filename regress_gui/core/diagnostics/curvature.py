@@ -13,7 +13,8 @@ from regress_gui.core.diagnostics.autocorrelation import (
 )
 from regress_gui.core.diagnostics.check import Check, CheckKind, Remedy
 from regress_gui.core.diagnostics.subsample import SubsampleFit
-from regress_gui.core.document.model import LINE, Polynomial, Segmented
+from regress_gui.core.document.figure import FigureSpec
+from regress_gui.core.document.model import LINE, Polynomial, Segmented, Transform, Transformed
 from regress_gui.core.estimators.segmented import KnotProfile
 from regress_gui.core.regression.design import Design
 from regress_gui.core.regression.distributions import compute_f_p_value
@@ -24,6 +25,11 @@ MIN_EXPLAINED_FRACTION = 0.05
 
 _ROBUST_F_THRESHOLD = 100
 _DEGREE_NAMES = {2: tr("a quadratic"), 3: tr("a cubic")}
+_LOG_MODELS = {
+    (False, True): (tr("Try an exponential"), Transform.EXPONENTIAL),
+    (True, True): (tr("Try a power law"), Transform.POWER),
+    (True, False): (tr("Try a logarithmic model"), Transform.LOGARITHMIC),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,7 +108,7 @@ def _orthogonalize_terms(terms: list[FloatArray], subsample_fit: SubsampleFit) -
 
 
 def build_curvature_check(
-    curvature: Curvature, subsample_fit: SubsampleFit, design: Design
+    curvature: Curvature, subsample_fit: SubsampleFit, design: Design, figure: FigureSpec
 ) -> Check:
     model, columns = design.model, design.columns
     magnitudes = np.abs(curvature.component)
@@ -123,6 +129,10 @@ def build_curvature_check(
         remedy = None
     elif model.has_breakpoint:
         message, remedy = tr("the points follow a curve that two segments do not fit."), None
+    elif model.shape == LINE and (remedy := _suggest_transform(design, figure)):
+        message = tr(
+            "the points follow a curve that the {model_name} does not fit.", model_name=tr("line")
+        )
     elif (
         model.shape == LINE
         and _favours_segments(subsample_fit, 2 + curvature.best_index)
@@ -146,6 +156,14 @@ def build_curvature_check(
             else None
         )
     return Check(CheckKind.CURVE, message, rows, remedy)
+
+
+def _suggest_transform(design: Design, figure: FigureSpec) -> Remedy | None:
+    """Return the model that is a straight line on the log axes of `figure`, if it has any."""
+    if (match := _LOG_MODELS.get((figure.log_x, figure.log_y))) is None:
+        return None
+    label, transform = match
+    return Remedy.from_changes(label, design.model, design.columns, shape=Transformed(transform))
 
 
 def _favours_segments(subsample_fit: SubsampleFit, degree: int) -> bool:

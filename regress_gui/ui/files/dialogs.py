@@ -13,7 +13,8 @@ _DIRECTORY_KEY = "folder"
 _MAX_FAILURES = 6
 _OPEN_FILTER = tr(
     "Data, pictures and projects (*.csv *.tsv *.txt *.dat *.xlsx *.xlsm"
-    " *.xls *.xlsb *.ods *.png *.jpg *.jpeg *.tif *.tiff *.regress);;All files (*)"
+    " *.xls *.xlsb *.ods *.png *.jpg *.jpeg *.tif *.tiff *.gif *.bmp *.webp"
+    " *.regress);;All files (*)"
 )
 
 

@@ -2,6 +2,7 @@
 
 from functools import partial
 from pathlib import Path
+from time import monotonic
 
 import numpy as np
 from PySide6.QtCore import QObject, QTimer
@@ -26,6 +27,7 @@ lazy from regress_gui.files.follower import (
 )
 
 _WATCH_MS, _FOLLOW_MS = 1_000, 200
+_MISSING_TIMEOUT_SECONDS, _LOCKED_TIMEOUT_SECONDS = 2, 30
 
 
 class FollowController(QObject):
@@ -51,6 +53,7 @@ class FollowController(QObject):
         self._positions: dict[int, tuple[FileSource, FollowState]] = {}
         self._read_signatures: dict[int, FileSignature | None] = {}
         self._last_index = 0
+        self._failure_times: dict[int, float] = {}  # since when each file could not be read
         self._timer = QTimer(self)
         self._timer.timeout.connect(self._poll_files)
         saver.about_to_confirm.connect(self._check_followed_files)
@@ -78,12 +81,19 @@ class FollowController(QObject):
             self.toggle_following()
 
     def _stop_following(self) -> None:
-        self.is_following = False
+        self.is_following, self._failure_times = False, {}
         self._timer.start(_WATCH_MS)
         self._workspace.jobs.cancel(self)
         self._state.changed.emit()
 
-    def _report_stop(self, refusal: Refusal) -> None:
+    def _handle_failure(self, index: int, refusal: Refusal) -> None:
+        """Stop following, unless the file may only be locked or in the middle of a rewrite."""
+        if isinstance(error := refusal.__cause__, OSError):
+            is_missing = isinstance(error, FileNotFoundError)
+            elapsed = monotonic() - self._failure_times.setdefault(index, monotonic())
+            if elapsed < (_MISSING_TIMEOUT_SECONDS if is_missing else _LOCKED_TIMEOUT_SECONDS):
+                self._read_signatures[index] = None
+                return
         self._stop_following()
         self._workspace.status_message.emit("")
         self._check_followed_files()
@@ -106,11 +116,25 @@ class FollowController(QObject):
     def _poll_files(self) -> None:
         if self._workspace.jobs.is_active(self) or (self._was_offered and not self.is_following):
             return
-        paths = list(self._state.source_paths.items())
+        get_known = self._state.known_files.get_signature
+        if paths := self._state.source_paths:  # a network share that is gone would block
+            self._workspace.jobs.start(
+                self,
+                lambda _: {
+                    index: (read_signature(path), get_known(path)) for index, path in paths.items()
+                },
+                partial(self._compare_signatures, paths),
+            )
+
+    def _compare_signatures(
+        self, paths: dict[int, Path], signatures: dict[int, tuple[FileSignature | None, ...]]
+    ) -> None:
+        if paths != self._state.source_paths:
+            return
         sources = self._workspace.history.document.file_sources
-        turn = (self._last_index + 1) % max(len(paths), 1)  # so that a busy file starves no other
-        for index, path in paths[turn:] + paths[:turn]:
-            signature, opened = read_signature(path), self._state.known_files.get_signature(path)
+        turn = (self._last_index + 1) % len(paths)  # so that a busy file starves no other
+        for index, path in (items := list(paths.items()))[turn:] + items[:turn]:
+            signature, opened = signatures[index]
             if self.is_following:
                 last_read = self._read_signatures.get(index, sources[index].signature)
                 if signature is None or signature != last_read:
@@ -143,6 +167,7 @@ class FollowController(QObject):
 
         def on_read(result: tuple[FollowState | None, AppendedRows | None]) -> None:
             new_position, appended = result
+            self._failure_times.pop(index, None)
             is_same_source = self._state.source_paths.get(index) == path
             is_editing = workspace.is_previewing or workspace.is_busy
             if new_position is None or not is_same_source or (appended and is_editing):
@@ -156,4 +181,6 @@ class FollowController(QObject):
             self._positions[index] = workspace.history.document.file_sources[index], new_position
 
         self._last_index = list(self._state.source_paths).index(index)
-        workspace.jobs.start(self, read_rows, on_read, on_error=self._report_stop)
+        workspace.jobs.start(
+            self, read_rows, on_read, on_error=partial(self._handle_failure, index)
+        )

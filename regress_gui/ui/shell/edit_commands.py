@@ -1,5 +1,6 @@
 """Cut, Copy, Paste and Select all, which act on the focused widget."""
 
+import re
 from collections.abc import Callable
 from typing import Protocol, runtime_checkable
 
@@ -45,7 +46,9 @@ class EditCommands:
 
     def paste_clipboard(self) -> None:
         clipboard = QApplication.clipboard()
-        if not clipboard.text() and not (image := clipboard.image()).isNull():
+        # A browser copies a picture with its address, and a spreadsheet cells with their picture.
+        is_address = re.fullmatch(r"(?:(?:https?|file|data|blob):\S+)?\s*", clipboard.text())
+        if is_address and not (image := clipboard.image()).isNull():
             image.save(buffer := QBuffer(), "PNG")  # type: ignore[call-overload]
             self._open_picture(bytes(buffer.data().data()))
         elif isinstance(field := self._get_target(), QLineEdit):
