@@ -51,6 +51,7 @@ class Column:
     name: str
     column_type: ColumnType = ColumnType.NUMBER
     formula: str = ""
+    decimals: int | None = None  # for display; None shows every digit
     id: ColumnId = field(default_factory=ColumnId, compare=False, repr=False)
 
     @property

@@ -45,6 +45,7 @@ class Queries:
     predict_at: tuple[tuple[float, ...], ...] = ()  # one value per numeric x column
     unknowns: tuple[UnknownSample, ...] = ()
     formulas: tuple[str, ...] = ()  # of m and b
+    formula_units: tuple[tuple[str, str], ...] = ()  # a formula, and the unit that the user gave it
     x_intercept: bool = False
     limits: bool = False  # back-calculated standards, and limits of detection
     extreme_lines: bool = False

@@ -21,12 +21,12 @@ def _declare_keys(unchanged: str, **renamed: str) -> dict[str, str]:
 
 
 _KEYS: dict[type, dict[str, str]] = {
-    Column: _declare_keys("name formula", kind="column_type"),
+    Column: _declare_keys("name formula decimals", kind="column_type"),
     Sigma: _declare_keys("column value", of="target_column", percent="is_percent"),
     Factor: _declare_keys("column reference"),
     UnknownSample: _declare_keys("readings name dilution", spread="sigma_or_weight", raw="is_raw"),
     Queries: _declare_keys(
-        "unknowns formulas x_intercept limits extreme_lines compare_weights agreement",
+        "unknowns formulas formula_units x_intercept limits extreme_lines compare_weights agreement",
         predict="predict_at",
     ),
     ViewState: _declare_keys("x_range y_range sort_column sort_descending locked"),
