@@ -6,7 +6,7 @@ import statsmodels.api as sm
 from PySide6.QtWidgets import QApplication
 from scipy import stats
 
-from regress_gui.ui.predict import query_types
+from tests.result_pane import get_displayed_rows, get_section, open_result_tab
 
 AMOUNTS = np.repeat([1.0, 2, 5, 10, 20, 50], 3)
 AREAS = [21.8, 22.5, 21.1, 40.4, 42.8, 41.4, 99.6, 101.9, 102.6]
@@ -25,9 +25,8 @@ def test_calibration_of_six_standards_gives_twenty_unknowns(user, tmp_path):
     lines = (f"Well {k}\t{a}\t{b}\n" for k, (a, b) in enumerate(READINGS, 1))
     user.paste_text("Sample\tRep 1\tRep 2\n" + "".join(lines).replace(".", ","))
     user.click_button(tab.limits)
-    user.wait_until_idle()
-    view = tab.views[query_types.UNKNOWNS]
-    user.click_button(view.copy_link)
+    open_result_tab(user, "Samples")
+    user.click_button(user.window.tables.copy_link)
     user.wait_until_idle()
 
     oracle = sm.WLS(AREAS, sm.add_constant(AMOUNTS), 1 / AMOUNTS).fit()
@@ -40,8 +39,8 @@ def test_calibration_of_six_standards_gives_twenty_unknowns(user, tmp_path):
     actual = np.array([row[4:8] for row in rows], float)
     assert actual == pytest.approx(np.column_stack([x, error, x - half, x + half]), rel=1e-9)
     assert [row[0] for row in rows if row[-1]] == ["Well 20"]
-    assert view.table.model().index(19, 0).data() == "Well 20 *"
-    assert not view.table.horizontalScrollBar().isVisible()
+    assert get_displayed_rows(user)[19][-1] == "out of range"
+    assert not get_section(user).view.horizontalScrollBar().isVisible()
 
     report = user.export_pdf(tmp_path / "calibration.pdf")
     assert f"{x[19]:.2f}±{error[19]:.2f}" in report

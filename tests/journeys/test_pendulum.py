@@ -1,12 +1,14 @@
 """g from eight simulated timings with uncertainties, from typing to PDF, as in the manual."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 from scipy.optimize import linprog
 
-from regress_gui.ui.predict import query_types
+from tests.result_pane import get_displayed_rows
 from tests.user import LEFT, PLAIN, enter_text
 
 L = np.arange(3, 11) / 10
@@ -28,20 +30,20 @@ def test_pendulum_data_give_g(user, tmp_path):
     user.choose_option(form.weighting.choice, "Uncertainty in y")
     user.type_text("0.008\n")
     tab = user.open_tab("Predict")
-    user.fill_field(tab.formulas.field, "g = 4*pi^2/m")
-    user.click_button(tab.extreme_lines)
+    tab.formulas.field.setFocus()
+    user.type_text("g = 4*pi^2/m\tm/s²\n")
+    user.workspace.update_queries("", lambda queries: replace(queries, extreme_lines=True))
     user.wait_until_idle()
 
     (m, _), covariance = np.polyfit(L, T**2, 1, w=1 / SIGMA, cov="unscaled")
     g = 4 * np.pi**2 / m
     result = f"{g:.3f} ± {g * np.sqrt(covariance[0, 0]) / m:.3f}"
     assert result == "9.866 ± 0.094"
-    assert tab.views[query_types.DERIVED].table.model().index(0, 1).data() == result
+    assert get_displayed_rows(user)[0][1] == f"{result} m/s²"
     line = np.column_stack([L, np.ones(8)])
     bars = np.vstack([line, -line]), np.concatenate([T**2 + SIGMA, SIGMA - T**2])
     slopes = [linprog([sign, 0], *bars, bounds=(None, None)).x[0] for sign in (-1, 1)]
-    lines = tab.views[query_types.EXTREME_LINES].table.model()
-    shown = [lines.index(row, 1).data() for row in (0, 1)]
+    shown = [row[1] for row in get_displayed_rows(user, 1)[:2]]
     assert [float(text.split()[0]) for text in shown] == pytest.approx(slopes, abs=5e-4)
     user.open_tab("Fit")
     drawn = [
@@ -51,5 +53,5 @@ def test_pendulum_data_give_g(user, tmp_path):
     assert drawn == pytest.approx(slopes)
 
     report = user.export_pdf(tmp_path / "pendulum.pdf")
-    for text in (f"g = 4*pi^2/m {result}", f"Steepest {shown[0]}", "through every error bar"):
+    for text in (f"g = 4*pi^2/m {result} m/s²", f"Steepest {shown[0]}", "through every error bar"):
         assert text.replace(" ", "") in report

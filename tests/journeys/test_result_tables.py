@@ -11,7 +11,7 @@ from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from regress_gui.ui.predict import query_types
+from tests.result_pane import get_displayed_rows, open_result_tab
 from tests.user import LEFT, PLAIN, SHIFT, enter_file_name
 
 X = np.arange(1.0, 9)
@@ -34,17 +34,10 @@ def two_fits(user, tmp_path):
     return user
 
 
-def open_result_tab(user, title):
-    bar = user.window.tables.tabBar()
-    index = [bar.tabText(k) for k in range(bar.count())].index(title)
-    QTest.mouseClick(bar, LEFT, PLAIN, bar.tabRect(index).center())
-    user.wait_until_idle()
-
-
 def export_tab(user, title, path):
     open_result_tab(user, title)
     user.expect_dialogs(enter_file_name(path))
-    user.click_button(user.window.tables.cornerWidget())
+    user.click_button(user.window.tables.export_link)
     user.wait_until_idle()
     if path.suffix == ".xlsx":
         header, *rows = load_workbook(path)[title].values
@@ -64,7 +57,7 @@ def fit_line(y):
 def test_comparisons_tab_exports_the_comparisons_at_full_precision(two_fits, tmp_path, name):
     crossing, slopes = export_tab(two_fits, "Comparisons", tmp_path / name)
     (b1, m1), (b2, m2) = fit_line(A).params, fit_line(B).params
-    assert (crossing["Comparison"], slopes["Comparison"]) == ("Intersections", "Slope differences")
+    assert (crossing["Table"], slopes["Table"]) == ("Intersections", "Slope differences")
     assert float(crossing["x"]) == pytest.approx((b2 - b1) / (m1 - m2), rel=1e-10)
     assert (slopes["First"], slopes["Second"]) == ("A", "B")
     assert float(slopes["Difference"]) == pytest.approx(m1 - m2, rel=1e-12)
@@ -83,12 +76,33 @@ def test_other_tabs_export_their_own_table(two_fits, tmp_path):
         [expected.ess, expected.ssr]
     )
     open_result_tab(two_fits, "Overview")
-    assert not two_fits.window.tables.cornerWidget().isEnabled()
+    assert not two_fits.window.tables.export_link.isEnabled()
+
+
+def test_results_tab_is_exported_in_its_sorted_order(two_fits, tmp_path):
+    header = two_fits.window.tables.page.view.horizontalHeader()
+    position = QPoint(header.sectionViewportPosition(2) + 20, 8)
+    QTest.mouseClick(header.viewport(), LEFT, PLAIN, position)
+    rows = export_tab(two_fits, "Results", tmp_path / "sorted.csv")
+    assert [row["Name"] for row in rows] == ["B", "A"]
+
+
+def test_each_tab_of_a_calibration_is_exported(user, tmp_path):
+    user.open_example("A standard curve")
+    samples = export_tab(user, "Samples", tmp_path / "samples.xlsx")
+    assert [(row["Sample"], row["Dilution"]) for row in samples][:2] == [
+        ("Serum", 10),
+        ("Lysate", 2),
+    ]
+    rows = export_tab(user, "Standards", tmp_path / "standards.csv")
+    titles = list(dict.fromkeys(row["Table"] for row in rows))
+    assert titles == ["Limits", "Back-calculated standards", "Weights compared"]
+    assert [row["Unit"] for row in rows if row["Limit"] == "LOD"] == ["µg/mL"]
 
 
 def test_overview_draws_each_series_and_highlights_the_clicked_one(two_fits):
     open_result_tab(two_fits, "Overview")
-    overview = two_fits.window.tables.currentWidget()
+    overview = two_fits.window.tables.page.widget()
 
     def grab_halves():
         image = overview.grab().toImage().convertToFormat(QImage.Format.Format_RGBX8888)
@@ -111,9 +125,9 @@ def test_text_only_x_shows_every_result_tab(two_fits):
     two_fits.choose_option(two_fits.window.panel.get_page(0).form.columns.x, "lot")
     for title in ("Results", "Overview", "Coefficients", "ANOVA", "Comparisons"):
         open_result_tab(two_fits, title)
-    ((_, table),) = two_fits.window.tables.currentWidget().sections
+    (row,) = get_displayed_rows(two_fits)
     expected = (A - B)[1::2].mean() - (A - B)[::2].mean()
-    assert float(table.item(0, 2).text().split()[0]) == pytest.approx(expected, abs=0.05)
+    assert float(row[2].split()[0]) == pytest.approx(expected, abs=0.05)
 
 
 def test_copied_amounts_are_those_on_screen(user, tmp_path):
@@ -127,15 +141,14 @@ def test_copied_amounts_are_those_on_screen(user, tmp_path):
     tab = user.open_tab("Predict")
     tab.unknowns.field.setFocus()
     user.paste_text("Sample\tAbs 1\tAbs 2\tDilution\nSerum\t9.0\t9.4\t20\n")
-    view = tab.views[query_types.UNKNOWNS]
-    user.click_button(view.copy_link)
+    user.click_button(user.window.tables.copy_link)
     user.wait_until_idle()
     (copied,), (intercept, slope) = read_clipboard(), fit_line(A + 0.1).params
     expected = 20 * (9.2 - intercept) / slope
     assert float(copied["BSA (µg/mL)"]) == pytest.approx(expected, rel=1e-12)
     assert float(copied["95% low"]) < expected < float(copied["95% high"])
     assert (copied["Readings"], float(copied["Mean Abs"])) == ("2", pytest.approx(9.2))
-    displayed = view.table.model().index(0, 5).data()
+    displayed = get_displayed_rows(user)[0][5]
     assert float(displayed.split()[0]) == pytest.approx(expected, abs=0.05)
 
 
@@ -158,7 +171,7 @@ def test_text_only_x_with_groups_or_files_shows_every_tab(user, tmp_path, x, ser
     user.choose_option(form.columns.x, x)
     for title in ("Results", "Comparisons", "Overview", "ANOVA", "Coefficients"):
         open_result_tab(user, title)
-    assert user.window.tables.coefficients.rowCount() == {"lot": 2, "shift": 3}[x]
+    assert len(get_displayed_rows(user)) == {"lot": 2, "shift": 3}[x]
     for title in ("Predict", "Diagnose", "Explain"):
         assert user.open_tab(title).isVisible()
     assert f"yvs.{x}" in user.export_pdf(tmp_path / "report.pdf")

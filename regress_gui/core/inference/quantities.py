@@ -1,13 +1,14 @@
 """Formulas of the coefficients, such as 4*pi^2/m, with errors from the full covariance."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from regress_gui.core.data.arrays import FloatArray
 from regress_gui.core.data.formula import Dual, Formula, parse_formula
 from regress_gui.core.data.refusal import Refusal
+from regress_gui.core.document.document import Queries
 from regress_gui.core.inference.formula_intervals import (
     compute_joint_interval,
     map_coefficient_interval,
@@ -27,6 +28,23 @@ class DerivedQuantity:
     std_error: float | None = None
     interval: Interval | None = None
     message: str = ""
+    unit: str = ""  # as the user gave it; it takes no part in the calculation
+
+    @property
+    def name(self) -> str:
+        """The text before any `=`, or else the whole formula."""
+        return self.formula.split("=")[0].strip()
+
+
+def compute_derived_quantities(
+    fit: FitResult, design: Design, queries: Queries
+) -> tuple[DerivedQuantity, ...]:
+    """Evaluate each formula of `queries`, with its unit."""
+    units = dict(queries.formula_units)
+    return tuple(
+        replace(compute_derived_quantity(fit, design, text), unit=units.get(text, ""))
+        for text in queries.formulas
+    )
 
 
 def compute_derived_quantity(fit: FitResult, design: Design, text: str) -> DerivedQuantity:

@@ -2,13 +2,11 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from regress_gui.core.analysis.series import Series
 from regress_gui.core.analysis.snapshot import Snapshot
 from regress_gui.core.data.column import format_cell
 from regress_gui.core.data.progress import Progress
-from regress_gui.core.data.table import Table
 from regress_gui.core.inference.fit_comparisons import (
     Intersection,
     compare_models,
@@ -30,20 +28,28 @@ from regress_gui.present.formatting.numbers import (
     format_with_error,
 )
 from regress_gui.present.results.covariance import describe_covariance, format_test_name
-from regress_gui.present.results.query_tables import group_messages
+from regress_gui.present.results.notes import group_messages
+from regress_gui.present.results.quantity import Quantity, QuantityKind
 from regress_gui.present.results.tables import (
+    NOTE,
     Heading,
+    ResultTable,
+    Row,
+    RowInfo,
     TextTable,
     ValueCell,
-    build_value_table,
     create_interval_heading,
     create_number_cell,
     create_significant_cell,
 )
 
 _MAX_LISTED_PAIRS = 300
+_SECOND = Heading(tr("Second"), is_text=True)
 _TEST_HEADINGS = ("F", Heading("df", ("df 1", "df 2")), "p")
 _LOG_Y_NOTE = tr("With a logarithm of y, SSE is that of ln y, and AIC and BIC include 2 Σ ln y.")
+_GROUP_TEST_NOTE = tr(
+    "A small p says that the groups differ. The test of intercepts assumes equal slopes."
+)
 _METHOD_NOTES = {
     ComparisonMethod.TUKEY: tr(
         "The intervals and p-values allow for the number of pairs, by Tukey's method."
@@ -59,14 +65,7 @@ _METHOD_NOTES = {
 }
 
 
-@dataclass(frozen=True)
-class ComparisonTable:
-    title: str
-    table: TextTable
-    note: str
-
-
-def build_comparison_tables(snapshot: Snapshot, progress: Progress) -> list[ComparisonTable]:
+def build_comparison_tables(snapshot: Snapshot, progress: Progress) -> list[ResultTable]:
     """Build each table that has rows: intersections, models, tests of groups, pairs of slopes."""
     series = snapshot.series
     tables = [
@@ -78,18 +77,7 @@ def build_comparison_tables(snapshot: Snapshot, progress: Progress) -> list[Comp
     return [table for table in tables if table.table.rows]
 
 
-def compute_comparison_values(snapshot: Snapshot, progress: Progress) -> Table:
-    """Return the rows of all comparison tables at full precision, each after its table's title."""
-    return build_value_table(
-        [
-            {tr("Comparison"): item.title} | record
-            for item in build_comparison_tables(snapshot, progress)
-            for record in item.table.records
-        ]
-    )
-
-
-def _build_intersection_table(series: Sequence[Series], progress: Progress) -> ComparisonTable:
+def _build_intersection_table(series: Sequence[Series], progress: Progress) -> ResultTable:
     x_columns = {item.name: item.analysis.table.columns[item.model.x[0]] for item in series}
 
     def create_x_cell(item: Intersection) -> ValueCell:
@@ -100,7 +88,9 @@ def _build_intersection_table(series: Sequence[Series], progress: Progress) -> C
             text += f" ± {format_significant(item.x_std_error, 2)} s"
         return ValueCell(text, (format_cell(item.x, column.column_type), item.x_std_error))
 
-    rows: list[list[str | ValueCell]] = [
+    intersections = find_intersections(series, progress, pairs_columns=len(series) == 2)
+    intersections = intersections[:_MAX_LISTED_PAIRS]
+    rows: list[Row] = [
         [
             item.first,
             item.second,
@@ -108,22 +98,26 @@ def _build_intersection_table(series: Sequence[Series], progress: Progress) -> C
             _create_estimate_cell(item.y, item.y_std_error),
             item.message,
         ]
-        for item in find_intersections(series, progress, pairs_columns=len(series) == 2)
+        for item in intersections
+    ]
+    row_infos = [
+        RowInfo(Quantity(QuantityKind.INTERSECTION, index, (item.first, item.second)))
+        for index, item in enumerate(intersections)
     ]
     x, y = Heading("x", ("x", "x SE")), Heading("y", ("y", "y SE"))
-    table = TextTable.from_rows(
-        [tr("First"), tr("Second"), x, y, tr("Note")], rows[:_MAX_LISTED_PAIRS]
-    )
+    table = TextTable.from_rows([tr("First"), _SECOND, x, y, NOTE], rows, row_infos)
     note = tr("± is one standard error, from the errors of both lines.")
-    return ComparisonTable(tr("Intersections"), table, _append_error_note(note, series))
+    return ResultTable(tr("Intersections"), table, _append_error_notes(note, series))
 
 
-def _build_model_tables(series: Sequence[Series], progress: Progress) -> list[ComparisonTable]:
+def _build_model_tables(series: Sequence[Series], progress: Progress) -> list[ResultTable]:
     counts = Counter((get_row_key(item.model), item.group) for item in series)
-    rows: list[list[str | ValueCell]] = []
+    rows: list[Row] = []
     for item in series:
         if counts[get_row_key(item.model), item.group] > 1 and item.fit:
             criteria = compute_information_criteria(item.analysis, progress)[item.group]
+            if criteria.aic is None:  # only least squares has a likelihood
+                continue
             cells = (
                 create_number_cell(value, lambda number: format_rounded(number, -2))
                 for value in (criteria.aic, criteria.bic)
@@ -136,20 +130,20 @@ def _build_model_tables(series: Sequence[Series], progress: Progress) -> list[Co
         note = f"{note} {_LOG_Y_NOTE}"
     tests = [_build_test_row(item.first, item.second, item.test) for item in compare_models(series)]
     return [
-        ComparisonTable(
+        ResultTable(
             tr("Models"),
-            TextTable.from_rows([tr("Name"), "n", "SSE", "AIC", "BIC"], rows),
-            note,
+            TextTable.from_rows([tr("Name"), "n", "SSE", "AIC", "BIC"], rows if rows[1:] else []),
+            (note,),
         ),
-        ComparisonTable(
+        ResultTable(
             tr("Nested models"),
-            TextTable.from_rows([tr("First"), tr("Second"), *_TEST_HEADINGS], tests),
-            _append_error_note(tr("A small p says that the extra terms are needed."), series),
+            TextTable.from_rows([tr("First"), _SECOND, *_TEST_HEADINGS], tests),
+            _append_error_notes(tr("A small p says that the extra terms are needed."), series),
         ),
     ]
 
 
-def _build_group_test_table(snapshot: Snapshot) -> ComparisonTable:
+def _build_group_test_table(snapshot: Snapshot) -> ResultTable:
     rows = []
     for name, analysis in snapshot.list_fitted():
         tests = {
@@ -161,24 +155,23 @@ def _build_group_test_table(snapshot: Snapshot) -> ComparisonTable:
             for label, test in tests.items()
             if test
         ]
-    return ComparisonTable(
+    return ResultTable(
         tr("Tests of the groups"),
-        TextTable.from_rows([tr("Hypothesis"), tr("Fit"), *_TEST_HEADINGS], rows),
-        tr("A small p says that the groups differ. The test of intercepts assumes equal slopes."),
+        TextTable.from_rows(
+            [tr("Hypothesis"), Heading(tr("Fit"), is_text=True), *_TEST_HEADINGS], rows
+        ),
+        (_GROUP_TEST_NOTE,),
     )
 
 
-def _build_slope_table(series: Sequence[Series], progress: Progress) -> ComparisonTable:
+def _build_slope_table(series: Sequence[Series], progress: Progress) -> ResultTable:
     pairs = compare_series_slopes(series, progress)
     methods = dict.fromkeys(pair.method for pair in pairs)
-    note = _append_error_note(" ".join(_METHOD_NOTES[method] for method in methods), series)
+    notes = _append_error_notes(" ".join(_METHOD_NOTES[method] for method in methods), series)
     if len(pairs) > _MAX_LISTED_PAIRS:
         pairs = sorted(pairs, key=lambda pair: pair.p_value)[:_MAX_LISTED_PAIRS]
-        note += tr(
-            " These are the {max_listed_pairs} pairs with the smallest p.",
-            max_listed_pairs=_MAX_LISTED_PAIRS,
-        )
-    rows: list[list[str | ValueCell]] = [
+        notes += (tr("These are the {count} pairs with the smallest p.", count=_MAX_LISTED_PAIRS),)
+    rows: list[Row] = [
         [
             p.first,
             p.second,
@@ -192,15 +185,15 @@ def _build_slope_table(series: Sequence[Series], progress: Progress) -> Comparis
     level = next((item.fit.level for item in series if item.fit), series[0].model.level)
     header: list[str | Heading] = [
         tr("First"),
-        tr("Second"),
+        _SECOND,
         Heading(tr("Difference ± SE"), (tr("Difference"), "SE")),
         create_interval_heading(level),
         "p",
     ]
-    return ComparisonTable(tr("Slope differences"), TextTable.from_rows(header, rows), note)
+    return ResultTable(tr("Slope differences"), TextTable.from_rows(header, rows), notes)
 
 
-def _append_error_note(note: str, series: Sequence[Series]) -> str:
+def _append_error_notes(note: str, series: Sequence[Series]) -> tuple[str, ...]:
     """Add a sentence for each kind of errors but the classical, with the series that have it."""
     clauses = [
         (item.name, describe_covariance(item.design, item.fit))
@@ -208,14 +201,14 @@ def _append_error_note(note: str, series: Sequence[Series]) -> str:
         if item.fit and item.design
     ]
     sentences = group_messages((name, clause and f"{clause}.") for name, clause in clauses)
-    return " ".join([note, *sentences])
+    return note, *sentences
 
 
 def _create_estimate_cell(value: float | None, std_error: float | None) -> ValueCell:
     return ValueCell(format_with_error(value, std_error), (value, std_error))
 
 
-def _build_test_row(first: str, second: str, test: FTest) -> list[str | ValueCell]:
+def _build_test_row(first: str, second: str, test: FTest) -> Row:
     return [
         first,
         second,

@@ -7,8 +7,7 @@ from functools import partial
 
 from regress_gui.core.analysis.series import Series
 from regress_gui.core.analysis.snapshot import Snapshot
-from regress_gui.core.data.block import Cells
-from regress_gui.core.data.column import Column, ColumnType, format_cell
+from regress_gui.core.data.column import format_cell
 from regress_gui.core.data.progress import Progress, scale_progress
 from regress_gui.core.data.table import Table
 from regress_gui.core.diagnostics.check import CheckKind
@@ -28,7 +27,7 @@ from regress_gui.present.formatting.numbers import (
 from regress_gui.present.results.covariance import append_error_label
 from regress_gui.present.results.equation import format_equation
 from regress_gui.present.results.summary import PENDING, format_estimate
-from regress_gui.present.results.tables import TextTable, to_cell
+from regress_gui.present.results.tables import Heading, TextTable, build_value_table
 
 type Value = float | str | None
 type Measure = tuple[float | None, float | None]
@@ -63,8 +62,12 @@ type DetailsByKey = Mapping[SeriesId, SeriesDetails]
 
 @dataclass(frozen=True)
 class SeriesColumn:
-    """`get_values` gives the full-precision value under each of `export_headings`."""
+    """`get_values` gives the full-precision value under each of `export_headings`.
 
+    `key` identifies the column while the series change.
+    """
+
+    key: str
     heading: str
     export_headings: tuple[str, ...]
     get_values: Callable[[Series], tuple[Value, ...]]
@@ -91,7 +94,8 @@ def compute_series_details(snapshot: Snapshot, progress: Progress) -> DetailsByK
 
 def _list_quantities(results: QueryResults) -> dict[str, Measure]:
     quantities: dict[str, Measure] = {
-        q.formula.split("=")[0].strip(): (q.value, q.std_error) for q in results.formulas
+        f"{q.name} ({q.unit})" if q.unit else q.name: (q.value, q.std_error)
+        for q in results.formulas
     }
     if results.x_intercept:
         quantities[tr("x-intercept")] = results.x_intercept.x, results.x_intercept.std_error
@@ -117,31 +121,30 @@ def list_series_columns(
     """Return the columns that apply to `series`. Without `details`, the checks are pending."""
     models = [item.model for item in series]
     result = [
-        _create_text_column(tr("Name"), lambda s: s.name),
+        _create_text_column("name", tr("Name"), lambda s: s.name),
         SeriesColumn(
-            "n", ("n",), lambda s: (_get_count(s),), lambda s: format_integer(_get_count(s))
+            "n", "n", ("n",), lambda s: (_get_count(s),), lambda s: format_integer(_get_count(s))
         ),
     ]
     if any(model.is_line for model in models):
         result += [
-            _create_term_column(tr("Slope"), _get_slope),
-            _create_term_column(tr("Intercept"), _get_intercept),
+            _create_term_column("slope", tr("Slope"), _get_slope),
+            _create_term_column("intercept", tr("Intercept"), _get_intercept),
         ]
     if any(model.has_breakpoint for model in models):
-        result.append(_create_term_column(tr("Breakpoint"), _get_breakpoint))
+        result.append(_create_term_column("breakpoint", tr("Breakpoint"), _get_breakpoint))
     if not all(model.is_line for model in models):
-        result.append(_create_text_column(tr("Equation"), format_series_equation))
-    result.append(
-        SeriesColumn(
-            "R²",
-            ("R²",),
-            lambda s: (s.fit.r_squared if s.fit else None,),
-            lambda s: format_r_squared(s.fit.r_squared) if s.fit else "",
+        result.append(_create_text_column("equation", tr("Equation"), format_series_equation))
+    if any(_get_r_squared(item) is not None for item in series):
+        result.append(
+            SeriesColumn(
+                "r_squared", "R²", ("R²",), lambda s: (_get_r_squared(s),), _format_r_squared
+            )
         )
-    )
     if any(model.x_range for model in models):
         result.append(
             SeriesColumn(
+                "range",
                 tr("Range"),
                 (tr("From"), tr("To")),
                 lambda s: _get_bounds(s, columns),
@@ -151,10 +154,14 @@ def list_series_columns(
     for name in dict.fromkeys(
         name for item in (details or {}).values() for name in item.quantities
     ):
-        result.append(_create_term_column(name, partial(_get_quantity, details or {}, name)))
+        result.append(
+            _create_term_column(
+                f"quantity {name}", name, partial(_get_quantity, details or {}, name)
+            )
+        )
     if any(_get_covariance_name(item) not in ("", CovarianceType.CLASSICAL) for item in series):
-        result.append(_create_text_column(tr("Errors"), _get_covariance_name))
-    return [*result, _create_text_column(tr("Checks"), partial(_format_checks, details))]
+        result.append(_create_text_column("errors", tr("Errors"), _get_covariance_name))
+    return [*result, _create_text_column("checks", tr("Checks"), partial(_format_checks, details))]
 
 
 def build_series_table(snapshot: Snapshot, details: DetailsByKey) -> TextTable:
@@ -162,34 +169,37 @@ def build_series_table(snapshot: Snapshot, details: DetailsByKey) -> TextTable:
     series = snapshot.series
     columns = list_series_columns(series, snapshot.document.table.columns, details)
     return TextTable.from_rows(
-        [c.heading for c in columns], [[c.get_text(s) for c in columns] for s in series]
+        [Heading(c.heading, is_text=c.is_text) for c in columns],
+        [[c.get_text(s) for c in columns] for s in series],
     )
 
 
 def build_series_values(series: Sequence[Series], columns: Sequence[SeriesColumn]) -> Table:
     """Build the table at full precision, with each standard error in its own column."""
     headings = [heading for column in columns for heading in column.export_headings]
-    rows = [
-        [to_cell(value) for column in columns for value in column.get_values(item)]
-        for item in series
-    ]
-    cells = [Cells.from_values(values) for values in zip(*rows, strict=True)]
-    types = (ColumnType.NUMBER if c.codes is None else ColumnType.TEXT for c in cells)
-    return Table.from_columns(list(map(Column, headings, types, strict=True)), cells)
+    rows = [[value for column in columns for value in column.get_values(s)] for s in series]
+    return build_value_table(headings, rows)
 
 
-def compute_series_values(snapshot: Snapshot, progress: Progress) -> Table:
+def compute_series_values(
+    snapshot: Snapshot, progress: Progress, order: Sequence[SeriesId] = ()
+) -> Table:
+    """Build the table at full precision, with the series sorted as in `order`."""
+    ranks = {series_id: rank for rank, series_id in enumerate(order)}
     series, details = snapshot.series, compute_series_details(snapshot, progress)
     return build_series_values(
-        series, list_series_columns(series, snapshot.document.table.columns, details)
+        sorted(series, key=lambda item: ranks.get(item.id, len(ranks))),
+        list_series_columns(series, snapshot.document.table.columns, details),
     )
 
 
-def _create_text_column(heading: str, get_text: Callable[[Series], str]) -> SeriesColumn:
-    return SeriesColumn(heading, (heading,), lambda s: (get_text(s),), get_text, is_text=True)
+def _create_text_column(key: str, heading: str, get_text: Callable[[Series], str]) -> SeriesColumn:
+    return SeriesColumn(key, heading, (heading,), lambda s: (get_text(s),), get_text, is_text=True)
 
 
-def _create_term_column(heading: str, get_term: Callable[[Series], Coefficient]) -> SeriesColumn:
+def _create_term_column(
+    key: str, heading: str, get_term: Callable[[Series], Coefficient]
+) -> SeriesColumn:
     def get_values(series: Series) -> Measure:
         term = get_term(series)
         return term.estimate, term.std_error
@@ -200,7 +210,7 @@ def _create_term_column(heading: str, get_term: Callable[[Series], Coefficient])
         text = format_estimate(series.fit, term.estimate, term.std_error)
         return append_error_label(text, series.fit, term)
 
-    return SeriesColumn(heading, (heading, f"{heading} SE"), get_values, get_text)
+    return SeriesColumn(key, heading, (heading, f"{heading} SE"), get_values, get_text)
 
 
 def _get_covariance_name(series: Series) -> str:
@@ -210,6 +220,14 @@ def _get_covariance_name(series: Series) -> str:
 
 def _get_count(series: Series) -> int:
     return series.fit.n if series.fit else 0
+
+
+def _get_r_squared(series: Series) -> float | None:
+    return series.fit.r_squared if series.fit else None
+
+
+def _format_r_squared(series: Series) -> str:
+    return "" if (value := _get_r_squared(series)) is None else format_r_squared(value)
 
 
 def _get_slope(series: Series) -> Coefficient:

@@ -27,6 +27,7 @@ from regress_gui.present.formatting.units import (
 )
 from regress_gui.present.results.covariance import append_error_label, format_test_name
 from regress_gui.present.results.equation import round_coefficients
+from regress_gui.present.results.quantity import Quantity, QuantityKind
 
 PENDING = "…"
 
@@ -39,6 +40,7 @@ class Statistic:
     value: str
     description: str
     is_coefficient_detail: bool = False  # also shown in the coefficient table
+    quantity: Quantity | None = None
 
 
 def build_headline(analysis: FitAnalysis, fit: FitResult | None = None) -> list[Statistic]:
@@ -135,6 +137,7 @@ def _build_interval_statistics(
     """Build the interval of each of `terms`, then any classical error that differs."""
     level, entries = numbers.format_percent(fit.level), []
     is_pending = fit.covariance_type is CovarianceType.AUTO
+    quantity = Quantity(QuantityKind.BREAKPOINT) if design.model.has_breakpoint else None
     for _, word, term in terms:
         if is_pending:
             value = PENDING
@@ -144,10 +147,9 @@ def _build_interval_statistics(
             value = numbers.format_interval(term.interval, term.std_error)
         name = tr("{name} {level} CI", name=capitalize_text(word), level=level)
         description = tr("The {level} confidence interval of the {word}.", level=level, word=word)
+        description = fit.no_interval_reason or description
         entries.append(
-            Statistic(
-                name, value, fit.no_interval_reason or description, is_coefficient_detail=True
-            )
+            Statistic(name, value, description, is_coefficient_detail=True, quantity=quantity)
         )
     if fit.classical is None or is_pending:
         return entries

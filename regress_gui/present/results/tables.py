@@ -1,9 +1,9 @@
-"""A fit's tables, as text."""
+"""Tables of results, as text and at full precision; the coefficient and ANOVA tables."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from itertools import zip_longest
 from typing import NamedTuple
 
 from regress_gui.core.data.block import Cell, Cells
@@ -11,20 +11,26 @@ from regress_gui.core.data.column import Column, ColumnType
 from regress_gui.core.data.table import Table
 from regress_gui.core.regression.design import Design
 from regress_gui.core.regression.result import FitResult
-from regress_gui.i18n.messages import tr
+from regress_gui.i18n.messages import join_text, tr
 from regress_gui.present.formatting import numbers
 from regress_gui.present.formatting.numbers import format_integer, format_significant
 from regress_gui.present.formatting.units import get_slope_units, get_y_unit
 from regress_gui.present.results.covariance import append_error_label, describe_covariance
+from regress_gui.present.results.quantity import Quantity, QuantityKind
 
 type ExportValue = float | str | None
 
+_P_DESCRIPTION = tr("The chance of a result this far from zero, if the term had no effect.")
+
 
 class Heading(NamedTuple):
-    """The heading of a displayed column that an export splits into `export_names`."""
+    """The heading of a displayed column, which an export splits into any `export_names`."""
 
     text: str
-    export_names: tuple[str, ...]
+    export_names: tuple[str, ...] = ()
+    description: str = ""
+    is_text: bool = False  # the first column always is
+    is_main: bool = False  # it has each row's main result
 
 
 class ValueCell(NamedTuple):
@@ -34,45 +40,113 @@ class ValueCell(NamedTuple):
     values: tuple[ExportValue, ...]
 
 
+class RowInfo(NamedTuple):
+    """What a row shows. `is_flagged` marks a result that needs caution."""
+
+    quantity: Quantity | None = None
+    description: str = ""
+    is_flagged: bool = False
+
+
+type Row = Sequence[str | ValueCell]
+
+
 @dataclass(frozen=True)
 class TextTable:
-    """The first column names the rows; the others hold numbers.
+    """Rounded `rows` under `header`, and the same rows as full-precision `values`.
 
-    `records` has the same rows at full precision, each by export name.
+    `descriptions` has one entry for each column and `row_infos` one for each row, or none.
     """
 
     header: tuple[str, ...]
     rows: tuple[tuple[str, ...], ...]
-    records: tuple[dict[str, ExportValue], ...] = field(default=(), compare=False)
+    text_columns: tuple[int, ...] = (0,)
+    main_column: int | None = None
+    descriptions: tuple[str, ...] = ()
+    row_infos: tuple[RowInfo, ...] = ()
+    export_names: tuple[str, ...] = ()
+    values: tuple[tuple[ExportValue, ...], ...] = field(default=(), compare=False)
 
     @staticmethod
     def from_rows(
-        header: Sequence[str | Heading], rows: Sequence[Sequence[str | ValueCell]]
+        header: Sequence[str | Heading], rows: Sequence[Row], row_infos: Sequence[RowInfo] = ()
     ) -> TextTable:
         """Build a table, omitting any column that is entirely blank."""
-        headings = [Heading(h, (h,)) if isinstance(h, str) else h for h in header]
+        headings = [Heading(h) if isinstance(h, str) else h for h in header]
         cells = [[ValueCell(c, (c,)) if isinstance(c, str) else c for c in row] for row in rows]
         indices = [i for i in range(len(header)) if any(row[i].text for row in cells)]
+        exported = [
+            (name, [_get_value(row[index], offset) for row in cells])
+            for index, heading in enumerate(headings)
+            for offset, name in enumerate(heading.export_names or (heading.text,))
+        ]
+        exported = [(name, values) for name, values in exported if set(values) - {None, ""}]
         return TextTable(
             tuple(headings[i].text for i in indices),
             tuple(tuple(row[i].text for i in indices) for row in cells),
-            tuple(
-                {
-                    name: value
-                    for i in indices
-                    for name, value in zip_longest(headings[i].export_names, row[i].values)
-                }
-                for row in cells
-            ),
+            tuple(k for k, i in enumerate(indices) if not k or headings[i].is_text),
+            next((k for k, i in enumerate(indices) if headings[i].is_main), None),
+            tuple(headings[i].description for i in indices),
+            tuple(row_infos),
+            tuple(name for name, _ in exported),
+            tuple(zip(*(values for _, values in exported), strict=True)),
         )
 
+    def get_row_info(self, row: int) -> RowInfo:
+        return self.row_infos[row] if self.row_infos else RowInfo()
 
-def build_value_table(records: Sequence[Mapping[str, ExportValue]]) -> Table:
-    """Build a table with a row for each of `records`, and a column for each of their keys."""
-    names = list(dict.fromkeys(name for record in records for name in record))
-    cells = [Cells.from_values([to_cell(record.get(name)) for record in records]) for name in names]
+
+def _get_value(cell: ValueCell, offset: int) -> ExportValue:
+    return cell.values[offset] if offset < len(cell.values) else None
+
+
+EMPTY_TABLE = TextTable((), ())
+NOTE = Heading(tr("Note"), is_text=True)
+
+
+@dataclass(frozen=True)
+class ResultTable:
+    """A table with its title and notes. `table` has no rows if there are only notes."""
+
+    title: str
+    table: TextTable
+    notes: tuple[str, ...] = ()
+    row_prefix: str = ""  # makes a row's name meaningful outside the table
+
+    @property
+    def note(self) -> str:
+        return join_text(" ", self.notes)
+
+    def list_values(self) -> dict[str, str]:
+        """Return each row's main result by name."""
+        if (column := self.table.main_column) is None:
+            return {}
+        return {self.row_prefix + row[0]: row[column] for row in self.table.rows}
+
+
+def build_value_table(names: Sequence[str], rows: Sequence[Sequence[ExportValue]]) -> Table:
+    """Build a data table of `rows`, with a column for each of `names`."""
+    cells = [Cells.from_values([to_cell(row[k]) for row in rows]) for k in range(len(names))]
     types = (ColumnType.NUMBER if c.codes is None else ColumnType.TEXT for c in cells)
     return Table.from_columns(list(map(Column, map(str, names), types, strict=True)), cells)
+
+
+def stack_tables(tables: Sequence[ResultTable]) -> Table:
+    """Return the full-precision rows of `tables`; with several, each after its table's title."""
+    tables = [item for item in tables if item.table.rows]
+    records: list[dict[tuple[str, int], ExportValue]] = []
+    for item in tables:
+        names, counts = [], Counter[str]()
+        for name in map(str, (tr("Table"), *item.table.export_names)):
+            counts[name] += 1  # two columns of one table may have the same name
+            names.append((name, counts[name]))
+        records += (dict(zip(names, (item.title, *row), strict=True)) for row in item.table.values)
+    keys = list(dict.fromkeys(key for record in records for key in record))
+    if len(tables) == 1:
+        del keys[0]
+    return build_value_table(
+        [name for name, _ in keys], [[record.get(key) for key in keys] for record in records]
+    )
 
 
 def to_cell(value: ExportValue) -> Cell:
@@ -90,11 +164,12 @@ def create_significant_cell(value: float | None, digits: int = 4) -> ValueCell:
     return create_number_cell(value, lambda number: format_significant(number, digits))
 
 
-def create_interval_heading(level: float) -> Heading:
+def create_interval_heading(level: float, description: str = "") -> Heading:
     percent = numbers.format_percent(level)
     return Heading(
         format_interval_heading(level),
         (tr("{level} low", level=percent), tr("{level} high", level=percent)),
+        description,
     )
 
 
@@ -116,7 +191,7 @@ def build_coefficient_table(design: Design, fit: FitResult) -> TextTable:
     labels = list_coefficient_labels(design, fit)
     absolute_sigma = design.model.weighting.is_absolute
     is_adjusted = bool(describe_covariance(design, fit))
-    rows: list[list[str | ValueCell]] = []
+    rows: list[Row] = []
     for index, (term, (name, unit)) in enumerate(zip(fit.coefficients, labels, strict=True)):
         if term.estimate is None:
             rows.append([name, tr("dropped"), *[""] * 7])
@@ -141,22 +216,39 @@ def build_coefficient_table(design: Design, fit: FitResult) -> TextTable:
                 create_significant_cell(term.vif, 3),
             ]
         )
-    header: list[str | Heading] = [
+    row_infos = [RowInfo()] * len(rows)
+    if design.model.has_breakpoint:
+        row_infos[-1] = RowInfo(Quantity(QuantityKind.BREAKPOINT))
+    return TextTable.from_rows(_list_coefficient_headings(fit), rows, row_infos)
+
+
+def _list_coefficient_headings(fit: FitResult) -> list[str | Heading]:
+    return [
         tr("Term"),
-        Heading(append_error_label(tr("Estimate ± SE"), fit), (tr("Estimate"), "SE")),
-        tr("Unit"),
-        tr("Scaled SE"),
+        Heading(
+            append_error_label(tr("Estimate ± SE"), fit),
+            (tr("Estimate"), "SE"),
+            tr("The coefficient, ± one standard error."),
+        ),
+        Heading(tr("Unit"), is_text=True),
+        Heading(
+            tr("Scaled SE"), (), tr("The standard error scaled by √(χ²/dof) to match the scatter.")
+        ),
         tr("Classical SE"),
         create_interval_heading(fit.level),
-        "z" if math.isinf(fit.curve.df) else "t",
-        "p",
-        "VIF",
+        Heading(
+            "z" if math.isinf(fit.curve.df) else "t",
+            description=tr("The estimate in units of its standard error."),
+        ),
+        Heading("p", description=_P_DESCRIPTION),
+        Heading(
+            "VIF", (), tr("How many times the other x columns inflate this coefficient's variance.")
+        ),
     ]
-    return TextTable.from_rows(header, rows)
 
 
 def build_anova_table(fit: FitResult) -> TextTable:
-    rows: list[list[str | ValueCell]] = [
+    rows: list[Row] = [
         [
             row.source,
             ValueCell(format_integer(row.df), (row.df,)),
@@ -167,7 +259,19 @@ def build_anova_table(fit: FitResult) -> TextTable:
         ]
         for row in fit.anova
     ]
-    f_heading = Heading(append_error_label("F", fit), ("F",))
-    return TextTable.from_rows(
-        [tr("Source"), "df", tr("Sum of squares"), tr("Mean square"), f_heading, "p"], rows
-    )
+    header: list[str | Heading] = [
+        tr("Source"),
+        Heading("df", description=tr("Degrees of freedom.")),
+        Heading(
+            tr("Sum of squares"),
+            description=tr("The variation that the term explains, given those above it."),
+        ),
+        Heading(tr("Mean square"), description=tr("The sum of squares per degree of freedom.")),
+        Heading(
+            append_error_label("F", fit),
+            ("F",),
+            tr("The term's mean square against that of the residuals."),
+        ),
+        Heading("p", description=_P_DESCRIPTION),
+    ]
+    return TextTable.from_rows(header, rows)

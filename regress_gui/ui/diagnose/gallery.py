@@ -1,4 +1,4 @@
-"""The diagnostic plots side by side, or one of them large."""
+"""The diagnostic plots in one or two columns, or one of them large."""
 
 from functools import partial
 
@@ -47,12 +47,10 @@ class PlotCard(QWidget):
 class PlotGallery(QWidget):
     """Updates its plots one at a time, so that no single frame has to render all five."""
 
-    def __init__(self, workspace: Workspace, trailing_widget: QWidget) -> None:
-        """Create the gallery; `trailing_widget` fills the cell after the plots."""
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self.cards: list[PlotCard] = []
-        self._workspace, self._trailing_widget = workspace, trailing_widget
-        trailing_widget.setParent(self)
+        self._workspace = workspace
         self._enlarged_card: PlotCard | None = None
         self._diagnosis: DiagnosticPlots | None = None
         self._pending_plots: list[DiagnosticView] = []
@@ -60,7 +58,7 @@ class PlotGallery(QWidget):
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setSpacing(10)
-        self._columns = 2
+        self._columns = 1
 
     @property
     def is_updating(self) -> bool:
@@ -102,9 +100,7 @@ class PlotGallery(QWidget):
         self.cards = [PlotCard(plot) for plot in _create_plots(self._workspace)]
         for card in self.cards:
             card.toggle_link.clicked.connect(partial(self._toggle_enlarged, card))
-        self._trailing_widget.setParent(None)  # so that it follows them in the tab order
         self._arrange_cards()
-        self._trailing_widget.show()
 
     def _show_next(self) -> None:
         if not self._pending_plots:
@@ -129,13 +125,12 @@ class PlotGallery(QWidget):
 
     def _arrange_cards(self) -> None:
         grid, columns = self._grid, self._columns if self._enlarged_card is None else 1
-        widgets = [*self._visible_cards, self._trailing_widget]
-        for index, widget in enumerate(widgets):
-            grid.removeWidget(widget)
-            grid.addWidget(widget, *divmod(index, columns))
+        for index, card in enumerate(self._visible_cards):
+            grid.removeWidget(card)
+            grid.addWidget(card, *divmod(index, columns))
         for card in self.cards:
             card.setVisible(card in self._visible_cards)
-        for row in range(len(self.cards) + 1):
+        for row in range(len(self.cards)):
             grid.setRowStretch(row, int(row * columns < len(self._visible_cards)))
         for column in range(2):
             grid.setColumnStretch(column, int(column < columns))

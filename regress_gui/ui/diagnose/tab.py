@@ -38,19 +38,22 @@ class DiagnoseTab(QWidget):
         )
         self.influence_checkbox.clicked.connect(lambda on: table.show_influence(is_visible=on))
         table.cells.modelReset.connect(self._sync_with_table)
-        statistics = QWidget()
+        self._statistics = QWidget(visible=False)
         create_column(
-            statistics,
+            self._statistics,
             self.title,
             *self.tests,
             self.note,
             self.influence_checkbox,
-            Stretch(),
-            margins=(4, 0, 0, 0),
         )
-        self.gallery = PlotGallery(table.workspace, statistics)
+        self.gallery = PlotGallery(table.workspace)
         column = create_column(
-            self, self.error_label, Stretch(self.gallery), margins=(12, 10, 12, 10)
+            self,
+            self.error_label,
+            self._statistics,
+            Stretch(self.gallery),
+            margins=(14, 4, 14, 10),
+            spacing=12,
         )
         column.setAlignment(self.error_label, Qt.AlignmentFlag.AlignTop)
         self.gallery.hide()
@@ -80,7 +83,8 @@ class DiagnoseTab(QWidget):
 
     def _show_result(self, _analysis: FitAnalysis, result: _DiagnosticResult) -> None:
         self.error_label.setVisible(isinstance(result, str))
-        self.gallery.setVisible(not isinstance(result, str))
+        for widget in (self._statistics, self.gallery):
+            widget.setVisible(not isinstance(result, str))
         if isinstance(result, str):
             self.error_label.setText(result)
             return

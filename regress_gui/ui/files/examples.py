@@ -19,6 +19,8 @@ from regress_gui.core.document.sources import Source
 from regress_gui.files.loader import open_document
 from regress_gui.i18n.messages import tr
 
+_GRAVITY = "g = 4*pi^2/m"
+
 
 @dataclass(frozen=True)
 class Example:
@@ -47,7 +49,7 @@ EXAMPLES = (
         tr("g from a pendulum (simulated)"),
         "pendulum.csv",
         ModelSpec((0,), 3, weighting=Weighting.SIGMA_Y, sigmas=(Sigma(target_column=1, column=2),)),
-        Queries(formulas=("g = 4*pi^2/m",)),
+        Queries(formulas=(_GRAVITY,), formula_units=((_GRAVITY, "m/s²"),)),
         formula="T^2",
     ),
     Example(

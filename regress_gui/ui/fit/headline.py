@@ -1,104 +1,96 @@
 """The equation and the main statistics, above the plot."""
 
-import re
-
-from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QPaintEvent
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
+from regress_gui.core.inference.factors import list_input_columns
 from regress_gui.core.regression.design import Design
 from regress_gui.core.regression.least_squares import LEAST_SQUARES
 from regress_gui.core.regression.result import FitResult
 from regress_gui.i18n.messages import tr
+from regress_gui.present.formatting.text import truncate_text
 from regress_gui.present.results import descriptions, summary
 from regress_gui.present.results.equation import format_equation
 from regress_gui.ui.state.workspace import Workspace
-from regress_gui.ui.widgets.appearance import create_scaled_font
-from regress_gui.ui.widgets.labels import ElidedLabel, escape_tooltip
-from regress_gui.ui.widgets.layouts import create_column
+from regress_gui.ui.widgets.labels import escape_tooltip
+from regress_gui.ui.widgets.layouts import Stretch, create_column
+from regress_gui.ui.widgets.math_label import GAP, MathLabel
 
-_GAP = "      "
-_SYMBOLS = re.compile(
-    rf"((?:^|(?<={_GAP}))[ymbnRr](?=²| =)|(?<= )x(?![^\W²³⁴-⁹¹])|(?<== )m(?= x)|(?<=\+ )b$)"
-)
-_CUT_NUMBER = re.compile(r"\d\S*…$")
-_MIN_SCALE = 0.72
-
-
-class MathLine(ElidedLabel):
-    """One line of plain text with its symbols in italics, which shrinks rather than resizes.
-
-    Its height never changes, so the plot below it stays still under the mouse.
-    """
-
-    def __init__(self, size: float) -> None:
-        super().__init__()
-        self._size = size
-        self.set_zoom(1)
-
-    def set_zoom(self, zoom: float) -> None:
-        self.setFont(create_scaled_font(self, self._size * zoom))
-        self.setFixedHeight(self.fontMetrics().height() + 2)
-
-    def fit_to_width(self) -> tuple[QFont, str]:
-        """Return the font and text that fit the width, never truncating a number."""
-        font, text, available_width = QFont(self.font()), self.text(), max(self.width() - 6, 1)
-        min_point_size = font.pointSizeF() * _MIN_SCALE / self._size
-        # Sizes are rounded to whole pixels, so one step may not be enough.
-        while (width := QFontMetricsF(font).horizontalAdvance(text)) > available_width:
-            if font.pointSizeF() <= min_point_size + 0.01:
-                elided = QFontMetricsF(font).elidedText(
-                    text, Qt.TextElideMode.ElideRight, available_width
-                )
-                return font, _CUT_NUMBER.sub("…", elided)
-            font.setPointSizeF(
-                max(font.pointSizeF() * 0.97 * available_width / width, min_point_size)
-            )
-        return font, text
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        font, text = self.fit_to_width()
-        position = QPointF(1, self.fontMetrics().ascent() + 1)
-        with QPainter(self) as painter:
-            for index, run in enumerate(_SYMBOLS.split(text)):
-                font.setItalic(bool(index % 2))
-                painter.setFont(font)
-                painter.drawText(position, run)
-                position += QPointF(QFontMetricsF(font).horizontalAdvance(run) + index % 2, 0)
+_LEFT, _TOP, _RIGHT = 20, 8, 12
+_EQUATION_SCALE, _MANY_TERMS_SCALE, _STATISTICS_SCALE = 2.1, 1.5, 1.15
+_MAX_EQUATION_LINES = 2
+_EQUATION_TERM = r"(?:[+−] )?[^\s=]+(?: (?![+−=] )[^\s=]+)*"
+_STATISTIC = r"\S+(?: \S+)*"
+_NUMBER = r"(?:\S+ = )?\S*\d\S*(?: ± \S+)?"
 
 
 class Headline(QWidget):
+    """Its text wraps. Lines are kept in reserve, and it never gets shorter during the work on one
+    document, so that the plot below stays still under the mouse.
+    """
+
+    height_changed = Signal()
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self._workspace = workspace
-        self.equation, self.statistics, self.remark = MathLine(2.1), MathLine(1.15), MathLine(1)
+        self._workspace, self._zoom = workspace, 1.0
+        self._outline = (
+            ""  # replaces an equation that is too long, if there is a table of its terms
+        )
+        self._has_many_terms = False
+        self.equation, self.statistics = MathLabel(_EQUATION_TERM), MathLabel(_STATISTIC)
+        self.remark = MathLabel(_NUMBER)
         self.equation.setObjectName("equation")
         self.statistics.setObjectName("figures")
         self.remark.setObjectName("remark")
         self.remark.set_tone("muted")
-        create_column(
-            self, self.equation, self.statistics, self.remark, margins=(20, 10, 12, 0), spacing=1
-        )
+        labels = self.equation, self.statistics, self.remark
+        create_column(self, *labels, Stretch(), margins=(_LEFT, _TOP, _RIGHT, 0), spacing=0)
         workspace.changed.connect(self.sync_with_workspace)
+        workspace.loaded.connect(lambda _view: self._wrap_lines(may_shrink=True))
         self.sync_with_workspace()
 
     @property
     def accessible_text(self) -> str:
         """The fit in a few sentences, for a screen reader."""
-        lines = (self.equation.text(), *self.statistics.text().split(_GAP), self.remark.text())
+        lines = (self.equation.text(), *self.statistics.text().split(GAP), self.remark.text())
         text = ". ".join(line.rstrip(".") for line in lines if line)
         return text.replace("±", tr("plus or minus")).replace("R²", tr("R squared")) + "."
 
     def set_zoom(self, zoom: float) -> None:
-        for line in (self.equation, self.statistics, self.remark):
-            line.set_zoom(zoom)
+        self._zoom = zoom
+        self._wrap_lines(may_shrink=True)
 
     def sync_with_workspace(self) -> None:
         design, fit = self._workspace.series.design, self._workspace.fit
+        self._outline, self._has_many_terms = "", False
         if design is None or fit is None:
             self._show_missing_fit()
         else:
             self._show_fit(design, fit)
+        self._wrap_lines(may_shrink=False)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if event.size().width() != event.oldSize().width():
+            self._wrap_lines(may_shrink=True)
+
+    def _wrap_lines(self, *, may_shrink: bool) -> None:
+        equation, statistics, remark = self.equation, self.statistics, self.remark
+        width = self.width() - _LEFT - _RIGHT
+        scale = _MANY_TERMS_SCALE if self._has_many_terms else _EQUATION_SCALE
+        equation.set_scale(self._zoom * scale)
+        statistics.set_scale(self._zoom * _STATISTICS_SCALE)
+        remark.set_scale(self._zoom)
+        if equation.wrap_text(equation.text(), width) > _MAX_EQUATION_LINES and self._outline:
+            equation.wrap_text(self._outline, width)
+        for label in (statistics, remark):
+            label.wrap_text(label.text(), width)
+        reserve = equation.line_height + 2 * statistics.line_height + remark.line_height
+        height = _TOP + max(equation.height() + statistics.height() + remark.height(), reserve)
+        if height > self.minimumHeight() or (may_shrink and height < self.minimumHeight()):
+            self.setFixedHeight(height)
+            self.height_changed.emit()
 
     def _show_missing_fit(self) -> None:
         workspace, series = self._workspace, self._workspace.series
@@ -126,12 +118,14 @@ class Headline(QWidget):
             remarks.append(f"{descriptions.describe_method(design)}.")
         remarks += descriptions.list_remarks(design, fit)
         tone = "muted" if workspace.is_updating else "text"
+        if not design.model.is_line:
+            self._outline, self._has_many_terms = _format_outline(design), len(fit.slopes) > 1
         self._show_lines(
             format_equation(
                 fit, design, analysis.table, uses_symbols=workspace.document.figure.uses_symbols
             ),
             tone,
-            _GAP.join(f"{statistic.name} = {statistic.value}" for statistic in statistics),
+            GAP.join(f"{statistic.name} = {statistic.value}" for statistic in statistics),
             tone,
             tr("Updating…") if workspace.is_updating else "  ".join(remarks),
         )
@@ -151,3 +145,10 @@ class Headline(QWidget):
         ):
             line.setText(text)
             line.setToolTip(escape_tooltip(text))
+
+
+def _format_outline(design: Design) -> str:
+    """Name the variables of an equation, and refer to the table of its terms."""
+    x = ", ".join(column.quantity for column in list_input_columns(design))
+    y = design.columns[design.model.y].quantity
+    return tr("{y} = f({x}): see Coefficients", y=truncate_text(y, 20), x=truncate_text(x, 40))

@@ -7,10 +7,21 @@ from PySide6.QtWidgets import QWidget
 from regress_gui.core.analysis.snapshot import Snapshot
 from regress_gui.i18n.messages import tr
 from regress_gui.present.plot.small_multiples import SmallMultiples, build_small_multiples
+from regress_gui.ui.fit.result_page import ResultPage
 from regress_gui.ui.plot.painter import PlotPainter, create_text_metrics
 from regress_gui.ui.state.background_query import BackgroundQuery
 from regress_gui.ui.state.workspace import Workspace
 from regress_gui.ui.widgets.appearance import create_scaled_font, get_current_theme, with_opacity
+
+_MIN_CELL_HEIGHT = 56
+
+
+class OverviewPage(ResultPage):
+    has_table = False
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.setWidget(Overview(workspace))
 
 
 class Overview(QWidget):
@@ -66,6 +77,7 @@ class Overview(QWidget):
 
     def _show_multiples(self, _snapshot: Snapshot, multiples: SmallMultiples) -> None:
         self.multiples, self._is_stale = multiples, False
+        self.setMinimumHeight(multiples.row_count * _MIN_CELL_HEIGHT)
         self.update()
 
     def _mark_stale(self) -> None:

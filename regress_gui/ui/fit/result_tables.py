@@ -1,125 +1,133 @@
-"""The tables under the plots, shown for several series and for models other than one line."""
+"""The results pane: the tabs of tables below the other panes, shown only when there is one."""
 
-from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QTabWidget, QWidget
 
+from regress_gui.core.document.document import FitSpec
 from regress_gui.i18n.messages import tr
-from regress_gui.present.results.tables import TextTable, build_anova_table, build_coefficient_table
+from regress_gui.ui.fit.page_specs import PAGES, PageSpec
+from regress_gui.ui.fit.query_monitor import QueryMonitor
+from regress_gui.ui.fit.result_page import ResultPage
 from regress_gui.ui.state.workspace import Workspace
 from regress_gui.ui.widgets.labels import LinkButton
-from regress_gui.ui.widgets.text_table_view import TextTableView
-lazy from regress_gui.ui.fit.comparisons_view import ComparisonsView
-lazy from regress_gui.ui.fit.overview import Overview
-lazy from regress_gui.ui.fit.series_view import SeriesView
-lazy from regress_gui.ui.fit.table_exports import (
-    COMPARISON_TABLE,
-    SERIES_TABLE,
-    TableExport,
-    create_anova_export,
-    create_coefficient_export,
-)
+from regress_gui.ui.widgets.layouts import create_row
 
-_MAX_VISIBLE_ROWS = 5
-_MAX_HEIGHT = 16_777_215
+_SHORT_ROW_COUNT = 3
 
 
 class ResultTables(QTabWidget):
-    """Its height follows the model, not the data, so that an edit never moves the plot."""
+    """It is short or tall, by the settings alone: neither an edit nor a tab moves the plot."""
 
-    export_requested = Signal(object)  # a TableExport
-    height_requested = Signal(int)
+    export_requested = Signal(object)
+    """A TableExport."""
+    paste_requested = Signal(object)
+    """The PageSpec of the table in which Paste was pressed."""
+    quantities_selected = Signal(object)
+    layout_changed = Signal()
+    """Its visibility, `is_short` or `is_maximized` changed."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, monitor: QueryMonitor) -> None:
         super().__init__(documentMode=True)
         self.setAccessibleName(tr("Result tables"))
-        self._workspace = workspace
-        self.is_always_visible = self._has_series = False
-        self.series_view: SeriesView | None = None
-        self.coefficients, self.anova = TextTableView(tr("Coefficients")), TextTableView("ANOVA")
-        for view in (self.coefficients, self.anova):
-            self.addTab(view, view.accessibleName())
-        self._exports: dict[QWidget, Callable[[], TableExport]] = {
-            self.coefficients: lambda: create_coefficient_export(workspace.series.id),
-            self.anova: lambda: create_anova_export(workspace.series.id),
-        }
-        self._export_link = LinkButton(tr("Export…  "), on_clicked=self._request_export)
-        self.setCornerWidget(self._export_link)
-        self.currentChanged.connect(self._on_tab_changed)
+        self._workspace, self._monitor = workspace, monitor
+        self.is_always_visible = self.is_maximized = self.is_short = False
+        self._pages: dict[PageSpec, ResultPage] = {}
+        self._specs: list[PageSpec] = []
+        self._last_fit = workspace.active_fit
+        self.copy_link = LinkButton(
+            tr("Copy"),
+            on_clicked=lambda: self.page.copy_tables(),
+            tooltip=tr("Copy at full precision, for a spreadsheet."),
+        )
+        self.export_link = LinkButton(
+            tr("Export…"), on_clicked=lambda: self.export_requested.emit(self.page.create_export())
+        )
+        self.maximize_link = LinkButton(tr("Fill the window"), on_clicked=self._toggle_maximized)
+        links = self.copy_link, self.export_link, self.maximize_link
+        create_row(corner := QWidget(), *links, margins=(12, 0, 14, 4), spacing=16)
+        self.setCornerWidget(corner)
+        self.hide()
+        self.currentChanged.connect(self._enable_links)
+        self.tabBarDoubleClicked.connect(self._toggle_maximized)
         workspace.changed.connect(self.sync_with_workspace)
-        self.sync_with_workspace()
+        workspace.presenting_changed.connect(self.sync_with_workspace)
+        workspace.loaded.connect(self._reset_view)
+
+    @property
+    def page(self) -> ResultPage:
+        return self._pages[self._specs[self.currentIndex()]]
+
+    @property
+    def short_height(self) -> int:
+        """The height of the tabs, a header and a few rows."""
+        row_height = self.fontMetrics().height() + 5
+        return self.tabBar().sizeHint().height() + (_SHORT_ROW_COUNT + 1) * row_height + 10
 
     def toggle(self) -> None:
-        """Show or hide the tables for a plain line too."""
+        """Show or hide the coefficients of a plain line."""
         self.is_always_visible = not self.is_always_visible
         self.sync_with_workspace()
 
+    def set_maximized(self, *, is_maximized: bool) -> None:
+        if is_maximized != self.is_maximized:
+            self.is_maximized = is_maximized
+            self.maximize_link.setText(
+                tr("Show the plot") if is_maximized else tr("Fill the window")
+            )
+            self.layout_changed.emit()
+
     def sync_with_workspace(self) -> None:
-        workspace, model = self._workspace, self._workspace.model
-        has_series = model.group_column is not None or len(workspace.document.fits) > 1
-        self.setVisible(
-            (self.is_always_visible or has_series or not model.is_line)
-            and not workspace.is_line_hidden
-        )
-        if has_series != self._has_series:
-            self._has_series = has_series
-            self._show_series_tabs()
-        if self.isHidden():
+        workspace, old_fit = self._workspace, self._last_fit
+        self._last_fit = workspace.active_fit
+        row_counts = {spec: count for spec in PAGES if (count := spec.count_rows(workspace))}
+        is_needed = self.is_always_visible or any(spec.opens_pane(workspace) for spec in row_counts)
+        is_visible = is_needed and not (workspace.is_line_hidden or workspace.is_presenting)
+        self._show_tabs(list(row_counts) if is_needed else [], old_fit)
+        is_short = max(row_counts.values()) <= _SHORT_ROW_COUNT
+        if is_visible == self.isHidden() or is_short != self.is_short:
+            self.is_short = is_short
+            self.setVisible(is_visible)
+            self.set_maximized(is_maximized=self.is_maximized and is_visible)
+            self.layout_changed.emit()
+
+    def _show_tabs(self, specs: list[PageSpec], old_fit: FitSpec) -> None:
+        """Show a tab for each of `specs`, and open the first that is new or has new queries."""
+        fit, old_specs = self._workspace.active_fit, self._specs
+        if specs != old_specs:
+            self._specs = specs
+            for spec in old_specs:
+                if spec not in specs:
+                    self.removeTab(self.indexOf(self._pages[spec]))
+            for index, spec in enumerate(specs):
+                if spec not in old_specs:
+                    self.insertTab(index, self._get_page(spec), spec.title)
+            self._enable_links()
+        if fit.id is not old_fit.id and specs[:1] == old_specs[:1]:  # another series was selected
             return
-        view, design, fit = self.currentWidget(), workspace.analysis.design, workspace.fit
-        can_export = view in self._exports and (
-            fit is not None or not isinstance(view, TextTableView)
-        )
-        self._export_link.setEnabled(can_export)
-        if isinstance(view, TextTableView):
-            view.setEnabled(not workspace.is_updating)
-            if design is None or fit is None:
-                view.show_table(TextTable((), ()))
-            else:
-                view.show_table(
-                    build_coefficient_table(design, fit)
-                    if view is self.coefficients
-                    else build_anova_table(fit)
-                )
-        if not has_series:
-            self.setFixedHeight(
-                self._get_height(model.term_count + (3 if model.has_breakpoint else 1))
-            )
+        for index, spec in enumerate(specs):
+            is_new = spec not in old_specs and (not old_specs or spec.opens_pane(self._workspace))
+            if is_new or spec.get_queries(fit.queries) != spec.get_queries(old_fit.queries):
+                self.setCurrentIndex(index)
+                return
 
-    def _request_export(self) -> None:
-        self.export_requested.emit(self._exports[self.currentWidget()]())
+    def _get_page(self, spec: PageSpec) -> ResultPage:
+        if spec not in self._pages:
+            page = self._pages[spec] = spec.create_page(self._workspace, self._monitor, spec.title)
+            page.export_requested.connect(self.export_requested)
+            page.paste_requested.connect(partial(self.paste_requested.emit, spec))
+            page.quantities_selected.connect(self.quantities_selected)
+        return self._pages[spec]
 
-    def _get_height(self, row_count: int) -> int:
-        row_height = self.coefficients.verticalHeader().defaultSectionSize()
-        return (
-            self.tabBar().sizeHint().height()
-            + (min(row_count, _MAX_VISIBLE_ROWS) + 1) * row_height
-            + 18
-        )
+    def _enable_links(self) -> None:
+        page = self.currentWidget()
+        for link in (self.copy_link, self.export_link):
+            link.setEnabled(isinstance(page, ResultPage) and page.has_table)
 
-    def _show_series_tabs(self) -> None:
-        if self.series_view is None:
-            self.series_view = SeriesView(self._workspace)
-            self.series_view.export_requested.connect(self._request_export)
-            comparisons = ComparisonsView(self._workspace)
-            self._exports[self.series_view] = lambda: SERIES_TABLE
-            self._exports[comparisons] = lambda: COMPARISON_TABLE
-            for index, view in enumerate(
-                (self.series_view, comparisons, Overview(self._workspace))
-            ):
-                self.insertTab(index, view, view.accessibleName())
-        for index in range(3):
-            self.setTabVisible(index, self._has_series)
-        self.setMinimumHeight(self._get_height(1))
-        self.setMaximumHeight(_MAX_HEIGHT)
-        self.setCurrentIndex(0 if self._has_series else 3)
-        self._on_tab_changed()
+    def _toggle_maximized(self) -> None:
+        self.set_maximized(is_maximized=not self.is_maximized)
 
-    def _on_tab_changed(self) -> None:
-        self.sync_with_workspace()
-        if self._has_series:
-            heights = {1: 1.3, 2: 2.4}  # of Comparisons and Overview
-            self.height_requested.emit(
-                round(self._get_height(_MAX_VISIBLE_ROWS) * heights.get(self.currentIndex(), 1))
-            )
+    def _reset_view(self) -> None:
+        self.set_maximized(is_maximized=False)
+        self.setCurrentIndex(0)

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import partial
 from itertools import groupby
 from typing import Any
 
@@ -28,6 +29,7 @@ from regress_gui.present.results.series_table import (
     Value,
     build_series_values,
     compute_series_details,
+    compute_series_values,
     list_series_columns,
 )
 from regress_gui.present.results.summary import PENDING
@@ -38,12 +40,14 @@ from regress_gui.ui.commands.fit_commands import (
     restyle_series,
 )
 from regress_gui.ui.commands.row_commands import create_popup_menu
+from regress_gui.ui.fit.result_page import ResultPage
+from regress_gui.ui.fit.table_exports import SERIES_TABLE, TableExport
 from regress_gui.ui.state.background_query import BackgroundQuery
 from regress_gui.ui.state.workspace import Workspace
 from regress_gui.ui.table.painting import list_selected_rows
 from regress_gui.ui.widgets.appearance import get_current_theme
 from regress_gui.ui.widgets.labels import escape_tooltip
-from regress_gui.ui.widgets.text_table_view import style_result_table
+from regress_gui.ui.widgets.text_table_view import INDENT, create_indent, style_result_table
 lazy from regress_gui.files.formats.csv_writer import format_tsv
 
 type _Index = QModelIndex | QPersistentModelIndex
@@ -62,12 +66,16 @@ _LEFT, _RIGHT = (
     side | Qt.AlignmentFlag.AlignVCenter
     for side in (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight)
 )
+_MAX_NAME_WIDTH = 320
 _OTHER_FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 _NAME_FLAGS = _OTHER_FLAGS | Qt.ItemFlag.ItemIsEditable | Qt.ItemFlag.ItemIsUserCheckable
 
 
 class SeriesModel(QAbstractTableModel):
     """`rows` are the series in the order shown. Cells are formatted only when they are painted."""
+
+    text_formatted = Signal(int, str)
+    """The column and the text of a cell that is about to be shown."""
 
     def __init__(self, parent: QObject, workspace: Workspace) -> None:
         super().__init__(parent)
@@ -85,30 +93,30 @@ class SeriesModel(QAbstractTableModel):
         self.sync_with_workspace()
 
     def sync_with_workspace(self) -> None:
-        workspace, (heading, is_descending) = self._workspace, self._sort
+        workspace, (sort_key, is_descending) = self._workspace, self._sort
         rows, details = (
             list(workspace.scene.series),
             self._details if workspace.is_complete else None,
         )
         columns = list_series_columns(rows, workspace.document.table.columns, details)
         if details is None and workspace.active_fit.queries != Queries():  # so that no column jumps
-            known = {column.heading for column in columns}
+            known = {column.key for column in columns}
             columns[-1:-1] = [
                 replace(c, get_values=lambda _: (None, None), get_text=lambda _: PENDING)
                 for c in self.columns
-                if c.heading not in known
+                if c.key not in known
             ]
         self._indices, self._texts = {item.id: index for index, item in enumerate(rows)}, {}
         for column in columns:
-            if column.heading == heading:
+            if column.key == sort_key:
                 rows.sort(
                     key=lambda item: _get_sort_key(
                         column.get_values(item)[0], is_descending=is_descending
                     ),
                     reverse=is_descending,
                 )
-        has_same_shape = len(rows) == len(self.rows) and [c.heading for c in columns] == [
-            c.heading for c in self.columns
+        has_same_shape = len(rows) == len(self.rows) and [c.key for c in columns] == [
+            c.key for c in self.columns
         ]
         if not has_same_shape:
             self.beginResetModel()
@@ -118,7 +126,7 @@ class SeriesModel(QAbstractTableModel):
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
         self._sort = (
-            self.columns[column].heading if 0 <= column < len(self.columns) else "",
+            self.columns[column].key if 0 <= column < len(self.columns) else "",
             order == Qt.SortOrder.DescendingOrder,
         )
         self.sync_with_workspace()
@@ -136,6 +144,8 @@ class SeriesModel(QAbstractTableModel):
         if orientation is not Qt.Orientation.Horizontal or section >= len(self.columns):
             return None
         column = self.columns[section]
+        if role == _DECORATION:
+            return create_indent() if column.is_text else None
         return (
             column.heading
             if role == _Role.DisplayRole
@@ -159,18 +169,16 @@ class SeriesModel(QAbstractTableModel):
                 if item.style.is_hidden
                 else Qt.CheckState.Checked
             )
+        if role == _DECORATION and key[1]:
+            return create_indent() if column.is_text else None
         if role == _DECORATION:
-            return (
-                None
-                if key[1]
-                else QColor(
-                    self._workspace.scene.get_series_style(
-                        self._indices[item.id], get_current_theme()
-                    ).colour
-                )
+            scene = self._workspace.scene
+            return QColor(
+                scene.get_series_style(self._indices[item.id], get_current_theme()).colour
             )
         if key not in self._texts:
             self._texts[key] = column.get_text(item)
+            self.text_formatted.emit(key[1], self._texts[key])
         return escape_tooltip(self._texts[key]) if role == _Role.ToolTipRole else self._texts[key]
 
     def setData(self, index: _Index, value: Any, role: int = _Role.EditRole) -> bool:
@@ -194,7 +202,6 @@ class SeriesView(QTableView):
         self.series = SeriesModel(self, workspace)
         self.setModel(self.series)
         style_result_table(self)
-        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setEditTriggers(
             QTableView.EditTrigger.DoubleClicked | QTableView.EditTrigger.EditKeyPressed
         )
@@ -205,7 +212,8 @@ class SeriesView(QTableView):
         header.setSortIndicatorClearable(True)
         self.setSortingEnabled(True)
         header.sortIndicatorChanged.connect(self._sync_with_workspace)
-        self.series.modelReset.connect(lambda: self._fit_columns(may_shrink=True))
+        self.series.modelReset.connect(self._reset_column_widths)
+        self.series.text_formatted.connect(self._widen_column, Qt.ConnectionType.QueuedConnection)
         BackgroundQuery(
             self,
             workspace,
@@ -221,11 +229,13 @@ class SeriesView(QTableView):
         return [self.series.rows[row] for row in list_selected_rows(self)]
 
     def copy_selection(self) -> None:
-        """Copy at full precision: the selected rows if there are several, else all."""
+        """Copy the selected rows if there are several, else all."""
         selected = self.selected_series
-        table = build_series_values(
-            selected if len(selected) > 1 else self.series.rows, self.series.columns
-        )
+        self.copy_series(selected if len(selected) > 1 else self.series.rows)
+
+    def copy_series(self, series: list[Series]) -> None:
+        """Copy the rows of `series` at full precision."""
+        table = build_series_values(series, self.series.columns)
         QApplication.clipboard().setText(format_tsv(table.columns, table.blocks[0], header=True))
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -297,8 +307,6 @@ class SeriesView(QTableView):
                     item.id for item in scene.series if item.id.fit_id in fits and len(fits) > 1
                 } | {active}
             self._show_selection(active)
-            if self._workspace.is_complete:
-                self._fit_columns(may_shrink=False)
             self.viewport().update()
         self._is_syncing = False
 
@@ -315,18 +323,34 @@ class SeriesView(QTableView):
         if self.currentIndex().row() != (row := keys.index(active)):
             self.selectionModel().setCurrentIndex(self.series.index(row, 0), _Select.NoUpdate)
 
-    def _fit_columns(self, *, may_shrink: bool) -> None:
-        first = max(self.rowAt(0), 0)
-        for index, column in enumerate(self.series.columns[:-1]):
-            text = max(
-                [
-                    f"{column.heading}   ",
-                    *map(column.get_text, self.series.rows[first : first + 6]),
-                ],
-                key=len,
-            )
-            width = min(self.fontMetrics().horizontalAdvance(text) + (12 if index else 56), 320)
-            self.setColumnWidth(index, width if may_shrink else max(width, self.columnWidth(index)))
+    def _reset_column_widths(self) -> None:
+        for index, column in enumerate(self.series.columns):
+            self.setColumnWidth(index, self._measure_cell(index, f"{column.heading}   "))
+
+    def _widen_column(self, index: int, text: str) -> None:
+        """Widen a column to each text that it shows, so that no row needs to be formatted early."""
+        if (width := self._measure_cell(index, text)) > self.columnWidth(index):
+            self.setColumnWidth(index, width)
+
+    def _measure_cell(self, index: int, text: str) -> int:
+        width = self.fontMetrics().horizontalAdvance(text) + 2 * INDENT
+        return width if index else min(width + 44, _MAX_NAME_WIDTH)  # with a check box and colour
+
+
+class SeriesPage(ResultPage):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.view = SeriesView(workspace)
+        self.view.export_requested.connect(lambda: self.export_requested.emit(self.create_export()))
+        self.setWidget(self.view)
+        self.setFocusProxy(self.view)
+
+    def copy_tables(self) -> None:
+        self.view.copy_series(self.view.series.rows)
+
+    def create_export(self) -> TableExport:
+        order = [item.id for item in self.view.series.rows]
+        return replace(SERIES_TABLE, compute_values=partial(compute_series_values, order=order))
 
 
 def _toggle_hidden(workspace: Workspace, series: list[Series]) -> None:

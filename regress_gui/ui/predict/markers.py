@@ -1,14 +1,17 @@
 """Predictions and unknowns on the plot, each with its interval."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from PySide6.QtCore import QPointF
 
 from regress_gui.core.data.arrays import FloatArray
-from regress_gui.core.inference.queries import QueryResults
 from regress_gui.core.regression.resolved_model import ResolvedModel
 from regress_gui.core.regression.result import Interval
 from regress_gui.present.plot.display import Marker
 from regress_gui.present.plot.theme import Shape
+from regress_gui.present.results.quantity import Quantity, QuantityKind
+from regress_gui.ui.fit.query_monitor import QueryMonitor
 from regress_gui.ui.plot.canvas import Canvas
 from regress_gui.ui.plot.drags import Overlay
 from regress_gui.ui.plot.painter import PlotPainter
@@ -23,16 +26,22 @@ _MIN_BAR_LENGTH = 10  # pixels: a shorter one would only blur its marker
 class QueryMarkers(Overlay):
     """The selected unknowns also get a path from their y across to the line and down to x."""
 
-    def __init__(self, canvas: Canvas) -> None:
-        self._canvas = canvas
+    def __init__(self, canvas: Canvas, monitor: QueryMonitor) -> None:
+        self._canvas, self._monitor = canvas, monitor
         self._model: ResolvedModel | None = None
         self._names: list[str] = []
         self.predictions = self.unknowns = _to_marker_array([])
         self.selected_rows: list[int] = []
         canvas.overlays.append(self)
+        monitor.changed.connect(self._sync_with_monitor)
 
-    def show_results(self, model: ResolvedModel | None, query_results: QueryResults) -> None:
-        has_multiple_x = model is not None and len(model.x) > 1
+    def _sync_with_monitor(self) -> None:
+        if (results := self._monitor.results) is None or self._monitor.is_stale:
+            self._model = None
+            self._canvas.redraw()
+            return
+        model, query_results = results.series.model, results.query_results
+        has_multiple_x = len(model.x) > 1
         self._model, self._names = model, [u.name for u in query_results.inverse]
         self.predictions = _to_marker_array(
             [
@@ -50,8 +59,8 @@ class QueryMarkers(Overlay):
         )
         self._canvas.redraw()
 
-    def select_unknowns(self, rows: list[int]) -> None:
-        self.selected_rows = rows[:8]
+    def select_quantities(self, quantities: Sequence[Quantity]) -> None:
+        self.selected_rows = [q.position for q in quantities if q.kind is QuantityKind.SAMPLE][:8]
         self._canvas.redraw()
 
     def draw(self, plot_painter: PlotPainter) -> None:

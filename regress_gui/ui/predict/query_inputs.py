@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QMessageBox, QSizePolicy, QWidget
 
 from regress_gui.core.data.column import Column
@@ -17,6 +16,7 @@ from regress_gui.files.parsing.cell import parse_entry
 from regress_gui.files.queries import AmbiguousDilutionError, SampleColumns, read_sample_file
 from regress_gui.i18n.messages import tr, tr_plural
 from regress_gui.ui.files.dialogs import ask_open_paths
+from regress_gui.ui.fit.quantity_commands import set_formula_unit
 from regress_gui.ui.predict.field import QueryField
 from regress_gui.ui.state.workspace import Workspace
 from regress_gui.ui.widgets.labels import LinkButton, PlainLabel, escape_mnemonics
@@ -38,8 +38,6 @@ _Parser = Callable[[ReadOptions], _Addition]
 class QueryInput(QWidget):
     """Enter submits `field`. Invalid text stays there, with the error under it."""
 
-    submitted = Signal()
-
     def __init__(self, workspace: Workspace, label: str, field: QueryField) -> None:
         super().__init__()
         self._workspace, self._label = workspace, label
@@ -50,6 +48,7 @@ class QueryInput(QWidget):
         self._column = create_column(self, self._row, self.error_label, spacing=3)
         self.error_label.hide()
         self._add_field(field, 0, 2)
+        workspace.loaded.connect(self.error_label.hide)
 
     def update_placeholder(self) -> None:
         """Adapt the placeholders to the model."""
@@ -88,7 +87,6 @@ class QueryInput(QWidget):
         self._workspace.update_queries(self._label, addition.change)
         self._workspace.status_message.emit(addition.remark)
         self.error_label.show_text(addition.warning)
-        self.submitted.emit()
 
     def _on_return_pressed(self) -> None:
         if self.field.text().strip():
@@ -263,6 +261,10 @@ class FormulaInput(QueryInput):
         super().__init__(
             workspace, tr("Add formula"), QueryField(tr("Formula of the coefficients"), description)
         )
+        self.unit = QueryField(tr("Unit"), tr("Optional: the unit of the result, such as m/s²."))
+        self.unit.setPlaceholderText(tr("Unit"))
+        self.unit.setFixedWidth(70)
+        self._add_field(self.unit, 1, 0)
 
     def update_placeholder(self) -> None:
         example = "g = 4*pi^2/m" if self._workspace.model.is_line else "-b1/(2*b2)"
@@ -271,6 +273,12 @@ class FormulaInput(QueryInput):
     def create_parser(self, text: str, *, is_typed: bool) -> _Parser:
         design, fit = self._workspace.analysis.design, self._workspace.fit
         formulas = [line.strip() for line in text.splitlines() if line.strip()]
+        unit = self.unit.text().strip() if is_typed else ""
+
+        def add_formulas(queries: Queries) -> Queries:
+            texts = tuple(dict.fromkeys([*queries.formulas, *formulas]))
+            queries = replace(queries, formulas=texts)
+            return set_formula_unit(queries, formulas[0], unit) if unit else queries
 
         def parse_text(_options: ReadOptions) -> _Addition:
             for formula in formulas:
@@ -280,9 +288,7 @@ class FormulaInput(QueryInput):
                     and (result := compute_derived_quantity(fit, design, formula)).value is None
                 ):
                     raise Refusal(result.message)
-            return _Addition(
-                lambda q: replace(q, formulas=tuple(dict.fromkeys([*q.formulas, *formulas])))
-            )
+            return _Addition(add_formulas)
 
         return parse_text
 

@@ -5,20 +5,21 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QSlider, QWidget
 
-from regress_gui.core.inference.coverage import Coverage
+from regress_gui.core.analysis.fit_analysis import FitAnalysis
+from regress_gui.core.data.progress import Progress
+from regress_gui.core.document.document import Queries
 from regress_gui.core.inference.prediction import Prediction, predict_point
-from regress_gui.core.inference.queries import QueryResults
-from regress_gui.core.regression.design import Design
-from regress_gui.core.regression.result import FitResult
+from regress_gui.core.inference.queries import QueryResults, evaluate_queries_with_coverage
 from regress_gui.i18n.messages import tr
 from regress_gui.present.plot.display import Marker
 from regress_gui.present.plot.projection import vary_predictor
-from regress_gui.present.results.query_tables import build_prediction_statistics
+from regress_gui.present.results.prediction_table import build_prediction_statistics
 from regress_gui.present.results.summary import Statistic
 from regress_gui.ui.plot.canvas import Canvas
 from regress_gui.ui.plot.drags import Drag, Overlay
 from regress_gui.ui.plot.painter import PlotPainter
 from regress_gui.ui.predict.query_inputs import add_prediction_points
+from regress_gui.ui.state.background_query import BackgroundQuery
 from regress_gui.ui.widgets.appearance import with_opacity
 from regress_gui.ui.widgets.labels import LinkButton
 from regress_gui.ui.widgets.layouts import Stretch, create_column, create_row
@@ -34,7 +35,7 @@ class TraceCursor(QWidget):
     def __init__(self, canvas: Canvas) -> None:
         super().__init__()
         self._canvas = canvas
-        self._line: tuple[Design, FitResult, Coverage] | None = None
+        self._results: tuple[FitAnalysis, QueryResults] | None = None
         self._x = np.nan
         self._statistics: list[Statistic] = []
         self.reading: Prediction | None = None
@@ -55,19 +56,15 @@ class TraceCursor(QWidget):
             )
         )
         canvas.viewport_changed.connect(self._update_reading)
-
-    def set_fit(
-        self, design: Design | None, fit: FitResult | None, query_results: QueryResults
-    ) -> None:
-        self._line = (
-            (design, fit, query_results.coverage)
-            if design and fit and query_results.coverage
-            else None
+        canvas.workspace.changed.connect(self._on_workspace_changed)
+        BackgroundQuery(
+            self,
+            canvas.workspace,
+            lambda: canvas.workspace.analysis,
+            _compute_coverage,
+            lambda analysis, results: self._set_results((analysis, results)),
+            lambda: self._set_results(None),
         )
-        self._update_reading()
-
-    def mark_stale(self) -> None:
-        self.set_fit(None, None, QueryResults())
 
     def slide_to(self, pixel: float) -> None:
         canvas = self._canvas
@@ -90,6 +87,15 @@ class TraceCursor(QWidget):
         self._canvas.overlays[:] = (o for o in self._canvas.overlays if o is not self._overlay)
         self._canvas.redraw()
 
+    def _set_results(self, results: tuple[FitAnalysis, QueryResults] | None) -> None:
+        self._results = results
+        self._update_reading()
+
+    def _on_workspace_changed(self) -> None:
+        """Follow a change of the active group, which needs no new pass over the rows."""
+        if self._results is not None and self._results[0] is self._canvas.workspace.analysis:
+            self._update_reading()
+
     def _update_reading(self) -> None:
         canvas, before = self._canvas, self.reading
         if not self.isVisible():
@@ -102,8 +108,11 @@ class TraceCursor(QWidget):
         for tolerance in ((high - low) / 20, 0.0):  # on a wide log axis, the round value may be 0
             if not low <= self.position <= high:
                 self._x = canvas.x_axis.snap_value((low + high) / 2, tolerance)
-        if self._line is not None and index is not None:
-            design, fit, coverage = self._line
+        series, results = canvas.workspace.series, QueryResults()
+        if self._results is not None and self._results[0].model == series.analysis.model:
+            results = self._results[1].for_series(series)
+        design, fit, coverage = series.design, results.fit, results.coverage
+        if design and fit and coverage and index is not None:
             x = vary_predictor(fit.curve, index, np.array([self._x]))
             self.reading = predict_point(fit, design, coverage, tuple(float(v[0]) for v in x))
             self._statistics = build_prediction_statistics(design, self.reading)
@@ -119,6 +128,10 @@ class TraceCursor(QWidget):
                 tr("Predict"),
                 lambda queries: add_prediction_points(queries, [reading.x]),
             )
+
+
+def _compute_coverage(analysis: FitAnalysis, progress: Progress) -> QueryResults:
+    return evaluate_queries_with_coverage(analysis.with_queries(Queries()), progress)
 
 
 class _CursorOverlay(Overlay):

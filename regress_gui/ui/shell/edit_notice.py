@@ -24,8 +24,7 @@ class PlotEditNotice(QObject):
 
     def _check_for_edit(self) -> None:
         workspace, files = self._workspace, self._file_state
-        statistics = workspace.analysis.statistics
-        count = statistics.added_by_mouse + statistics.moved_by_mouse if statistics else 0
+        count = self._count_edits()
         if workspace.history is not self._history:
             self._history, self._initial_count = workspace.history, count
         is_from_file = files.source_paths or files.project_path
@@ -37,7 +36,12 @@ class PlotEditNotice(QObject):
                     (tr("Undo"), lambda: self._undo_to_before(edited)),
                     (tr("Lock data"), lambda: workspace.set_locked(locked=True)),
                 ],
+                applies=lambda: self._count_edits() >= count and not workspace.is_locked,
             )
+
+    def _count_edits(self) -> int:
+        statistics = self._workspace.analysis.statistics
+        return statistics.added_by_mouse + statistics.moved_by_mouse if statistics else 0
 
     def _undo_to_before(self, edited: Document) -> None:
         """Undo the edit that gave `edited`, and any later one."""

@@ -1,5 +1,6 @@
 """The main window: the table, the plots and the side panel, around one workspace."""
 
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QEvent, QSettings, QSize, Qt, QTimer, QUrl
@@ -15,7 +16,6 @@ from PySide6.QtWidgets import (
     QApplication,
     QMainWindow,
     QMessageBox,
-    QSplitter,
     QWidget,
 )
 
@@ -29,16 +29,19 @@ from regress_gui.ui.files.saving import FileSaver
 from regress_gui.ui.files.source_commands import SourceCommands
 from regress_gui.ui.files.state import FileState
 from regress_gui.ui.fit.headline import Headline
+from regress_gui.ui.fit.query_monitor import QueryMonitor
 from regress_gui.ui.fit.result_tables import ResultTables
 from regress_gui.ui.plot.canvas import Canvas
 from regress_gui.ui.plot.format_target import FormatTarget
 from regress_gui.ui.plot.residuals import ResidualPlot
 from regress_gui.ui.predict.extreme_lines import ExtremeLinesOverlay
-from regress_gui.ui.shell import actions
+from regress_gui.ui.predict.markers import QueryMarkers
+from regress_gui.ui.shell import actions, query_commands
 from regress_gui.ui.shell.action_bars import ActionBars
 from regress_gui.ui.shell.edit_commands import EditCommands
 from regress_gui.ui.shell.edit_notice import PlotEditNotice
 from regress_gui.ui.shell.error_log import get_log_path
+from regress_gui.ui.shell.pane_sizer import PaneSizer, create_splitter
 from regress_gui.ui.shell.presentation import Presentation
 from regress_gui.ui.shell.side_panel import SidePanel
 from regress_gui.ui.shell.status_bar import StatusBar
@@ -47,6 +50,7 @@ from regress_gui.ui.state.workspace import Workspace
 from regress_gui.ui.table.cell_commands import CellCommands
 from regress_gui.ui.table.view import TableView, is_number_start
 from regress_gui.ui.widgets.appearance import get_current_theme, load_icon
+from regress_gui.ui.widgets.focus_ring import FocusTracker
 from regress_gui.ui.widgets.layouts import Stretch, create_column
 from regress_gui.ui.widgets.notice import Notice
 from regress_gui.version import VERSION
@@ -65,10 +69,12 @@ class MainWindow(QMainWindow):
         self.canvas = Canvas(workspace)
         self.residuals = ResidualPlot(self.canvas)
         self.extreme_lines = ExtremeLinesOverlay(self.canvas, self.residuals)
-        self.tables = ResultTables(workspace)
-        self.panes = QSplitter(handleWidth=1)
-        self.panel = SidePanel(self.panes, self.table, self.canvas, self.residuals)
-        self.notice = Notice(self, self.panes, self.panel)
+        monitor = QueryMonitor(self, workspace)
+        self.query_markers = QueryMarkers(self.canvas, monitor)
+        self.tables = ResultTables(workspace, monitor)
+        self.panel = SidePanel(self.table, self.canvas, self.residuals, monitor)
+        self._build_layout()
+        self.notice = Notice(self, self.sections, self.panel)
         self.status = StatusBar(workspace)
         state = self.file_state = FileState(workspace, self.get_view_state)
         self.saver = FileSaver(self, workspace, state, self.notice)
@@ -82,7 +88,8 @@ class MainWindow(QMainWindow):
         self.format_dialog: FormatDialog | None = None
         self._may_close = self._is_closing = False
         PlotEditNotice(workspace, self.file_state, self.notice)
-        self._build_layout()
+        FocusTracker(self)
+        self.setStatusBar(self.status)
         self.bars = ActionBars(
             self, self._create_menus(), self.table.finish_editing, lambda: self.canvas.is_dragging
         )
@@ -91,7 +98,7 @@ class MainWindow(QMainWindow):
         )
         self.setWindowIcon(load_icon("app", 256))
         self._apply_theme()
-        self._restore_layout()
+        self._restore_geometry()
         self._connect_signals()
         self._sync_with_workspace()
         self.canvas.setFocus()
@@ -116,9 +123,18 @@ class MainWindow(QMainWindow):
         UnusedDialog(self, self.workspace).open()
 
     def focus_next_pane(self) -> None:
-        panes: list[QWidget] = [self.table, self.canvas, self.panel.tabBar()]
-        index = 0 if self._has_focus(self.table) else 2 if self._has_focus(self.panel) else 1
-        panes[(index + 1) % 3].setFocus(Qt.FocusReason.TabFocusReason)
+        """Focus the visible pane after the one that has the focus."""
+        panes: list[QWidget] = [self.table, self.centre, self.panel, self.tables]
+        targets: list[QWidget] = [
+            self.table,
+            self.canvas,
+            self.panel.tabBar(),
+            self.tables.tabBar(),
+        ]
+        start = next((k for k, pane in enumerate(panes) if self._has_focus(pane)), 1) + 1
+        target = next(item for item in targets[start:] + targets[:start] if item.isVisible())
+        self.setAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange)
+        target.setFocus(Qt.FocusReason.TabFocusReason)
 
     def show_manual(self, page: str = "") -> None:
         """Show `page`, by default the one for the current tab or state."""
@@ -161,6 +177,7 @@ class MainWindow(QMainWindow):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
             self.notice.hide()
+            self.tables.set_maximized(is_maximized=False)
             self.status.cancel_jobs(include_writes=False)
             self.workspace.set_presenting(is_presenting=False)
         elif is_number_start(event) and self.table.isVisible() and not self._has_focus(self.table):
@@ -237,6 +254,7 @@ class MainWindow(QMainWindow):
                 self.exporter,
             ),
             tr("&Data"): actions.create_data_menu(self, workspace, table),
+            tr("&Analysis"): query_commands.create_analysis_menu(self.panel, self.tables),
             tr("&View"): actions.create_view_menu(
                 workspace,
                 table,
@@ -253,65 +271,63 @@ class MainWindow(QMainWindow):
 
     def _connect_signals(self) -> None:
         workspace = self.workspace
-        workspace.error_reported.connect(self.notice.show_warning)
+        workspace.error_reported.connect(self._show_error)
+        self.notice.reserved_height_changed.connect(self.panel.reserve_foot)
         workspace.selection_changed.connect(self.bars.sync_with_workspace)
         workspace.presenting_changed.connect(self.bars.sync_with_workspace)
         workspace.changed.connect(self._sync_with_workspace)
         self.file_state.changed.connect(self._sync_with_workspace)
         workspace.loaded.connect(self._focus_empty_canvas)
         self.tables.export_requested.connect(self.exporter.export_table)
-        self.tables.height_requested.connect(
-            lambda height: self._sections.setSizes([self._sections.height() - height, height])
-        )
+        self.tables.paste_requested.connect(partial(query_commands.paste_queries, self.panel))
+        self.tables.quantities_selected.connect(self.query_markers.select_quantities)
         self.canvas.format_requested.connect(self.show_format_dialog)
-        self.table.columns_resized.connect(self._widen_table_pane)
         self.status.counts_link.clicked.connect(self.show_unused_rows)
         self.status.import_link.clicked.connect(self._on_import_link_clicked)
 
     def _build_layout(self) -> None:
-        self.plots, self._sections = (
-            QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=3)
-            for _ in range(2)
-        )
+        horizontal, vertical = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
+        self.plots = create_splitter(vertical, {self.canvas: 3, self.residuals: 1})
         self.centre = QWidget(autoFillBackground=True)
         self.centre.setMinimumWidth(310)
         self._centre_column = create_column(
-            self.centre, self.headline, Stretch(self._sections), spacing=0
+            self.centre, self.headline, Stretch(self.plots), spacing=0
         )
-        _fill_splitter(self.plots, {self.canvas: 3, self.residuals: 1})
-        _fill_splitter(self._sections, {self.plots: 1, self.tables: 0})
-        _fill_splitter(self.panes, {self.table: 0, self.centre: 1, self.panel: 0})
-        self.panes.setCollapsible(1, False)  # noqa: FBT003 (positional in Qt)
-        self.setCentralWidget(self.panes)
-        self.setStatusBar(self.status)
+        self.panes = create_splitter(horizontal, {self.table: 0, self.centre: 1, self.panel: 0})
+        self.sections = create_splitter(vertical, {self.panes: 1, self.tables: 0})
+        self.setCentralWidget(self.sections)
+        self._sizer = PaneSizer(
+            self.workspace,
+            self.table,
+            self.headline,
+            self.tables,
+            sections=self.sections,
+            panes=self.panes,
+            plots=self.plots,
+        )
 
-    def _restore_layout(self) -> None:
+    def _restore_geometry(self) -> None:
         available_size = self.screen().availableSize() - QSize(0, 36)  # for a title bar
         self.resize(available_size.boundedTo(QSize(1360, 820)))
-        self.plots.setSizes([490, 165])
-        self.panes.setSizes([300, self.width() - 610, 310])
-        settings = QSettings()
-        for key, restore in (
-            ("geometry", self.restoreGeometry),
-            ("plots", self.plots.restoreState),
-            ("panes", self.panes.restoreState),
-        ):
-            if isinstance(state := settings.value(f"layout/{key}"), QByteArray):
-                restore(state)
+        if isinstance(geometry := QSettings().value("layout/geometry"), QByteArray):
+            self.restoreGeometry(geometry)
 
     def _save_layout(self) -> None:
         self.workspace.set_presenting(is_presenting=False)
-        self.panel.restore_width()
-        settings = QSettings()
-        settings.setValue("layout/geometry", self.saveGeometry())
-        settings.setValue("layout/plots", self.plots.saveState())
-        settings.setValue("layout/panes", self.panes.saveState())
+        QSettings().setValue("layout/geometry", self.saveGeometry())
+        self._sizer.save_sizes()
 
-    def _widen_table_pane(self) -> None:
-        left, middle, right = self.panes.sizes()
-        requested = min(self.table.full_width, self.width() * 3 // 10)
-        if 0 < left < requested:
-            self.panes.setSizes([requested, middle + left - requested, right])
+    def _show_error(self, text: str) -> None:
+        """Show why an operation failed, until the user's next edit or the end of a running one."""
+        workspace = self.workspace
+
+        def get_state() -> tuple[object, bool]:
+            return workspace.history.document, workspace.is_busy
+
+        state = get_state()
+        self.notice.show_message(
+            text, warning=True, applies=lambda: get_state() == state or self.following.is_following
+        )
 
     def _apply_theme(self) -> None:
         palette = QPalette()
@@ -340,9 +356,3 @@ class MainWindow(QMainWindow):
     def _has_focus(self, pane: QWidget) -> bool:
         focus = QApplication.focusWidget()
         return focus is not None and pane.isAncestorOf(focus)
-
-
-def _fill_splitter(splitter: QSplitter, stretch_factors: dict[QWidget, int]) -> None:
-    for index, (widget, factor) in enumerate(stretch_factors.items()):
-        splitter.addWidget(widget)
-        splitter.setStretchFactor(index, factor)

@@ -12,7 +12,7 @@ from regress_gui.core.data.table import Table
 from regress_gui.core.document.document import Document
 from regress_gui.i18n.messages import tr
 from regress_gui.ui.fit.headline import Headline
-from regress_gui.ui.shell.side_panel import EXPLAIN_TAB, TABS, SidePanel
+from regress_gui.ui.shell.side_panel import EXPLAIN_TAB, SidePanel
 lazy from regress_gui.ui.explain.tab import ExplainTab
 
 _ZOOM = 1.7
@@ -59,7 +59,6 @@ class Presentation(QObject):
 
     def _apply_layout(self) -> None:
         panel, is_active = self._panel, self._workspace.is_presenting
-        panel.restore_width()
         if is_active:
             self._sizes = self._panes.sizes()
             self._hidden_widgets = [
@@ -69,7 +68,6 @@ class Presentation(QObject):
             widget.setVisible(not is_active)
         if not is_active:
             self._panes.setSizes(self._sizes)
-            panel.open_tab(TABS[panel.currentIndex()])
         window, full_screen = panel.window(), Qt.WindowState.WindowFullScreen
         window.setWindowState(
             window.windowState() | full_screen if is_active else window.windowState() & ~full_screen
@@ -103,11 +101,9 @@ class Presentation(QObject):
 
     def _toggle_panel(self) -> None:
         panel = self._panel
-        panel.restore_width()
         panel.setVisible(panel.isHidden())
-        self._panes.refresh()  # or the panel would have no width yet to add to
         panel.open_tab(EXPLAIN_TAB)
-        panel.request_width(_PANEL_WIDTH)
+        self._panes.setSizes([0, self._panes.width() - _PANEL_WIDTH, _PANEL_WIDTH])
         panel.canvas.setFocus()
 
 

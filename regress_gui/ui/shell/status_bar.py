@@ -1,5 +1,6 @@
 """The status bar: a hint, job progress, and row counts."""
 
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
 from regress_gui.i18n.messages import tr, tr_plural
@@ -13,6 +14,7 @@ from regress_gui.ui.widgets.timers import create_timer
 _HINT = tr("Click to add a point · drag to move it · right-click to exclude or delete it")
 _SELECTING = tr("Click a point to select it · right-click to exclude it · add rows in the table")
 _LOCKED = tr("Data locked: the mouse selects, pans and zooms, but changes nothing")
+_SPACING = 64
 
 
 class StatusBar(QStatusBar):
@@ -30,7 +32,6 @@ class StatusBar(QStatusBar):
             LinkButton(tone="muted"),
             LinkButton(),
         )
-        self.import_link.setMaximumWidth(420)
         self.setContentsMargins(8, 0, 8, 0)
         self.addWidget(self.hint, 1)
         for widget in (
@@ -67,13 +68,14 @@ class StatusBar(QStatusBar):
                 self._workspace.jobs.cancel(job.key)
                 self.show_message(tr("Cancelled. Nothing was changed."))
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._sync_with_workspace()
+
     def _sync_with_workspace(self) -> None:
         workspace = self._workspace
         can_add = workspace.is_busy or not get_add_restriction(workspace)
         default_hint = _LOCKED if workspace.is_locked else _HINT if can_add else _SELECTING
-        self.hint.setText(self._message or self._hint or default_hint)
-        self.hint.setToolTip(escape_tooltip(self.hint.text()))
-        self.hint.set_tone("text" if self._message else "muted")
         source, counts = (
             workspace.document.source,
             descriptions.describe_row_counts(workspace.analysis),
@@ -88,9 +90,25 @@ class StatusBar(QStatusBar):
             if source and source.description
             else ""
         )
-        for link, text in ((self.import_link, import_text), (self.counts_link, " · ".join(counts))):
+        self._show_texts(self._hint or default_hint, import_text, " · ".join(counts))
+
+    def _show_texts(self, hint: str, import_text: str, counts: str) -> None:
+        """Show the texts whole. Without room, the hint loses its last clauses, and then the
+        description of the import gives way to a short link.
+        """
+        measure = self.fontMetrics().horizontalAdvance
+        clauses = [self._message] if self._message else hint.split(" · ")
+        self.hint.setToolTip(escape_tooltip(" · ".join(clauses)))
+        self.import_link.setToolTip(escape_tooltip(import_text))
+        room = self.width() - measure(counts) - _SPACING
+        if import_text and measure(clauses[0]) + measure(import_text) > room:
+            import_text = tr("How it was read…")
+        while clauses[1:] and measure(" · ".join(clauses)) + measure(import_text) > room:
+            clauses.pop()
+        self.hint.setText(" · ".join(clauses))
+        self.hint.set_tone("text" if self._message else "muted")
+        for link, text in ((self.import_link, import_text), (self.counts_link, counts)):
             link.setText(text)
-            link.setToolTip(escape_tooltip(text))
             link.setVisible(bool(text))
 
     def _on_jobs_changed(self) -> None:

@@ -1,13 +1,16 @@
 """Text widgets that follow the theme and never interpret user text as HTML."""
 
 import html
+import re
 from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, QSize, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPalette
+from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import QAbstractButton, QLabel, QSizePolicy
 
 from regress_gui.ui.widgets.appearance import create_scaled_font, get_current_theme
+
+_CUT_NUMBER = re.compile(r"[−(]*\d\S*…$")
 
 
 def escape_tooltip(text: str) -> str:
@@ -18,6 +21,12 @@ def escape_tooltip(text: str) -> str:
 def escape_mnemonics(text: str) -> str:
     """Escape `text` for a menu or button, where & marks a mnemonic."""
     return text.replace("&", "&&")
+
+
+def elide_text(text: str, metrics: QFontMetrics, width: int) -> str:
+    """Shorten `text` to `width`, dropping a number whole and never its last digits."""
+    elided = metrics.elidedText(text, Qt.TextElideMode.ElideRight, width)
+    return text if elided == text else _CUT_NUMBER.sub("…", elided)
 
 
 class PlainLabel(QLabel):
@@ -61,7 +70,7 @@ class ElidedLabel(PlainLabel):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
+        text = elide_text(self.text(), self.fontMetrics(), self.width())
         with QPainter(self) as painter:
             painter.drawText(self.rect(), self.alignment(), text)
 
@@ -102,7 +111,7 @@ class LinkButton(QAbstractButton):
     def paintEvent(self, event: QPaintEvent) -> None:
         font, theme = self.font(), get_current_theme()
         font.setUnderline(self.underMouse() or self.hasFocus())
-        text = self.fontMetrics().elidedText(self._text, Qt.TextElideMode.ElideRight, self.width())
+        text = elide_text(self._text, self.fontMetrics(), self.width())
         with QPainter(self) as painter:
             painter.setFont(font)
             painter.setPen(getattr(theme, self.tone if self.isEnabled() else "muted"))

@@ -1,21 +1,33 @@
-"""A non-modal message that floats over the foot of the side panel, clear of the data."""
+"""A non-modal message at the foot of the side panel, which makes room for it."""
 
 from collections.abc import Callable, Sequence
 
-from PySide6.QtCore import QEvent, QObject, Qt, QTimer
-from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QPainter, QPaintEvent
+from PySide6.QtCore import QEvent, QObject, QPoint, Qt, Signal
+from PySide6.QtGui import (
+    QAccessible,
+    QAccessibleAnnouncementEvent,
+    QHideEvent,
+    QPainter,
+    QPaintEvent,
+)
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from regress_gui.i18n.messages import tr
 from regress_gui.ui.widgets.appearance import blend_colours, get_current_theme
 from regress_gui.ui.widgets.labels import LinkButton, PlainLabel
+from regress_gui.ui.widgets.timers import create_timer
 
 NoticeAction = tuple[str, Callable[[], object]]
 
+_GEOMETRY_EVENTS = QEvent.Type.Resize, QEvent.Type.Move, QEvent.Type.Show, QEvent.Type.Hide
+
 
 class Notice(QWidget):
+    reserved_height_changed = Signal(int)
+    """The height of the panel that it covers."""
+
     def __init__(self, window: QWidget, host: QWidget, panel: QWidget) -> None:
-        """`host` is the child of `window` that has `panel` on its right."""
+        """`host` is the child of `window` that contains `panel`."""
         super().__init__(window)
         self.setObjectName("notice")
         self._host, self._panel = host, panel
@@ -30,24 +42,39 @@ class Notice(QWidget):
         self._column.addLayout(self._row)
         self._row.addStretch()
         self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
-        self.hide()
-        self._hide_timer = QTimer(self, singleShot=True, interval=10_000)
-        self._hide_timer.timeout.connect(self.hide)
+        self._applies: Callable[[], object] = lambda: True
+        self._hide_timer = create_timer(self, self.hide, 10_000)
+        self._poll_timer = create_timer(self, self._hide_if_obsolete, 100, repeats=True)
         for widget in (host, panel):
             widget.installEventFilter(self)
+        self.hide()
 
     def show_warning(self, text: str) -> None:
         self.show_message(text, warning=True)
 
-    def show_temporary(self, text: str, actions: Sequence[NoticeAction] = ()) -> None:
+    def show_temporary(
+        self,
+        text: str,
+        actions: Sequence[NoticeAction] = (),
+        *,
+        applies: Callable[[], object] = lambda: True,
+    ) -> None:
         """Show a message that hides itself after a timeout."""
-        self.show_message(text, actions)
+        self.show_message(text, actions, applies=applies)
         self._hide_timer.start()
 
     def show_message(
-        self, text: str, actions: Sequence[NoticeAction] = (), *, warning: bool = False
+        self,
+        text: str,
+        actions: Sequence[NoticeAction] = (),
+        *,
+        warning: bool = False,
+        applies: Callable[[], object] = lambda: True,
     ) -> None:
+        """Show `text` for as long as `applies` finds its cause."""
         self._hide_timer.stop()
+        self._applies = applies
+        self._poll_timer.start()
         self.is_warning, self.is_pinned = warning, False
         self.text.setText(text)
         while self.links:
@@ -61,16 +88,22 @@ class Notice(QWidget):
             self.links.append(link)
             self._row.addWidget(link, alignment=Qt.AlignmentFlag.AlignRight)
             link.show()
-        self._update_geometry()
         self.show()
+        self._update_geometry()
         self.raise_()
         self.update()
         QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, text))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Resize:
+        if not self.isHidden() and event.type() in _GEOMETRY_EVENTS:
             self._update_geometry()
         return False
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if self.isHidden():
+            self._poll_timer.stop()
+            self._applies = lambda: True  # which releases any document that it refers to
+            self.reserved_height_changed.emit(0)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         theme = get_current_theme()
@@ -81,6 +114,10 @@ class Notice(QWidget):
             painter.setBrush(blend_colours(theme.background, colour, 0.1))
             painter.drawRoundedRect(self.rect().toRectF().adjusted(0.5, 0.5, -0.5, -0.5), 6, 6)
 
+    def _hide_if_obsolete(self) -> None:
+        if not self._applies():
+            self.hide()
+
     def _update_geometry(self) -> None:
         width = max(min(self._panel.width(), 420) - 16, 240)
         # Links that do not fit side by side go one below another, and not over the plot.
@@ -90,5 +127,8 @@ class Notice(QWidget):
         self._row.setSpacing(14 if fits else 2)
         self._column.invalidate()
         width = max(width, self._row.sizeHint().width() + 24)
-        height, corner = self._column.heightForWidth(width), self._host.geometry().bottomRight()
-        self.setGeometry(corner.x() - width - 7, corner.y() - height - 7, width, height)
+        anchor = self._panel if self._panel.isVisible() else self._host
+        corner = anchor.mapTo(self.window(), QPoint(anchor.width(), anchor.height()))
+        height = self._column.heightForWidth(width)
+        self.setGeometry(corner.x() - width - 8, max(corner.y() - height - 8, 0), width, height)
+        self.reserved_height_changed.emit(height + 12)

@@ -1,95 +1,145 @@
-"""A table of results."""
+"""A read-only table of text, with columns as wide as their values, for any number of rows."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QApplication, QTableView, QTableWidget, QTableWidgetItem
+from heapq import nlargest
 
-from regress_gui.files.parsing.markers import escape_cell
-from regress_gui.i18n.messages import tr
-from regress_gui.present.formatting.text import sanitize_text
-from regress_gui.present.results.tables import TextTable
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QSize, Qt
+from PySide6.QtGui import QColor, QPixmap
+from PySide6.QtWidgets import QTableView
+
+from regress_gui.present.results.tables import EMPTY_TABLE, TextTable
+from regress_gui.ui.widgets.appearance import get_current_theme
 from regress_gui.ui.widgets.labels import escape_tooltip
 
-_DESCRIPTIONS = {
-    tr("Estimate ± SE"): tr("The coefficient, ± one standard error."),
-    tr("Scaled SE"): tr("The standard error scaled by √(χ²/dof) to match the scatter."),
-    "t": tr("The estimate in units of its standard error."),
-    "z": tr("The estimate in units of its standard error."),
-    "p": tr("The chance of a result this far from zero, if the term had no effect."),
-    "VIF": tr("How many times the other x columns inflate this coefficient's variance."),
-    "df": tr("Degrees of freedom."),
-    tr("Sum of squares"): tr("The variation that the term explains, given those above it."),
-    tr("Mean square"): tr("The sum of squares per degree of freedom."),
-    "F": tr("The term's mean square against that of the residuals."),
-}
+type _Index = QModelIndex | QPersistentModelIndex
+
+_Role = Qt.ItemDataRole
+_TEXT, _ALIGNMENT, _COLOUR, _TOOLTIP = (
+    int(role)
+    for role in (
+        _Role.DisplayRole,
+        _Role.TextAlignmentRole,
+        _Role.ForegroundRole,
+        _Role.ToolTipRole,
+    )
+)
+_DECORATION = int(_Role.DecorationRole)
+_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_MAX_NAME_WIDTH = 230
+_PADDING = 20
+INDENT = 12
 
 
-class TextTableView(QTableWidget):
-    def __init__(self, name: str) -> None:
+class _TextTableModel(QAbstractTableModel):
+    table = EMPTY_TABLE
+    is_stale = False
+
+    def rowCount(self, parent: _Index | None = None) -> int:
+        return len(self.table.rows)
+
+    def columnCount(self, parent: _Index | None = None) -> int:
+        return len(self.table.header)
+
+    def data(self, index: _Index, role: int = _TEXT) -> object:
+        table = self.table
+        if role == _TEXT:
+            return table.rows[index.row()][index.column()]
+        if role == _ALIGNMENT:
+            return self._get_alignment(index.column())
+        if role == _DECORATION:
+            return self._get_indent(index.column())
+        if role == _COLOUR and self.is_stale:
+            return QColor(get_current_theme().muted)
+        if role == _COLOUR and table.get_row_info(index.row()).is_flagged:
+            return QColor(get_current_theme().warning)
+        if role == _TOOLTIP:
+            description = table.get_row_info(index.row()).description
+            return self._get_tooltip(index.data(), index.column(), description)
+        return None
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _TEXT) -> object:
+        if role == _DECORATION and orientation == Qt.Orientation.Horizontal:
+            return self._get_indent(section)
+        if role not in (_TEXT, _ALIGNMENT, _TOOLTIP) or orientation != Qt.Orientation.Horizontal:
+            return None
+        if role == _TOOLTIP:
+            return self._get_tooltip(self.table.header[section], section)
+        return self.table.header[section] if role == _TEXT else self._get_alignment(section)
+
+    def _get_alignment(self, column: int) -> Qt.AlignmentFlag:
+        return _LEFT if column in self.table.text_columns else _RIGHT
+
+    def _get_indent(self, column: int) -> QPixmap | None:
+        return create_indent() if column in self.table.text_columns else None
+
+    def _get_tooltip(self, text: str, column: int, description: str = "") -> str:
+        if not description and self.table.descriptions:
+            description = self.table.descriptions[column]
+        return escape_tooltip(". ".join(filter(None, (text, description))))
+
+
+class TextTableView(QTableView):
+    def __init__(self, name: str = "") -> None:
         super().__init__()
         self.setAccessibleName(name)
-        self._table = TextTable((), ())
-        self.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
+        self._cells = _TextTableModel(self)
+        self.setModel(self._cells)
         style_result_table(self)
+        self.horizontalHeader().setSectionsClickable(False)
+
+    @property
+    def table(self) -> TextTable:
+        return self._cells.table
 
     def show_table(self, table: TextTable) -> None:
-        old, self._table = self._table, table
-        shape_changed = (table.header, len(table.rows)) != (old.header, len(old.rows))
-        if shape_changed:
-            self._rebuild_items(table)
-        for row, texts in enumerate(table.rows):
-            for column, text in enumerate(texts):
-                if (shape_changed or text != old.rows[row][column]) and (
-                    item := self.item(row, column)
-                ):
-                    item.setText(text)
-        for column, texts in enumerate(zip(table.header, *table.rows, strict=True)):
-            width = min(self.fontMetrics().horizontalAdvance(max(texts, key=len)) + 20, 280)
-            if shape_changed or width > self.columnWidth(column):
+        """Show `table`. While its shape stays, columns only grow, so a drag causes no jitter."""
+        cells, old = self._cells, self.table
+        has_new_shape = (table.header, len(table.rows)) != (old.header, len(old.rows))
+        if has_new_shape:
+            cells.beginResetModel()
+        cells.table, cells.is_stale = table, False
+        if has_new_shape:
+            cells.endResetModel()
+        measure = self.fontMetrics().horizontalAdvance
+        for column, (heading, *texts) in enumerate(zip(table.header, *table.rows, strict=True)):
+            width = max(map(measure, nlargest(8, texts, key=len)), default=0)
+            if not column:
+                width = min(width, _MAX_NAME_WIDTH)
+            width = max(width, min(measure(heading), _MAX_NAME_WIDTH)) + _PADDING
+            if column in table.text_columns:
+                width += INDENT
+            if has_new_shape or width > self.columnWidth(column):
                 self.setColumnWidth(column, width)
+        self.viewport().update()
 
-    def copy_selection(self) -> None:
-        """Copy the selected cells; with none or all selected, the whole table with its header."""
-        indices = self.selectedIndexes()
-        rows, columns = sorted({i.row() for i in indices}), sorted({i.column() for i in indices})
-        lines = [[self._table.rows[row][column] for column in columns] for row in rows]
-        if len(indices) in (0, self.rowCount() * self.columnCount()):
-            lines = [list(self._table.header), *map(list, self._table.rows)]
-        cells = (
-            [escape_cell(sanitize_text(text), among_values=False) for text in line]
-            for line in lines
-        )
-        QApplication.clipboard().setText("\n".join(map("\t".join, cells)))
+    def mark_stale(self) -> None:
+        self._cells.is_stale = True
+        self.viewport().update()
 
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.matches(QKeySequence.StandardKey.Copy):
-            self.copy_selection()
-        else:
-            super().keyPressEvent(event)
+    def measure_content(self, max_rows: int) -> QSize:
+        """Return the size of all columns and of up to `max_rows` rows, without scroll bars."""
+        header, row_height = self.horizontalHeader(), self.verticalHeader().defaultSectionSize()
+        row_count = min(len(self.table.rows), max_rows)
+        return QSize(header.length(), header.sizeHint().height() + row_count * row_height)
 
-    def _rebuild_items(self, table: TextTable) -> None:
-        self.clear()
-        self.setRowCount(len(table.rows))
-        self.setColumnCount(len(table.header))
-        for column, name in enumerate(table.header):
-            alignment = Qt.AlignmentFlag.AlignRight if column else Qt.AlignmentFlag.AlignLeft
-            title = QTableWidgetItem(name)
-            title.setToolTip(escape_tooltip(_DESCRIPTIONS.get(name, "")))
-            title.setTextAlignment(alignment | Qt.AlignmentFlag.AlignVCenter)
-            self.setHorizontalHeaderItem(column, title)
-            for row in range(len(table.rows)):
-                item = QTableWidgetItem()
-                item.setTextAlignment(alignment | Qt.AlignmentFlag.AlignVCenter)
-                self.setItem(row, column, item)
+
+def create_indent() -> QPixmap:
+    """Return a blank decoration, which sets text apart from the numbers on its left."""
+    pixmap = QPixmap(INDENT // 2, 1)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    return pixmap
 
 
 def style_result_table(view: QTableView) -> None:
     view.setFrameShape(QTableView.Shape.NoFrame)
     view.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+    view.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
     view.setTabKeyNavigation(False)
     view.setShowGrid(False)
     view.setWordWrap(False)
     view.setAlternatingRowColors(True)
     view.horizontalHeader().setHighlightSections(False)
+    view.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideMiddle)
     view.verticalHeader().hide()
+    view.verticalHeader().setMinimumSectionSize(1)
     view.verticalHeader().setDefaultSectionSize(view.fontMetrics().height() + 5)

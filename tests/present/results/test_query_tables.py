@@ -1,7 +1,17 @@
 """The wording of answers."""
 
+from dataclasses import replace
+
+import numpy as np
+
+from regress_gui.core.analysis.snapshot import analyze_document
+from regress_gui.core.data.progress import ignore_progress
+from regress_gui.core.document.document import FitSpec
 from regress_gui.core.inference.queries import evaluate_queries
+from regress_gui.present.results.comparisons import build_comparison_tables
 from regress_gui.present.results.query_tables import build_query_tables
+from regress_gui.present.results.series_table import build_series_table
+from tests.documents import make_document
 from tests.report.cases import open_case
 
 
@@ -49,3 +59,22 @@ def test_date_result_is_formatted_as_date(tmp_path):
     (row,) = build_tables(tmp_path, data, "--inverse 4.5")["Unknowns"].table.rows
     assert row[2].startswith("2024-03-05 12:00:00")
     assert row[-1] == "out of range"
+
+
+def test_readings_less_a_blank_have_one_decimal_more_than_the_readings(tmp_path):
+    data = "x,y\n0,0.090\n0,0.089\n0,0.092\n1,0.110\n2,0.131\n4,0.175\n"
+    actual = build_tables(tmp_path, data, "--blank standards --limits --inverse 0.151")
+    readings = [row[2] for row in actual["Back-calculated standards"].table.rows]
+    assert readings[-3:] == ["0.0197", "0.0407", "0.0847"]  # the blank is 0.0903333…
+    assert actual["Unknowns"].table.rows[0][1] == "0.0607"
+
+
+def test_methods_without_a_likelihood_show_neither_aic_nor_undefined_cells():
+    document = make_document({"x": np.arange(1.0, 7), "y": np.array([1.1, 1.9, 3.2, 4, 4.9, 6.2])})
+    model = document.fits[0].model
+    fits = tuple(FitSpec(replace(model, method=name)) for name in ("deming", "passing-bablok"))
+    snapshot = analyze_document(replace(document, fits=fits))
+    comparisons = build_comparison_tables(snapshot, ignore_progress)
+    assert not any("AIC" in item.note for item in comparisons)
+    tables = [build_series_table(snapshot, {}), *(item.table for item in comparisons)]
+    assert "undefined" not in {cell for table in tables for row in table.rows for cell in row}

@@ -80,13 +80,9 @@ def test_plots_and_histogram_share_selection(user):
     user.wait_until(lambda: len(fitted.markers.x) == 25)
 
 
-def test_hidden_tab_releases_rows_and_restores_width(user):
-    width = user.window.panel.width()
-    tab, plots = open_diagnose_tab(user)
-    assert user.window.panel.width() > width
-    assert tab.height() <= user.window.panel.height()
+def test_hidden_tab_releases_rows(user):
+    _, plots = open_diagnose_tab(user)
     user.open_tab("Fit")
-    assert user.window.panel.width() == width
     user.click_plot(user.to_pixel(2, 15))
     user.wait_until_idle()
     assert all(plot.projection is None for plot in plots)

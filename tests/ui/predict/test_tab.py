@@ -1,17 +1,24 @@
 """The Predict tab, against statsmodels and the textbook formulas."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import statsmodels.api as sm
 from PySide6.QtCore import QPoint
-from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from regress_gui.core.analysis.snapshot import analyze_document
 from regress_gui.core.document.document import UnknownSample, ViewState
-from regress_gui.ui.predict import query_types
 from tests.documents import make_document
-from tests.user import CTRL, LEFT, PLAIN, Key
+from tests.result_pane import (
+    click_row,
+    copy_results,
+    get_displayed_rows,
+    get_section,
+    list_result_tabs,
+)
+from tests.user import CTRL, Key, enter_text
 
 X = np.arange(1.0, 9)
 Y = np.array([3.1, 4.8, 7.2, 9.1, 10.8, 13.2, 14.9, 17.1])
@@ -30,45 +37,21 @@ def submit_query(user, query_input, text):
     user.wait_until_idle()
 
 
-def get_displayed_rows(view):
-    cells = view.table.model()
-    columns = range(cells.columnCount())
-    return [[cells.index(r, c).data() for c in columns] for r in range(cells.rowCount())]
-
-
-def copy_results(user, view):
-    user.click_button(view.copy_link)
-    user.wait_until_idle()
-    header, *rows = (line.split("\t") for line in QApplication.clipboard().text().splitlines())
-    return dict(zip(header, zip(*rows, strict=True), strict=True))
-
-
 def parse_numbers(texts):
     return pytest.approx([float(text) for text in texts], rel=1e-9)
 
 
-def click_row(view, row):
-    position = view.table.visualRect(view.table.model().index(row, 0)).center()
-    view.table.setFocus()
-    QTest.mouseClick(view.table.viewport(), LEFT, PLAIN, position)
-
-
 def test_typed_x_values_get_both_intervals_at_any_level(user):
-    tab = open_predict_tab(user)
-    view = tab.views[query_types.PREDICTIONS]
+    tab = open_predict_tab(user, level=0.9)
     submit_query(user, tab.x_values, "2,5 100 200")
-    user.fill_field(tab.level, "90")
-    user.choose_option(tab.band, "Both, 90%")
-    user.wait_until_idle()
-    assert user.workspace.document.figure.prediction_band
-    assert [row[0] for row in get_displayed_rows(view)] == ["2.5", "100 *", "200 *"]
-    assert view.flag_label.isVisible()
+    rows = [(row[0], row[-1]) for row in get_displayed_rows(user)]
+    assert rows == [("2.5", ""), ("100", "extrapolated"), ("200", "extrapolated")]
     expected = ORACLE.get_prediction([[1, 2.5], [1, 100], [1, 200]]).summary_frame(0.1)
-    cells = copy_results(user, view)
+    cells = copy_results(user)
     assert expected["mean"].tolist() == parse_numbers(cells["y"])
     assert expected["mean_ci_lower"].tolist() == parse_numbers(cells["90% confidence low"])
     assert expected["obs_ci_upper"].tolist() == parse_numbers(cells["90% prediction high"])
-    assert cells["Note"] == ("", "Extrapolated.", "Extrapolated.")
+    assert cells["Note"] == ("", "extrapolated", "extrapolated")
 
 
 def test_invalid_input_stays_in_field_with_error(user):
@@ -86,36 +69,34 @@ def test_invalid_input_stays_in_field_with_error(user):
 
 def test_results_are_removed_by_row_and_restored_by_undo(user):
     tab = open_predict_tab(user)
-    view = tab.views[query_types.PREDICTIONS]
     submit_query(user, tab.x_values, "1 2 3")
     user.workspace.select_rows(np.array([0]))
-    click_row(view, 1)
+    click_row(user, 1)
     user.press_key(Key.Key_C, CTRL)
     user.wait_until_idle()
     assert QApplication.clipboard().text().splitlines()[1].startswith("2\t")
     user.press_key(Key.Key_Delete)
     user.wait_until_idle()
-    assert [row[0] for row in get_displayed_rows(view)] == ["1", "3"]
+    assert [row[0] for row in get_displayed_rows(user)] == ["1", "3"]
     assert len(user.get_rows()) == 8
     user.press_key(Key.Key_Z, CTRL)
     user.wait_until_idle()
-    assert len(get_displayed_rows(view)) == 3
-    user.click_button(view.clear_link)
+    assert len(get_displayed_rows(user)) == 3
+    user.right_click(get_section(user).view.viewport(), click_row(user, 0), "Remove all")
     user.wait_until_idle()
-    assert not view.isVisible()
+    assert list_result_tabs(user) == []
 
 
 def test_results_follow_edits_and_are_not_copied_while_stale(user):
     tab = open_predict_tab(user)
-    view = tab.views[query_types.PREDICTIONS]
     submit_query(user, tab.x_values, "4")
     user.click_plot(user.to_pixel(2, 15))
     QApplication.clipboard().setText("before")
-    user.click_button(view.copy_link)
+    user.click_button(user.window.tables.copy_link)
     user.wait_until_idle()
     assert QApplication.clipboard().text() == "before"
     line = np.polyfit(*np.array(user.get_rows()).T, 1)
-    assert [np.polyval(line, 4)] == parse_numbers(copy_results(user, view)["y"])
+    assert [np.polyval(line, 4)] == parse_numbers(copy_results(user)["y"])
 
 
 def test_several_predictors_are_pasted_by_name(user):
@@ -124,14 +105,15 @@ def test_several_predictors_are_pasted_by_name(user):
     tab.x_values.field.setFocus()
     user.paste_text("z\tx\n4\t3\n8\t1\n")
     expected = sm.OLS(Y, sm.add_constant(np.c_[X, Z])).fit().predict([[1, 3, 4], [1, 1, 8]])
-    cells = copy_results(user, tab.views[query_types.PREDICTIONS])
+    cells = copy_results(user)
     assert expected.tolist() == parse_numbers(cells["y"])
-    assert cells["Note"] == ("", "Extrapolated.")
+    assert cells["Note"] == ("", "extrapolated")
 
 
 def test_cursor_slides_by_mouse_and_keys_and_changes_nothing_until_kept(user):
     tab = open_predict_tab(user, degree=2)
     user.click_button(tab.trace_checkbox)
+    user.wait_until_idle()
     cursor = tab.cursor_panel
     user.drag_plot(user.to_pixel(cursor.position, 15), user.to_pixel(6.5, 15))
     assert cursor.reading.x == (6.5,)
@@ -142,6 +124,7 @@ def test_cursor_slides_by_mouse_and_keys_and_changes_nothing_until_kept(user):
     assert not user.workspace.history.undo_label
     user.click_button(cursor.keep_link)
     assert user.workspace.active_fit.queries.predict_at == (cursor.reading.x,)
+    user.wait_until_idle()
     position = user.to_pixel(cursor.position, 5) - QPoint(2, 0)
     user.open_tab("Fit")
     user.click_plot(position)
@@ -171,7 +154,7 @@ def test_long_names_are_elided_before_numbers(user):
     tab = open_predict_tab(user, {f"Amount {long}": X, f"Signal {long}": Y})
     user.fill_field(tab.unknowns.name, f"Sample {long}")
     submit_query(user, tab.unknowns, "5 6")
-    table = tab.views[query_types.UNKNOWNS].table
+    table = get_section(user).view
     user.wait_until(lambda: table.horizontalHeader().length() <= table.viewport().width(), 2)
     assert tab.width() <= user.window.panel.width()
 
@@ -186,7 +169,7 @@ def test_cells_paste_by_any_method_and_are_undoable(user):
     user.right_click(field, QPoint(2, 5), "Paste")
     user.wait_until_idle()
     assert field.text() == "5"
-    click_row(tab.views[query_types.PREDICTIONS], 0)
+    click_row(user, 0)
     user.paste_text("3\n4\n")
     assert user.workspace.active_fit.queries.predict_at == ((15,), (2,), (3,), (4,))
     user.press_key(Key.Key_Delete)
@@ -210,8 +193,8 @@ def test_ambiguous_comma_prompts_for_decimal_mark(user):
 def test_slope_that_may_be_zero_is_not_inverted(user):
     tab = open_predict_tab(user, {"x": X, "y": Z})
     submit_query(user, tab.unknowns, "4")
-    assert "too uncertain" in tab.views[query_types.UNKNOWNS].notes.text()
-    assert get_displayed_rows(tab.views[query_types.UNKNOWNS]) == [["1", "4", "undefined"]]
+    assert "too uncertain" in get_section(user).notes.text()
+    assert get_displayed_rows(user) == [["1", "4", "undefined"]]
 
 
 def test_each_group_predicts_with_its_own_line(user):
@@ -219,7 +202,7 @@ def test_each_group_predicts_with_its_own_line(user):
     submit_query(user, tab.x_values, "4")
     user.choose_option(tab.group, "1")
     expected = np.polyval(np.polyfit(X[::2], Y[::2], 1), 4)
-    assert [expected] == parse_numbers(copy_results(user, tab.views[query_types.PREDICTIONS])["y"])
+    assert [expected] == parse_numbers(copy_results(user)["y"])
 
 
 def test_x_intercept_has_error_of_full_covariance(user):
@@ -228,7 +211,7 @@ def test_x_intercept_has_error_of_full_covariance(user):
     user.wait_until_idle()
     b, m = ORACLE.params
     gradient = np.array([-1 / m, b / m**2])
-    cells = copy_results(user, tab.views[query_types.DERIVED])
+    cells = copy_results(user)
     assert [-b / m] == parse_numbers(cells["Value"])
     assert [np.sqrt(gradient @ ORACLE.cov_params() @ gradient)] == parse_numbers(cells["SE"])
     user.press_key(Key.Key_Z, CTRL)
@@ -236,16 +219,13 @@ def test_x_intercept_has_error_of_full_covariance(user):
 
 
 def test_infeasible_error_bar_is_reported(user):
-    tab = open_predict_tab(user, {"x": X, "y": Y + 3 * (X == 5)})
-    view = tab.views[query_types.EXTREME_LINES]
-    user.click_button(tab.extreme_lines)
-    user.wait_until_idle()
-    assert "error bars" in view.notes.text()
+    open_predict_tab(user, {"x": X, "y": Y + 3 * (X == 5)})
+    user.workspace.update_queries("", lambda queries: replace(queries, extreme_lines=True))
+    assert "error bars" in get_section(user).notes.text()
     form = user.open_tab("Fit").form
     user.choose_option(form.weighting.choice, "Uncertainty in y")
     user.type_text("0.4\n")
-    user.open_tab("Predict")
-    assert "that of row 5 makes it impossible" in view.notes.text()
+    assert "that of row 5 makes it impossible" in get_section(user).notes.text()
     assert not user.window.extreme_lines.lines
 
 
@@ -254,6 +234,49 @@ def test_limits_are_those_of_din_32645(user):
     tab = open_predict_tab(user, {"x": np.arange(1, 11) / 20, "y": np.array(signals)})
     user.click_button(tab.limits)
     user.wait_until_idle()
-    cells = copy_results(user, tab.views[query_types.LIMITS])
+    cells = copy_results(user)
     assert [round(float(value), 2) for value in cells["Value"][:3]] == [0.07, 0.14, 0.21]
-    assert len(get_displayed_rows(tab.views[query_types.STANDARDS])) == 10
+    assert len(get_displayed_rows(user, 1)) == 10
+
+
+def test_unit_of_a_formula_is_shown_copied_changed_and_undone(user):
+    tab = open_predict_tab(user)
+    tab.formulas.field.setFocus()
+    user.type_text("k = 1/m\tN/m\n")
+    m, m_error = ORACLE.params[1], ORACLE.bse[1]
+    value = f"{1 / m:.4f} ± {m_error / m**2:.4f}"
+    assert get_displayed_rows(user)[0][:2] == ["k = 1/m", f"{value} N/m"]
+    assert copy_results(user)["Unit"] == ("N/m",)
+    statistics = user.open_tab("Fit").statistics
+    name, shown = statistics.rows[0]
+    assert (name.text(), shown.text()) == ("k", f"{value} N/m")
+    user.expect_dialogs(enter_text("kN/m"))
+    user.right_click(statistics, shown.geometry().center(), "Unit")
+    user.wait_until_idle()
+    assert shown.text() == f"{value} kN/m"
+    user.right_click(statistics, shown.geometry().center(), "Remove")
+    assert (name.text(), list_result_tabs(user)) == ("Slope 95% CI", [])
+    for _ in range(2):
+        user.press_key(Key.Key_Z, CTRL)
+    user.wait_until_idle()
+    assert shown.text() == f"{value} N/m"
+
+
+def test_deleting_the_row_of_one_level_removes_its_x(user):
+    user.open_example("Fertiliser as a categorical x")
+    submit_query(user, user.open_tab("Predict").x_values, "2 4 6")
+    assert len(get_displayed_rows(user)) == 9
+    click_row(user, 4)
+    user.press_key(Key.Key_Delete)
+    assert user.workspace.active_fit.queries.predict_at == ((2,), (6,))
+
+
+def test_analysis_menu_leads_to_calibration_and_method_comparison(user):
+    open_predict_tab(user)
+    user.open_tab("Fit")
+    user.choose_menu_entry("Analysis", "Calibrate")
+    user.type_text("10\n")
+    b, m = ORACLE.params
+    assert [(10 - b) / m] == parse_numbers(copy_results(user)["x"])
+    user.choose_menu_entry("Analysis", "Compare two methods")
+    assert [np.mean(Y - X)] == parse_numbers(copy_results(user)["Value"][:1])
