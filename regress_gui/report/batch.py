@@ -7,14 +7,14 @@ from pathlib import Path
 from unicodedata import normalize
 
 from regress_gui.core.analysis.snapshot import Snapshot
-from regress_gui.core.data.block import Cell, Cells
-from regress_gui.core.data.column import Column, ColumnType
+from regress_gui.core.data.block import Cell
 from regress_gui.core.data.progress import Progress, ignore_progress, scale_progress
 from regress_gui.core.data.refusal import Refusal
 from regress_gui.core.data.table import Table
 from regress_gui.core.document.document import Document
 from regress_gui.i18n.conventions import use_conventions
 from regress_gui.i18n.messages import tr
+from regress_gui.present.results.tables import build_value_table
 from regress_gui.report.export import (
     check_source_name,
     export_snapshot,
@@ -101,12 +101,8 @@ class BatchOutput:
             return
         with use_conventions(get_table_conventions(self.results)):
             names = [str(tr("File")), *(name for name, _ in self._headings)]
-        cells = [
-            Cells.from_values([label for label, _ in self._rows]),
-            *(Cells.from_values([row.get(h, "") for _, row in self._rows]) for h in self._headings),
-        ]
-        types = (ColumnType.NUMBER if c.codes is None else ColumnType.TEXT for c in cells)
-        table = Table.from_columns(list(map(Column, names, types, strict=True)), cells)
+        rows = [[label, *map(row.get, self._headings)] for label, row in self._rows]
+        table = build_value_table(names, rows)
         write_table(table, self.results, tr("Series"), ignore_progress)
 
     def _add_rows(self, label: str, table: Table) -> None:

@@ -1,12 +1,15 @@
 """Set an analysis up once, and use it on other files."""
 
 import csv
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QDialogButtonBox
+from scipy import stats
 
+from tests.documents import write_plate
 from tests.user import CTRL, LEFT, Key, append_text, enter_file_name, press_button
 
 WEEK_1 = "t,y,note\n1,2,a\n2,4,b\n3,60,c\n4,8,d\n5,10,e\n"
@@ -113,3 +116,55 @@ def test_apply_to_files_lists_a_bad_file_and_fits_the_others(lab, tmp_path):
     )
     assert sorted(path.name for path in tmp_path.glob("*.pdf")) == ["week2.pdf", "week3.pdf"]
     assert (lab.fit.slope, lab.window.isWindowModified()) == (2, False)
+
+
+PLATE_MAP = np.arange(96.0).reshape(8, 12) ** 0.5
+MAP_LINES = ["\t".join(map(str, row)) for row in PLATE_MAP]
+PASTED_VALUES = {
+    "map": "\n".join(MAP_LINES),
+    "labelled map": "\n".join(
+        [
+            "\t".join(["µM", *map(str, range(1, 13))]),
+            *map("{}\t{}".format, "ABCDEFGH", MAP_LINES, strict=True),
+        ]
+    ),
+    "column": "\n".join(map(str, PLATE_MAP.ravel())),
+    "row": "\t".join(MAP_LINES),
+}
+
+
+def test_rates_of_a_plate_are_fitted_against_pasted_values(user, tmp_path):
+    times, wells = write_plate(tmp_path / "plate.csv", time_count=6)
+    user.drop_file(tmp_path / "plate.csv")
+    user.choose_option(user.form.columns.y, "Several columns…")
+    user.click_button(user.form.columns.responses.all_link)
+    user.wait_until_idle()
+    user.expect_dialogs(press_button("Discard"))
+    user.click_button(user.window.tables.fit_link)
+    user.wait_until(lambda: "Name" in user.list_column_names())
+    user.wait_until_idle()
+    assert user.list_column_names()[:4] == ["Name", "x", "Slope (per s)", "Slope SE (per s)"]
+    lines = [stats.linregress(times, y) for y in wells.values()]
+    expected = np.polyfit(PLATE_MAP.ravel(), [line.slope for line in lines], 1)[0]
+    for text in PASTED_VALUES.values():
+        user.paste_text(text)
+        user.wait_until_idle()
+        assert (user.fit.n, user.fit.slope) == (96, pytest.approx(expected))
+        bars = user.canvas.markers.observations.sigma_y
+        assert bars == pytest.approx([line.stderr for line in lines])
+        user.press_key(Key.Key_Z, CTRL)
+    user.paste_text("\n".join(["blank\t\t" + "\t".join(["0,5"] * 10), *["\t".join("2" * 12)] * 7]))
+    user.wait_until_idle()
+    assert [row[1] for row in user.get_rows()] == ["blank", "", *[0.5] * 10, *[2] * 84]
+
+
+def test_groups_named_by_numbers_give_the_x_of_their_results(user, tmp_path):
+    rows = (f"{t},{c * t + t % 2},{c} mM\n" for c in (1, 2, 5) for t in range(5))
+    (path := tmp_path / "rates.csv").write_text("t (s),d (m),dose\n" + "".join(rows))
+    user.drop_file(path)
+    user.workspace.update_models("Group", lambda model: replace(model, group_column=2))
+    user.expect_dialogs(press_button("Discard"))
+    user.click_button(user.window.tables.fit_link)
+    user.wait_until(lambda: "Name" in user.list_column_names())
+    assert user.list_column_names()[2] == "Slope (m/s)"
+    assert (user.fit.slope, user.fit.intercept) == pytest.approx((1, 0))

@@ -73,6 +73,7 @@ class SeriesColumn:
     get_values: Callable[[Series], tuple[Value, ...]]
     get_text: Callable[[Series], str]
     is_text: bool = False
+    is_estimate: bool = False  # its values are an estimate and its standard error
 
 
 def compute_series_details(snapshot: Snapshot, progress: Progress) -> DetailsByKey:
@@ -210,7 +211,9 @@ def _create_term_column(
         text = format_estimate(series.fit, term.estimate, term.std_error)
         return append_error_label(text, series.fit, term)
 
-    return SeriesColumn(key, heading, (heading, f"{heading} SE"), get_values, get_text)
+    return SeriesColumn(
+        key, heading, (heading, f"{heading} SE"), get_values, get_text, is_estimate=True
+    )
 
 
 def _get_covariance_name(series: Series) -> str:

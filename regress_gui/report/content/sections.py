@@ -26,8 +26,9 @@ from regress_gui.present.results.checks import (
 from regress_gui.present.results.covariance import append_error_label
 from regress_gui.present.results.equation import format_equation
 from regress_gui.present.results.names import format_title
-from regress_gui.present.results.query_tables import NOTE, build_query_tables
+from regress_gui.present.results.query_tables import build_query_tables
 from regress_gui.present.results.tables import (
+    NOTE,
     TextTable,
     build_anova_table,
     build_coefficient_table,

@@ -25,6 +25,7 @@ class ResultTables(QTabWidget):
     paste_requested = Signal(object)
     """The PageSpec of the table in which Paste was pressed."""
     quantities_selected = Signal(object)
+    fit_requested = Signal()
     layout_changed = Signal()
     """Its visibility, `is_short` or `is_maximized` changed."""
 
@@ -45,7 +46,12 @@ class ResultTables(QTabWidget):
             tr("Export…"), on_clicked=lambda: self.export_requested.emit(self.page.create_export())
         )
         self.maximize_link = LinkButton(tr("Fill the window"), on_clicked=self._toggle_maximized)
-        links = self.copy_link, self.export_link, self.maximize_link
+        self.fit_link = LinkButton(
+            tr("Fit these results"),
+            on_clicked=self.fit_requested.emit,
+            tooltip=tr("Open the results as data, with a row for each series."),
+        )
+        links = self.fit_link, self.copy_link, self.export_link, self.maximize_link
         create_row(corner := QWidget(), *links, margins=(12, 0, 14, 4), spacing=16)
         self.setCornerWidget(corner)
         self.hide()
@@ -104,6 +110,7 @@ class ResultTables(QTabWidget):
                 if spec not in old_specs:
                     self.insertTab(index, self._get_page(spec), spec.title)
             self._enable_links()
+            self.fit_link.setVisible(PAGES[0] in specs)
         if fit.id is not old_fit.id and specs[:1] == old_specs[:1]:  # another series was selected
             return
         for index, spec in enumerate(specs):

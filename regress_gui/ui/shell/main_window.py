@@ -58,6 +58,7 @@ from regress_gui.version import VERSION
 lazy from regress_gui.ui.format.dialog import FormatDialog
 lazy from regress_gui.ui.picture.bar import PictureBar
 lazy from regress_gui.ui.shell.manual import ManualDialog
+lazy from regress_gui.ui.shell.series_data import open_series_document
 
 
 class MainWindow(QMainWindow):
@@ -284,6 +285,9 @@ class MainWindow(QMainWindow):
         self.file_state.changed.connect(self._sync_with_workspace)
         workspace.loaded.connect(self._focus_empty_canvas)
         self.tables.export_requested.connect(self.exporter.export_table)
+        self.tables.fit_requested.connect(
+            lambda: open_series_document(self.table, self.opener, self.file_state, self.notice)
+        )
         self.tables.paste_requested.connect(partial(query_commands.paste_queries, self.panel))
         self.tables.quantities_selected.connect(self.query_markers.select_quantities)
         self.canvas.format_requested.connect(self.show_format_dialog)

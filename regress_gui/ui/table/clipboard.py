@@ -1,6 +1,7 @@
 """Copying, clearing and pasting blocks of cells."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -89,11 +90,12 @@ def paste_text(
     """Paste at the first of `positions`; a single row is repeated down all of them."""
     workspace, table = model.workspace, model.workspace.document.table
     first_column = min(max(section - 1, 0), len(table.columns))
+    options = apply_locale(text, options)
     if first_column < len(table.columns) and positions.start < len(table) <= MAX_WELL_COUNT:
         rows = model.sorting.order.to_rows(np.arange(len(table))).tolist()
         if column := arrange_as_column(text, table, rows, first_column):
             text, positions = column, range(1)
-    options = apply_locale(text, options)
+            options = replace(options, separator="\t", header_row=0)
 
     def apply_paste(pasted: _Pasted) -> None:
         columns, has_header, block = pasted

@@ -11,7 +11,6 @@ from scipy import stats
 
 from regress_gui.core.regression.observations import RowStatus
 from regress_gui.ui.files.examples import EXAMPLES
-from regress_gui.ui.fit.headline import MathLine
 from regress_gui.ui.fit.sigma_field import SigmaField
 from tests.user import CTRL, LEFT, PLAIN, Key, enter_text
 
