@@ -1,4 +1,4 @@
-"""Compare the fits of several files in a table, one row each."""
+"""Compare the fits of several files in a table, one row for each file and fit."""
 
 from collections.abc import Mapping, Sequence
 
@@ -14,14 +14,9 @@ from regress_gui.present.results.summary import build_headline
 from regress_gui.report.writers.text import align_columns
 
 
-def build_comparison_row(snapshot: Snapshot) -> dict[str, object]:
-    """Return the cells of one file's row, by heading."""
-    return {
-        f"{name}: {key}" if name else key: cell
-        for name, analysis in snapshot.list_fitted()
-        for key, cell in _build_fit_cells(analysis).items()
-        if not name or key not in ("x", "y")
-    }
+def build_comparison_rows(snapshot: Snapshot) -> list[dict[str, object]]:
+    """Return the cells of a row for each fit of one file, by heading."""
+    return [{"fit": name} | _build_fit_cells(analysis) for name, analysis in snapshot.list_fitted()]
 
 
 def _build_fit_cells(analysis: FitAnalysis) -> dict[str, object]:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from regress_gui.api.results import create_file_result
 from regress_gui.cli import values
-from regress_gui.cli.comparison import build_comparison_row, format_comparison_table
+from regress_gui.cli.comparison import build_comparison_rows, format_comparison_table
 from regress_gui.cli.fitting import STANDARD_INPUT, FileFitter, FittedFiles
 from regress_gui.cli.terminal import show_progress, write_error, write_output
 from regress_gui.core.analysis.snapshot import Snapshot
@@ -81,11 +81,13 @@ def _run_batch(fitter: FileFitter, batch: BatchOutput, arguments: Namespace) -> 
             snapshot, _, _ = fitted = fitter.fit_files([name])
             with show_progress(tr("writing {file}", file=name)) as progress:
                 batch.add_file(Path(name), snapshot, _get_settings(fitted, arguments), progress)
-            cells = _build_json(snapshot) if arguments.json else build_comparison_row(snapshot)
+            entries = [_build_json(snapshot)] if arguments.json else build_comparison_rows(snapshot)
         except Refusal as refusal:
             write_error(f"{name}: {refusal}")
-            cells = {"error": render_neutral(refusal.args[0]) if arguments.json else str(refusal)}
-        rows.append({"file": name} | cells)
+            entries = [
+                {"error": render_neutral(refusal.args[0]) if arguments.json else str(refusal)}
+            ]
+        rows += ({"file": name} | entry for entry in entries)
     batch.write_results()
     write_output(_dump_json(rows) if arguments.json else format_comparison_table(rows))
     return not any("error" in row for row in rows)

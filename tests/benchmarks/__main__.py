@@ -343,4 +343,5 @@ def main():
             getattr(benchmark, f"measure_{part}")()
 
 
-main()
+if __name__ == "__main__":
+    main()
