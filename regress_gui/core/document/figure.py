@@ -1,13 +1,16 @@
 """The settings of the figure. Sizes are in points, and limits in the units of the table."""
 
+import math
 from dataclasses import dataclass
 from enum import StrEnum
 
 from regress_gui.core.data.column import ColumnId
 from regress_gui.core.data.refusal import Refusal
+from regress_gui.core.document.ids import SeriesId
 from regress_gui.i18n.messages import tr
 
 MIN_FONT_SIZE, MAX_POINT_SIZE = 4, 48
+MAX_LABELS, MAX_LABEL_LENGTH = 50, 500
 
 type Position = tuple[float, float]
 """From (0, 0), in the plot's top left corner, to (1, 1), in its bottom right corner."""
@@ -125,6 +128,42 @@ STYLES = (
 )
 
 
+class SubjectType(StrEnum):
+    FORMULA = "formula"
+    X_INTERCEPT = "x-intercept"
+    PREDICTION = "prediction"
+    BREAKPOINT = "breakpoint"
+    INTERSECTION = "intersection"
+
+
+@dataclass(frozen=True)
+class LabelSubject:
+    """A result of one series, or the intersection of two. A query is named by its content."""
+
+    type: SubjectType
+    series: tuple[SeriesId, ...]
+    formula: str = ""
+    x: tuple[float, ...] = ()  # of a prediction: one value per numeric x column
+    levels: tuple[str, ...] = ()  # of a prediction: one per categorical x column
+
+    def __post_init__(self) -> None:
+        if len(self.series) != (2 if self.type is SubjectType.INTERSECTION else 1):
+            raise ValueError(f"type={self.type} does not take {len(self.series)} series")
+
+
+@dataclass(frozen=True)
+class FigureLabel:
+    """Free `text`, or the value of `subject`, whose caption a non-empty `text` replaces."""
+
+    text: str = ""
+    subject: LabelSubject | None = None
+    position: Position | None = None
+
+    def __post_init__(self) -> None:
+        if not all(map(math.isfinite, self.position or ())):
+            raise ValueError(f"position={self.position} is not finite")
+
+
 @dataclass(frozen=True)
 class FigureSpec:
     """An empty label defaults to the column name, and a position of None avoids the data."""
@@ -148,3 +187,4 @@ class FigureSpec:
     legend_position: Position | None = None
     equation_position: Position | None = None
     label_column: ColumnId | None = None
+    labels: tuple[FigureLabel, ...] = ()

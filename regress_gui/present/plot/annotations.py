@@ -1,77 +1,33 @@
-"""The legend and the equation: boxes of text inside the plot, by default clear of the data."""
+"""The rows of the legend and of the equation."""
 
-import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from itertools import filterfalse
-from typing import Literal
 
 import numpy as np
 
-from regress_gui.core.data.arrays import FloatArray
-from regress_gui.core.document.figure import Position
 from regress_gui.core.inference.prediction import compute_reading_weights
 from regress_gui.core.regression.error_bars import has_error_bars
 from regress_gui.i18n.messages import tr
 from regress_gui.present.formatting.numbers import (
+    UNDEFINED,
     format_interval,
     format_percent,
     format_r_squared,
     format_significant,
 )
-from regress_gui.present.formatting.text import truncate_text
-from regress_gui.present.plot.display import (
-    DASH_DOT,
-    DASHED,
-    DOTTED,
-    AreaItem,
-    ImageItem,
-    Item,
-    LineItem,
-    Marker,
-    MarkersItem,
-    PixelGroup,
-    SegmentsItem,
-    TextItem,
-    TextMetrics,
-)
-from regress_gui.present.plot.layers import PlotLayers, get_marker
+from regress_gui.present.formatting.units import format_with_unit
+from regress_gui.present.plot.boxes import BoxRow, BoxSpec
+from regress_gui.present.plot.display import DASH_DOT, DASHED, DOTTED, Marker
+from regress_gui.present.plot.layers import get_marker
 from regress_gui.present.plot.projection import FILLED, HOLLOW, MOUSE
 from regress_gui.present.plot.scene import Scene
-from regress_gui.present.plot.series_styles import MAX_DISTINCT_SERIES
+from regress_gui.present.plot.series_styles import MAX_DISTINCT_SERIES, ResolvedSeriesStyle
 from regress_gui.present.plot.theme import Theme
-from regress_gui.present.plot.viewport import Viewport
 from regress_gui.present.results.equation import format_equation
 from regress_gui.present.results.series_table import format_series_equation
 
-type BoxName = Literal["legend", "equation"]
-type Rectangle = tuple[float, float, float, float]
-"""Left, top, width and height, in pixels."""
-
 _MAX_EQUATIONS = 6
-_MARGIN, _SWATCH_WIDTH = 6.0, 24.0
-_POSITIONS = ((0, 0), (1, 0), (1, 1), (0, 1), (0.5, 0), (0.5, 1), (0, 0.5), (1, 0.5))
-
-
-@dataclass(frozen=True)
-class BoxRow:
-    """A line of text, after a swatch with any of a marker, a line and a band."""
-
-    text: str
-    marker: Marker | None = None
-    line: tuple[str, float, tuple[float, ...]] | None = None  # colour, width and dashes
-    band_colour: str = ""
-
-    @property
-    def has_swatch(self) -> bool:
-        return bool(self.marker or self.line or self.band_colour)
-
-
-@dataclass(frozen=True)
-class Box:
-    name: BoxName
-    rectangle: Rectangle
-    item: PixelGroup
 
 
 def list_legend_rows(
@@ -85,16 +41,9 @@ def list_legend_rows(
         rows.append(BoxRow(tr("added or moved by mouse"), get_marker(style, MOUSE, theme)))
     if figure.shows_means and scene.model.replicates:
         rows.append(BoxRow(tr("mean ± SD"), get_marker(style, FILLED, theme)))
-    if (agreement := scene.agreement) is not None:
-        bias = tr("bias {bias}", bias=format_significant(agreement.bias, 3))
-        limits = tr(
-            "limits of agreement {limits}", limits=format_interval(agreement.limits, agreement.sd)
-        )
-        rows += [
-            BoxRow(bias, line=(style.line_colour, style.line_width, ())),
-            BoxRow(limits, line=(style.line_colour, 1.2, DASHED)),
-        ]
-    if scene.fit is None or scene.shows_differences:
+    if scene.shows_differences:
+        return rows + _list_agreement_rows(scene, style)
+    if scene.fit is None:
         return rows
     if queries.agreement and scene.is_direct:
         rows.append(BoxRow(tr("identity"), line=(theme.muted, 1.2, DOTTED)))
@@ -103,6 +52,21 @@ def list_legend_rows(
     if queries.extreme_lines and has_error_bars(figure, scene.table.columns, scene.model):
         rows.append(BoxRow(tr("max/min slope"), line=(theme.text, 1, DASH_DOT)))
     return rows
+
+
+def _list_agreement_rows(scene: Scene, style: ResolvedSeriesStyle) -> list[BoxRow]:
+    if (agreement := scene.agreement) is None:
+        if scene.is_provisional:
+            return []
+        return [BoxRow(tr("limits of agreement {limits}", limits=UNDEFINED))]
+    unit = "%" if agreement.is_percent else ""
+    bias = format_with_unit(format_significant(agreement.bias, 3), unit)
+    limits = format_with_unit(format_interval(agreement.limits, agreement.sd), unit)
+    colour = style.line_colour
+    return [
+        BoxRow(tr("bias {bias}", bias=bias), line=(colour, style.line_width, ())),
+        BoxRow(tr("limits of agreement {limits}", limits=limits), line=(colour, 1.2, DASHED)),
+    ]
 
 
 def list_report_legend_rows(scene: Scene, theme: Theme, *, has_hollow_row: bool) -> list[BoxRow]:
@@ -161,7 +125,7 @@ def _list_series_rows(
         )
         rows.append(
             BoxRow(
-                f"{item.name}: {equation}" if equation else item.name,
+                f"{item.label}: {equation}" if equation else item.label,
                 get_marker(replace(style, shape=()) if is_dense else style, FILLED, theme),
                 (style.line_colour, style.line_width * 0.8, style.dashes),
             )
@@ -178,7 +142,7 @@ def _describe_levels(scene: Scene, indices: Sequence[int]) -> list[tuple[str, st
     names_by_level: dict[float, list[str]] = {}
     for index in indices:
         item = scene.series[index]
-        names_by_level.setdefault(item.model.level, []).append(item.name)
+        names_by_level.setdefault(item.model.level, []).append(item.label)
     if len(names_by_level) < 2:
         return [(format_percent(next(iter(names_by_level), scene.model.level)), "")]
     return [
@@ -200,142 +164,11 @@ def list_equation_rows(scene: Scene) -> list[BoxRow]:
     return list(map(BoxRow, lines))
 
 
-def build_boxes(
-    scene: Scene,
-    rows_by_name: Mapping[BoxName, Sequence[BoxRow]],
-    layers: PlotLayers,
-    viewport: Viewport,
-    metrics: TextMetrics,
-    theme: Theme,
-) -> list[Box]:
-    """Lay out each box where the figure puts it, or else where it covers the least."""
-    figure, boxes = scene.document.figure, list[Box]()
-    positions = {"legend": figure.legend_position, "equation": figure.equation_position}
-    obstacles = (
-        _list_obstacles(layers, viewport) if any(rows_by_name.values()) else np.empty((3, 0))
-    )
-    margin = _MARGIN * metrics.zoom
-    for name, rows in rows_by_name.items():
-        if not rows:
-            continue
-        indent = (_SWATCH_WIDTH + 4 if any(row.has_swatch for row in rows) else 3) * metrics.zoom
-        rows = [
-            replace(row, text=_elide_text(row.text, viewport.width - indent - 2 * margin, metrics))
-            for row in rows
-        ]
-        width, height = (
-            indent + max(metrics.measure_width(row.text) for row in rows) + 3,
-            metrics.line_height * len(rows),
-        )
-        free_width, free_height = (
-            viewport.width - width - 2 * margin,
-            viewport.height - height - 2 * margin,
-        )
-        position = positions[name]
-        candidates = [
-            (margin + x * free_width, margin + y * max(free_height, 0), width, height)
-            for x, y in ([position] if position else _POSITIONS)
-        ]
-        rectangle = min(
-            candidates,
-            key=lambda r: (
-                any(_overlaps(r, b.rectangle) for b in boxes),
-                _measure_cover(r, obstacles, margin),
-            ),
-        )
-        boxes.append(
-            Box(name, rectangle, _build_box_items(rows, rectangle, indent, metrics, theme))
-        )
-    return boxes
-
-
-def to_box_position(rectangle: Rectangle, viewport: Viewport, zoom: float) -> Position:
-    """Return the position that `build_boxes` maps to `rectangle`, kept within the plot."""
-    left, top, width, height = rectangle
-    margin = _MARGIN * zoom
-    x, y = (
-        round(min(max((start - margin) / max(available - size - 2 * margin, 1), 0.0), 1.0), 3)
-        for start, size, available in (
-            (left, width, viewport.width),
-            (top, height, viewport.height),
-        )
-    )
-    return x, y
-
-
-def _elide_text(text: str, max_width: float, metrics: TextMetrics) -> str:
-    length = 80
-    while length > 4 and metrics.measure_width(truncate_text(text, length)) > max_width:
-        length = min(length, len(text)) - 1
-    return re.sub(r"(?<= )−?\d\S*…$", "…", truncate_text(text, length))  # never half a number
-
-
-def _list_obstacles(layers: PlotLayers, viewport: Viewport) -> FloatArray:
-    """Return the x and y in pixels of what a box should not cover, and the cost of covering it."""
-    parts = [np.empty((3, 0))]
-    for item in layers.items:
-        match item:
-            case MarkersItem(x=x, y=y):
-                cost = 1.0
-            case LineItem(x=x, y=y):
-                cost = 0.1
-            case SegmentsItem(segments=(x0, y0, x1, y1)):
-                x, y, cost = np.append(x0, x1), np.append(y0, y1), 0.2
-            case ImageItem(pixels=pixels, viewport=source):
-                rows, columns = np.nonzero(pixels[::8, ::8] >> 24)
-                x = source.x[0] + columns * (8 / source.width) * (source.x[1] - source.x[0])
-                y, cost = (
-                    source.y[1] - rows * (8 / source.height) * (source.y[1] - source.y[0]),
-                    1.0,
-                )
-            case _:
-                continue
-        parts.append(np.array([*viewport.to_pixels(x, y), np.full(len(x), cost)]))
-    return np.hstack(parts)
-
-
-def _measure_cover(rectangle: Rectangle, obstacles: FloatArray, margin: float) -> float:
-    (left, top, width, height), (x, y, costs) = rectangle, obstacles
-    return float(
-        costs[
-            (abs(x - left - width / 2) < width / 2 + margin)
-            & (abs(y - top - height / 2) < height / 2 + margin)
-        ].sum()
-    )
-
-
-def _overlaps(a: Rectangle, b: Rectangle) -> bool:
-    return all(a[k] < b[k] + b[k + 2] and b[k] < a[k] + a[k + 2] for k in (0, 1))
-
-
-def _build_box_items(
-    rows: Sequence[BoxRow], rectangle: Rectangle, indent: float, metrics: TextMetrics, theme: Theme
-) -> PixelGroup:
-    left, top, width, height = rectangle
-    items: list[Item] = [
-        AreaItem(
-            np.array([left, left + width]),
-            (np.full(2, top), np.full(2, top + height)),
-            theme.background,
-            0.8,
-        )
+def list_box_specs(
+    scene: Scene, equation_rows: Sequence[BoxRow], legend_rows: Sequence[BoxRow]
+) -> list[BoxSpec]:
+    figure = scene.document.figure
+    return [
+        BoxSpec("equation", equation_rows, figure.equation_position),
+        BoxSpec("legend", legend_rows, figure.legend_position),
     ]
-    ends = left + np.array([2, _SWATCH_WIDTH]) * metrics.zoom
-    for index, row in enumerate(rows):
-        y = np.full(2, top + (index + 0.5) * metrics.line_height)
-        if row.band_colour:
-            items.append(
-                AreaItem(ends, (y - 4 * metrics.zoom, y + 4 * metrics.zoom), row.band_colour, 0.2)
-            )
-        if row.line and row.line[1]:
-            items.append(LineItem(ends, y, *row.line))
-        if row.marker:
-            items.append(
-                MarkersItem(
-                    ends.mean(keepdims=True),
-                    y[:1],
-                    replace(row.marker, radius=min(row.marker.radius, 4.5)),
-                )
-            )
-        items.append(TextItem(left + indent, float(y[0]), row.text, theme.text))
-    return PixelGroup(items)

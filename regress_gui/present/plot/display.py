@@ -8,7 +8,8 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from regress_gui.core.data.arrays import FloatArray
-from regress_gui.present.formatting.text import sanitize_text, split_scripts
+from regress_gui.core.document.markup import TextRun, parse_markup
+from regress_gui.present.formatting.text import sanitize_text
 from regress_gui.present.plot.shading import Pixels
 from regress_gui.present.plot.theme import Shape
 from regress_gui.present.plot.viewport import Viewport
@@ -88,7 +89,7 @@ class ImageItem:
 class TextItem:
     """Text with its `anchor` at `x` and its middle at `y`, at `scale` times the font size.
 
-    It is literal, except that in a title `_{…}` is a subscript and `^{…}` a superscript.
+    It is literal unless `has_markup`.
     """
 
     x: float
@@ -97,15 +98,15 @@ class TextItem:
     colour: str
     anchor: Literal["start", "middle", "end"] = "start"
     scale: float = 1.0
-    is_title: bool = False
+    has_markup: bool = False
     is_bold: bool = False
     is_vertical: bool = False
 
     @property
-    def runs(self) -> tuple[tuple[str, str], ...]:
-        """The parts of the sanitized text, each with its key in SCRIPT_SHIFTS."""
+    def runs(self) -> tuple[TextRun, ...]:
+        """The parts of the sanitized text that differ in style."""
         text = sanitize_text(self.text)
-        return tuple(split_scripts(text)) if self.is_title else ((text, ""),)
+        return tuple(parse_markup(text)) if self.has_markup else (TextRun(text),)
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,6 +12,7 @@ from regress_gui.core.data.arrays import NO_ROWS, FloatArray, RowIndices
 from regress_gui.core.data.block import BLOCK_ROWS, BY_MOUSE, Block, Cells, RowSelector, to_indexer
 from regress_gui.core.data.progress import Progress, ignore_progress
 from regress_gui.core.document.model import ModelSpec
+from regress_gui.core.inference.agreement import compute_differences
 from regress_gui.core.regression.curve import Curve
 from regress_gui.core.regression.error_bars import read_drawn_observations
 from regress_gui.core.regression.observations import Observations
@@ -252,22 +253,23 @@ def build_main_projection(scene: Scene) -> Projection:
 
 def _build_difference_projection(scene: Scene, identity: Hashable) -> Projection:
     """Project y − x vs. their mean, as in a Bland-Altman plot."""
-    figure = scene.document.figure
+    figure, is_percent = scene.document.figure, scene.analysis.queries.percent_differences
     x, y = scene.table.columns[scene.model.x[0]], scene.table.columns[scene.model.y]
     unit = f" ({y.unit})" if y.unit else ""
     x_label = tr(
         "Mean of {first} and {second}{unit}", first=x.quantity, second=y.quantity, unit=unit
     )
+    difference = f"{y.quantity} − {x.quantity}"
+    y_label = (
+        tr("{difference} (% of mean)", difference=difference) if is_percent else difference + unit
+    )
     return Projection(
         scene,
         Axis(figure.x_label or x_label, tick_step=figure.x_axis.tick_step),
-        Axis(
-            figure.y_label or f"{y.quantity} − {x.quantity}{unit}",
-            tick_step=figure.y_axis.tick_step,
-        ),
+        Axis(figure.y_label or y_label, tick_step=figure.y_axis.tick_step),
         lambda observations: observations.x[0] / 2 + observations.y / 2,
-        lambda observations: observations.y - observations.x[0],
-        identity,
+        lambda rows: compute_differences(rows.x[0], rows.y, is_percent=is_percent),
+        (identity, is_percent),
     )
 
 

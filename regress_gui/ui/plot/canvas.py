@@ -13,13 +13,14 @@ from regress_gui.core.document.figure import EquationPlacement
 from regress_gui.core.regression.curve import Curve
 from regress_gui.i18n.messages import tr
 from regress_gui.present.plot.annotations import (
-    Box,
-    build_boxes,
+    list_box_specs,
     list_equation_rows,
     list_legend_rows,
 )
 from regress_gui.present.plot.axes import Range
+from regress_gui.present.plot.boxes import Box, BoxSpec, build_boxes
 from regress_gui.present.plot.inactive_series import InactiveSeriesProjection
+from regress_gui.present.plot.labels import list_label_specs
 from regress_gui.present.plot.layers import (
     PlotLayers,
     build_fit_layers,
@@ -27,6 +28,7 @@ from regress_gui.present.plot.layers import (
 )
 from regress_gui.present.plot.point_layer import PointLayer
 from regress_gui.present.plot.projection import Projection
+from regress_gui.present.plot.scene import Scene
 from regress_gui.ui.plot.drags import Drag
 from regress_gui.ui.plot.fit_range import FitRangeOverlay
 from regress_gui.ui.plot.format_target import FormatTarget
@@ -34,10 +36,12 @@ from regress_gui.ui.plot.hit_tests import find_inactive_series_at
 from regress_gui.ui.plot.hover_preview import HoverPreview, create_hover_preview
 from regress_gui.ui.plot.keyboard_input import KeyboardInput
 from regress_gui.ui.plot.label_editor import LabelEditor
+from regress_gui.ui.plot.label_overlay import LabelOverlay
 from regress_gui.ui.plot.layer_updater import LayerUpdater
 from regress_gui.ui.plot.mouse_input import MouseInput
 from regress_gui.ui.plot.painter import PlotPainter, create_text_metrics
 from regress_gui.ui.plot.point_plot import PointPlot
+from regress_gui.ui.plot.result_updater import ResultUpdater
 from regress_gui.ui.plot.view_range import ViewRange
 from regress_gui.ui.state.workspace import Workspace
 
@@ -57,8 +61,11 @@ class Canvas(PointPlot):
         self.setObjectName("canvas")
         self.setAccessibleName(tr("Plot"))
         self.hover_preview: HoverPreview | None = None
-        self.overlays.append(FitRangeOverlay(self))
-        self._view_range = ViewRange(self)
+        self._results = ResultUpdater(self)
+        self.labels = LabelOverlay(self, self._results, lambda: self.boxes)
+        self._menu_position: QPointF | None = None
+        self.overlays += [FitRangeOverlay(self), self.labels]
+        self._view_range = ViewRange(self, self._results)
         self.mouse_input = MouseInput(self, self._view_range, self.format_requested.emit)
         self._keyboard_input = KeyboardInput(self)
         self._layer_cache: tuple[object, PlotLayers] = None, PlotLayers()
@@ -97,37 +104,34 @@ class Canvas(PointPlot):
             viewport,
             theme,
             self.font(),
+            self._results.label_texts,
+            self._results.is_updating,
         )
         if self._layer_cache[0] != key:
-            scene, figure = projection.scene, projection.scene.document.figure
+            projection = self._results.defer_agreement(projection)
             layers = build_fit_layers(projection, layer, inactive, viewport.x, theme, curves)
-            metrics, is_inside = (
-                create_text_metrics(self.font(), self.zoom),
-                figure.style.equation is EquationPlacement.INSIDE,
-            )
-            legend = (
-                list_legend_rows(scene, theme, is_dense=self.is_dense, has_equations=is_inside)
-                if figure.shows_legend
-                else []
-            )
-            boxes = self.boxes = build_boxes(
-                scene,
-                {"equation": list_equation_rows(scene) if is_inside else [], "legend": legend},
-                layers,
-                viewport,
-                metrics,
-                theme,
-            )
+            metrics = create_text_metrics(self.font(), self.zoom)
+            specs = self._list_box_specs(projection.scene)
+            specs += list_label_specs(projection, self._results.label_texts, viewport, metrics)
+            self.boxes = build_boxes(specs, layers, viewport, metrics, theme)
             labels = (
                 build_point_labels(projection, layer.markers, viewport, metrics, theme)
-                if layer and layer.table is scene.table
+                if layer and layer.table is projection.scene.table
                 else []
             )
-            self._layer_cache = (
-                key,
-                replace(layers, annotations=[*labels, *(box.item for box in boxes)]),
-            )
+            annotations = [*labels, *(box.item for box in self.boxes)]
+            self._layer_cache = key, replace(layers, annotations=annotations)
         return self._layer_cache[1]
+
+    def _list_box_specs(self, scene: Scene) -> list[BoxSpec]:
+        figure = scene.document.figure
+        is_inside = figure.style.equation is EquationPlacement.INSIDE
+        legend = (
+            list_legend_rows(scene, self.theme, is_dense=self.is_dense, has_equations=is_inside)
+            if figure.shows_legend
+            else []
+        )
+        return list_box_specs(scene, list_equation_rows(scene) if is_inside else [], legend)
 
     def draw(self, plot_painter: PlotPainter) -> None:
         super().draw(plot_painter)
@@ -177,17 +181,26 @@ class Canvas(PointPlot):
         menu.addAction(tr("Plot &title…"), lambda: LabelEditor(self, "title"))
         menu.addAction(tr("&X-axis title…"), lambda: LabelEditor(self, "x_label"))
         menu.addAction(tr("&Y-axis title…"), lambda: LabelEditor(self, "y_label"))
+        self.labels.fill_menu(menu, self._menu_position)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self.mouse_input.accept_press(self.to_plot_pixels(event.position()), self.boxes):
             super().mousePressEvent(event)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        if not self.mouse_input.handle_double_click(event):
+        if not (
+            self.labels.handle_double_click(self.to_plot_pixels(event.position()))
+            or self.mouse_input.handle_double_click(event)
+        ):
             super().mouseDoubleClickEvent(event)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         position = self.to_plot_pixels(QPointF(event.pos()))
+        is_by_mouse = event.reason() == QContextMenuEvent.Reason.Mouse
+        self._menu_position = position if is_by_mouse else None
+        if is_by_mouse and not self.is_dragging and (menu := self.labels.create_menu(position)):
+            menu.popup(event.globalPos())
+            return
         if self.find_row_at(position) is None and (
             series := self._find_inactive_series_at(position)
         ):
@@ -213,4 +226,5 @@ class Canvas(PointPlot):
         self.hover_preview, figure = None, self.workspace.document.figure
         self.set_title(figure.title)
         self.set_figure_style(figure.style)
+        self._results.sync_with_workspace()
         self._view_range.sync_with_workspace()
