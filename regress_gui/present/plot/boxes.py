@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import compress, product
 from typing import Literal
 
 import numpy as np
@@ -57,7 +58,7 @@ class BoxRow:
 
 @dataclass(frozen=True)
 class BoxSpec:
-    """`mark` is the pixel that the box refers to. It gets a ring, and a line to the box."""
+    """`mark` is the pixel that the box refers to. It gets crosshairs, and a line to the box."""
 
     source: BoxName | FigureLabel
     rows: Sequence[BoxRow]
@@ -94,13 +95,8 @@ def build_boxes(
             indent + max(measure_markup(row.text, metrics) for row in rows) + _PADDING,
             metrics.line_height * len(rows),
         )
-        rectangle = min(
-            _list_candidates(spec, size, viewport, metrics.zoom),
-            key=lambda candidate: (
-                sum(_overlaps(candidate, box.rectangle) for box in boxes),
-                _measure_cover(candidate, obstacles, _MARGIN * metrics.zoom),
-            ),
-        )
+        candidates = _list_candidates(spec, size, viewport, metrics)
+        rectangle = _choose_rectangle(candidates, boxes, obstacles, _MARGIN * metrics.zoom)
         items = _build_box_items(rows, rectangle, indent, metrics, theme)
         if spec.mark:
             items += _build_mark_items(spec.mark, rectangle, metrics.zoom, theme)
@@ -136,24 +132,35 @@ def measure_markup(markup: str, metrics: TextMetrics) -> float:
 
 
 def _list_candidates(
-    spec: BoxSpec, size: tuple[float, float], viewport: Viewport, zoom: float
+    spec: BoxSpec, size: tuple[float, float], viewport: Viewport, metrics: TextMetrics
 ) -> list[Rectangle]:
     """Return the rectangles that the box may have, in order of preference."""
-    (width, height), margin = size, _MARGIN * zoom
+    (width, height), margin = size, _MARGIN * metrics.zoom
+    free_width = viewport.width - width - 2 * margin
+    free_height = max(viewport.height - height - 2 * margin, 0)
     positions: Sequence[Position] = _POSITIONS
     if spec.position:
         positions = [spec.position]
-    elif spec.mark:
-        left, top = spec.mark[0] - width / 2, spec.mark[1] - height / 2
-        corners = (
-            (left + dx * (width / 2 + distance * zoom), top + dy * (height / 2 + distance * zoom))
-            for distance in _MARK_DISTANCES
-            for dx, dy in _DIRECTIONS
-        )
-        positions = [to_box_position((*corner, *size), viewport, zoom) for corner in corners]
-    free_width = viewport.width - width - 2 * margin
-    free_height = max(viewport.height - height - 2 * margin, 0)
+    elif isinstance(spec.source, FigureLabel):  # beside its mark, in a corner, or in a column
+        rows = np.linspace(0, 1, 1 + int(free_height / (metrics.line_height + 1))).tolist()
+        positions = [
+            *(_list_positions_near(spec.mark, size, viewport, metrics.zoom) if spec.mark else ()),
+            *_POSITIONS[:4],
+            *product((0, 1, 0.5), rows),
+        ]
     return [(margin + x * free_width, margin + y * free_height, *size) for x, y in positions]
+
+
+def _list_positions_near(
+    mark: Point, size: tuple[float, float], viewport: Viewport, zoom: float
+) -> list[Position]:
+    (x, y), (width, height) = mark, size
+    corners = (
+        (x + dx * gap * zoom + (dx - 1) * width / 2, y + dy * gap * zoom + (dy - 1) * height / 2)
+        for gap in _MARK_DISTANCES
+        for dx, dy in _DIRECTIONS
+    )
+    return [to_box_position((*corner, *size), viewport, zoom) for corner in corners]
 
 
 def _elide_text(markup: str, max_width: float, metrics: TextMetrics) -> str:
@@ -190,6 +197,27 @@ def _list_obstacles(layers: PlotLayers, viewport: Viewport) -> FloatArray:
     return np.hstack(parts)
 
 
+def _choose_rectangle(
+    candidates: Sequence[Rectangle], boxes: Sequence[Box], obstacles: FloatArray, margin: float
+) -> Rectangle:
+    """Return the first of `candidates` that overlaps the fewest `boxes`, then covers the least."""
+    left, top, width, height = np.array(candidates).T[:, :, None]
+    box_left, box_top, box_width, box_height = np.reshape([b.rectangle for b in boxes], (-1, 4)).T
+    overlap_counts = (
+        (left < box_left + box_width)
+        & (box_left < left + width)
+        & (top < box_top + box_height)
+        & (box_top < top + height)
+    ).sum(axis=1)
+    best, min_cost = candidates[0], math.inf
+    for candidate in compress(candidates, overlap_counts == overlap_counts.min()):
+        if (cost := _measure_cover(candidate, obstacles, margin)) < min_cost:
+            best, min_cost = candidate, cost
+        if not cost:
+            break
+    return best
+
+
 def _measure_cover(rectangle: Rectangle, obstacles: FloatArray, margin: float) -> float:
     (left, top, width, height), (x, y, costs) = rectangle, obstacles
     return float(
@@ -198,10 +226,6 @@ def _measure_cover(rectangle: Rectangle, obstacles: FloatArray, margin: float) -
             & (abs(y - top - height / 2) < height / 2 + margin)
         ].sum()
     )
-
-
-def _overlaps(a: Rectangle, b: Rectangle) -> bool:
-    return all(a[k] < b[k] + b[k + 2] and b[k] < a[k] + a[k + 2] for k in (0, 1))
 
 
 def _build_box_items(
@@ -238,11 +262,15 @@ def _build_box_items(
 
 
 def _build_mark_items(mark: Point, rectangle: Rectangle, zoom: float, theme: Theme) -> list[Item]:
-    """Build a ring around `mark`, and a line from it to the nearest point of `rectangle`."""
-    (x, y), (left, top, width, height) = mark, rectangle
-    ring = MarkersItem(np.array([x]), np.array([y]), Marker(_MARK_RADIUS, None, theme.text, 1.3))
+    """Build crosshairs at `mark`, and a line from them to the nearest point of `rectangle`."""
+    (x, y), (left, top, width, height), radius = mark, rectangle, _MARK_RADIUS * zoom
+    arm_x, arm_y = 1.6 * radius * np.eye(2)
+    items: list[Item] = [
+        MarkersItem(np.array([x]), np.array([y]), Marker(_MARK_RADIUS, None, theme.text)),
+        SegmentsItem((x - arm_x, y - arm_y, x + arm_x, y + arm_y), theme.text),
+    ]
     dx, dy = min(max(x, left), left + width) - x, min(max(y, top), top + height) - y
-    if (length := math.hypot(dx, dy)) <= _MARK_RADIUS * zoom:
-        return [ring]
-    fractions = np.array([_MARK_RADIUS * zoom / length, 1])
-    return [LineItem(x + dx * fractions, y + dy * fractions, theme.muted, 0.8), ring]
+    if (length := math.hypot(dx, dy)) > radius:
+        fractions = np.array([radius / length, 1])
+        items.append(LineItem(x + dx * fractions, y + dy * fractions, theme.muted, 0.8))
+    return items

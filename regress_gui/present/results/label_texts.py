@@ -90,7 +90,7 @@ def compute_label_texts(snapshot: Snapshot, progress: Progress = ignore_progress
         x, y = estimate.point
         texts[subject] = replace(
             texts[subject],
-            value=_format_estimate(estimate, _get_value_column(subject, series[0]), series),
+            value=_format_estimate(estimate, subject, series),
             point=None if x is None or y is None else (x, y),
         )
     return texts
@@ -109,7 +109,7 @@ def _format_caption(subject: LabelSubject, series: Series) -> str:
                 for value, column in zip(subject.x, columns, strict=False)
             ]
             y = _get_value_column(subject, series).quantity
-            return tr("{y} at {x} =", y=y, x=", ".join([*values, *subject.levels]))
+            return f"{y}({', '.join([*values, *subject.levels])}) ="
         case SubjectType.BREAKPOINT:
             return tr("Breakpoint at")
         case SubjectType.INTERSECTION:
@@ -117,11 +117,10 @@ def _format_caption(subject: LabelSubject, series: Series) -> str:
 
 
 def _get_value_column(subject: LabelSubject, series: Series) -> Column:
-    """Return a column that has the type and the unit of the result."""
+    """Return a column that has the type of the result, and any unit that the table gives it."""
     columns, model = series.analysis.table.columns, series.model
     if subject.type is SubjectType.FORMULA:
-        unit = dict(series.analysis.queries.formula_units).get(subject.formula)
-        return Column(f"value ({unit})" if unit else "value")
+        return Column("")
     if subject.type is SubjectType.PREDICTION:
         return replace(columns[model.y], name=describe_responses(columns, model.responses))
     return columns[model.x[0]]
@@ -131,9 +130,11 @@ def _get_unit(column: Column) -> str:
     return "" if column.is_time else column.unit
 
 
-def _format_estimate(estimate: _Estimate, column: Column, series: list[Series]) -> str:
+def _format_estimate(estimate: _Estimate, subject: LabelSubject, series: list[Series]) -> str:
+    column = _get_value_column(subject, series[0])
+    unit = dict(series[0].analysis.queries.formula_units).get(subject.formula) or _get_unit(column)
     text = format_with_unit(
-        format_column_estimate(estimate.value, estimate.std_error, column), _get_unit(column)
+        format_column_estimate(estimate.value, estimate.std_error, column), unit
     )
     if estimate.std_error is not None:
         for covariance_type in dict.fromkeys(s.fit.covariance_type for s in series if s.fit):
@@ -148,7 +149,9 @@ def _compute_estimate(subject: LabelSubject, series: list[Series], progress: Pro
         return _Estimate(message=first.error_message or series[-1].error_message)
     match subject.type:
         case SubjectType.FORMULA:
-            quantity = compute_derived_quantity(fit, design, subject.formula)
+            # A label has no interval, and that of a nonlinear formula takes longer than a frame.
+            without_intervals = replace(fit, no_interval_reason=PENDING)
+            quantity = compute_derived_quantity(without_intervals, design, subject.formula)
             return _Estimate(quantity.value, quantity.std_error, quantity.message)
         case SubjectType.X_INTERCEPT:
             root = compute_x_intercept(fit, design.model, _read_coverage(first, fit, progress))

@@ -112,7 +112,7 @@ def test_prediction_of_one_level_is_labelled_and_flagged(render):
     )
     coefficients = np.linalg.lstsq(np.column_stack([X**0, X, X % 2]), y)[0]
     expected = coefficients @ [1, 20, 1]
-    assert read_estimate(root, "y at 20, b =")[0] == pytest.approx(expected, abs=5e-4)
+    assert read_estimate(root, "y(20, b) =")[0] == pytest.approx(expected, abs=5e-4)
     assert any(text.endswith("(extrapolated)") for text in list_texts(root))
 
 

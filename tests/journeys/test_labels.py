@@ -1,0 +1,107 @@
+"""Results and free text on the figure, in the window."""
+
+import re
+import threading
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint, QPointF, QRectF
+from PySide6.QtTest import QTest
+
+from regress_gui.core.analysis.snapshot import analyze_document
+from regress_gui.core.document.document import Queries, SeriesId, ViewState
+from regress_gui.core.document.figure import FigureLabel, FigureSpec, LabelSubject, SubjectType
+from regress_gui.present.plot import scene
+from regress_gui.present.plot.display import TextItem
+from regress_gui.ui.plot import result_updater
+from tests.documents import make_document, set_fit
+from tests.user import CTRL, LEFT, PLAIN, Key
+
+
+def list_boxes(user):
+    user.wait_until_idle()
+    user.canvas.grab()
+    return [box for box in user.canvas.boxes if isinstance(box.source, FigureLabel)]
+
+
+def list_label_texts(user):
+    return [
+        " ".join(item.text for item in box.item.items if isinstance(item, TextItem))
+        for box in list_boxes(user)
+    ]
+
+
+def read_number(text, caption):
+    return float(re.search(re.escape(caption) + r" (\S+)", text)[1].replace("−", "-"))
+
+
+def get_label_pixel(user, index=0):
+    centre = QRectF(*list_boxes(user)[index].rectangle).center()
+    return (centre + QPointF(user.canvas.view_box.pos())).toPoint()
+
+
+def edit_label(user, text):
+    position = get_label_pixel(user)
+    user.click_plot(position)
+    QTest.mouseDClick(user.canvas.viewport(), LEFT, PLAIN, position)
+    user.press_key(Key.Key_Delete)
+    user.type_text(text + "\n")
+
+
+def test_free_text_is_added_dragged_edited_and_removed(user):
+    user.click_points((1, 1), (5, 4))
+    start = user.to_pixel(2, 8)
+    user.right_click(user.canvas.viewport(), start, "Add text")
+    user.type_text("\\it{pH} <b>7\n")
+    assert list_label_texts(user) == [r"\it{pH} <b>7"]
+    corner = QPointF(*list_boxes(user)[0].rectangle[:2]) + QPointF(user.canvas.view_box.pos())
+    assert (corner.toPoint() - start).manhattanLength() <= 4
+
+    QTest.qWait(200)  # the menu closed, and a click just after the activation is ignored
+    before, offset = get_label_pixel(user), QPoint(60, 40)
+    user.drag_plot(before, before + offset)
+    assert (get_label_pixel(user) - before - offset).manhattanLength() <= 2
+    user.press_key(Key.Key_Z, CTRL)
+    assert get_label_pixel(user) == before
+
+    edit_label(user, "25 °C")
+    assert list_label_texts(user) == ["25 °C"]
+    assert len(user.get_rows()) == 2
+    user.right_click(user.canvas.viewport(), get_label_pixel(user), "Remove label")
+    assert list_label_texts(user) == []
+    user.press_key(Key.Key_Z, CTRL)
+    assert list_label_texts(user) == ["25 °C"]
+    edit_label(user, "")
+    assert user.workspace.document.figure.labels == ()
+
+
+@pytest.mark.parametrize("shows_differences", [False, True])
+def test_results_of_large_table_are_computed_on_a_worker(user, monkeypatch, shows_differences):
+    module, name = (
+        (scene, "compute_agreement")
+        if shows_differences
+        else (result_updater, "compute_label_texts")
+    )
+    compute, threads = getattr(module, name), []
+
+    def record_thread(*arguments):
+        threads.append(threading.current_thread())
+        return compute(*arguments)
+
+    monkeypatch.setattr(module, name, record_thread)
+    x = np.linspace(1, 2, 60_000)
+    y = 2 * x + np.random.default_rng(1).normal(0, 0.1, len(x))
+    document = set_fit(make_document({"x": x, "y": y}), Queries(((1.5,),), agreement=True))
+    subject = LabelSubject(SubjectType.PREDICTION, (SeriesId(document.fits[0].id),), x=(1.5,))
+    figure = FigureSpec(shows_differences=shows_differences, labels=(FigureLabel("", subject),))
+    view = ViewState((0, 4), (0, 5))
+    user.workspace.load_snapshot(analyze_document(replace(document, figure=figure)), view)
+    user.canvas.grab()
+    texts = list_label_texts(user)
+    if shows_differences:
+        assert user.workspace.scene.agreement.bias == pytest.approx(np.mean(y - x))
+    else:
+        assert read_number(texts[0], "y(1.5) =") == pytest.approx(y.mean(), abs=1e-5)
+    assert threads
+    assert threading.main_thread() not in threads
