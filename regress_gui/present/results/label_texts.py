@@ -150,7 +150,7 @@ def _compute_estimate(subject: LabelSubject, series: list[Series], progress: Pro
     match subject.type:
         case SubjectType.FORMULA:
             # A label has no interval, and that of a nonlinear formula takes longer than a frame.
-            without_intervals = replace(fit, no_interval_reason=PENDING)
+            without_intervals = replace(fit, undefined=fit.undefined | {"interval": PENDING})
             quantity = compute_derived_quantity(without_intervals, design, subject.formula)
             return _Estimate(quantity.value, quantity.std_error, quantity.message)
         case SubjectType.X_INTERCEPT:

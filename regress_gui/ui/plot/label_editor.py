@@ -14,7 +14,7 @@ from regress_gui.ui.widgets.labels import escape_tooltip
 
 Label = Literal["title", "x_label", "y_label"]
 _NAMES = {"title": tr("title"), "x_label": tr("x-axis title"), "y_label": tr("y-axis title")}
-_MARKUP_HINT = tr(r"\it{italic}, k_{subscript}, K^{superscript}")
+_MARKUP_HINT = r"\it{E. coli}, k_{obs}, K^{-1}"
 
 
 class InlineEditor(QLineEdit):

@@ -199,3 +199,17 @@ def test_command_exports_labels_and_no_raw_markup(document, tmp_path, monkeypatc
     spans = ElementTree.parse("a.svg").iter(f"{SVG}tspan")
     italics = {span.text for span in spans if span.get("font-style") == "italic"}
     assert italics == {"E. coli", "t", "U", "lacZ", "pH"}
+
+
+def test_report_of_percent_differences_keeps_result_labels(document, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    save_project(tmp_path / "a.regress", document, ViewState())
+    assert main(["a.regress", "--percent-differences", "--json", "--report", "a.html"]) == 0
+    agreement = json.loads(capsys.readouterr().out)["fits"][0]["agreement"]
+    assert agreement["bias"] == pytest.approx(np.mean(200 * (RISING - X) / (RISING + X)))
+    page = (tmp_path / "a.html").read_text("utf-8")
+    assert page.count("Intersection at") == 1  # on the plot of y against x alone
+    assert all(text in page for text in ("(% of mean)", "Bias (%)"))
+    save_project(tmp_path / "b.regress", set_fits(document, document.fits[:1]), ViewState())
+    assert main(["b.regress", "--percent-differences", "--report", "b.html"]) == 0
+    assert "--agreement --percent-differences" in (tmp_path / "b.html").read_text("utf-8")
