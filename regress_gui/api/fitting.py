@@ -66,6 +66,7 @@ def fit(x: Data, y: Data, **options: Unpack[FitOptions]) -> Result:
     dilution: the factor of all samples or of each.
     compare_weights: compare no weights, 1/x and 1/x² by the back-calculated standards.
     agreement: compare x and y as two methods, by Bland and Altman and against the identity.
+    percent_differences: the same, with each difference as a percentage of the mean of x and y.
     formulas: of m and b, such as "4*pi^2/m".
     x_intercept, limits, extreme_lines: compute the x-intercept; the limits of detection and
         back-calculated standards; the max/min slope lines through the error bars.
@@ -170,7 +171,8 @@ def _build_queries(options: FitOptions, x_names: list[str]) -> Queries:
         limits=options.get("limits", False),
         extreme_lines=options.get("extreme_lines", False),
         compare_weights=options.get("compare_weights", False),
-        agreement=options.get("agreement", False),
+        agreement=options.get("agreement", False) or options.get("percent_differences", False),
+        percent_differences=options.get("percent_differences", False),
     )
 
 

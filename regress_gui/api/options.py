@@ -44,6 +44,7 @@ class FitOptions(TypedDict, total=False):
     extreme_lines: bool
     compare_weights: bool
     agreement: bool
+    percent_differences: bool
 
 
 def validate_keywords(function_name: str, options: FitOptions) -> None:

@@ -231,7 +231,12 @@ def _serialize_model_comparison(value: ModelComparison) -> Record:
 @serialize.register
 def _serialize_agreement(value: Agreement) -> Record:
     return make_record(
-        bias=value.bias, bias_interval=value.bias_interval, limits=value.limits, sd=value.sd
+        bias=value.bias,
+        bias_interval=value.bias_interval,
+        limits=value.limits,
+        limit_intervals=value.limit_intervals,
+        sd=value.sd,
+        percent=value.is_percent,
     )
 
 

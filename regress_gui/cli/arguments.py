@@ -99,6 +99,7 @@ _OPTIONS: dict[str, list[_Option]] = {
             tr("Bland-Altman analysis and plot, and tests against the identity"),
             {},
         ),
+        ("--percent-differences", "", tr("like --agreement, in percent of the mean"), {}),
         ("--limits", "", tr("limits of detection, and back-calculated standards"), {}),
         ("--extreme-lines", "", tr("max/min slope lines through the error bars"), {}),
         ("--x-intercept", "", tr("where the line crosses y = 0"), {}),
@@ -188,7 +189,9 @@ def parse_arguments(argv: Sequence[str]) -> Namespace:
                 {"metavar": metavar} if metavar else {"action": "store_true"}
             )
             group.add_argument(name, help=str(help_text), **value_keywords | extra_keywords)
-    return parser.parse_intermixed_args(_attach_option_values(argv))
+    arguments = parser.parse_intermixed_args(_attach_option_values(argv))
+    arguments.agreement |= arguments.percent_differences
+    return arguments
 
 
 def _attach_option_values(argv: Sequence[str]) -> list[str]:

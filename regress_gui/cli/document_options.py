@@ -146,4 +146,5 @@ def _build_queries(
         extreme_lines=arguments.extreme_lines or queries.extreme_lines,
         compare_weights=arguments.compare_weights or queries.compare_weights,
         agreement=arguments.agreement or queries.agreement,
+        percent_differences=arguments.percent_differences or queries.percent_differences,
     )

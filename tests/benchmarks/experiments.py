@@ -22,7 +22,7 @@ class Trial:
     order: str
 
     def draw_errors(self, sizes):
-        return self.fault.draw(self.random, with_line=np.asarray(sizes, float))
+        return self.fault.draw(self.random, np.asarray(sizes, float))
 
     def fit_rows(self, x, y, fit=regress_gui.fit, **options):
         """Put the rows in the trial's order, and fit them. `x` and `y` may be dicts of columns."""
@@ -108,13 +108,24 @@ def run_constrained_line(trial):
 
 
 def run_method_comparison(trial):
+    """The differences are the errors: absolute, and then as percentages of the mean."""
     x = trial.fault.create_x()
-    result = trial.fit_rows(20 * x, 20 * x + trial.draw_errors(x), agreement=True)
+    errors, reference = trial.draw_errors(x), 20 * x
+    result = trial.fit_rows(reference, reference + errors, agreement=True)
+    candidate = reference * (200 + errors) / (200 - errors)
+    percent = trial.fit_rows(reference, candidate, percent_differences=True)
+    agreements = result.agreement, percent.agreement
+    limit = 1.96 * (np.sqrt(np.mean((2 * x) ** 2)) if trial.fault is faults.UNEQUAL else 1)
     test = result.identity_test
     p_values = test.slope_p_value, test.intercept_p_value, test.joint.p_value
     return {
         "Identity tests": list(map(is_rejected, p_values)),
-        "Bland-Altman bias": [is_missed(result.agreement.bias_interval, 0)],
+        "Bland-Altman bias": [is_missed(item.bias_interval, 0) for item in agreements],
+        "Limits of agreement": [
+            is_missed(interval, expected)
+            for item in agreements
+            for interval, expected in zip(item.limit_intervals, (-limit, limit), strict=True)
+        ],
     }
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from regress_gui.core.analysis.fit_analysis import FitAnalysis
 from regress_gui.core.document.document import SeriesId
 from regress_gui.core.document.figure import SeriesStyle
+from regress_gui.core.document.markup import to_plain_text
 from regress_gui.core.regression.design import Design
 from regress_gui.core.regression.resolved_model import ResolvedModel
 from regress_gui.core.regression.result import FitResult
@@ -23,12 +24,18 @@ class Series:
     @staticmethod
     def from_analysis(analysis: FitAnalysis, group: str = "", fit_name: str = "") -> Series:
         style = analysis.spec.get_style(group)
-        name = style.label or ": ".join(filter(None, (fit_name, group)))
+        name = to_plain_text(style.label) or ": ".join(filter(None, (fit_name, group)))
         return Series(name, analysis, style, *analysis.get_fit(group))
 
     @property
     def id(self) -> SeriesId:
         return SeriesId(self.analysis.spec.id, self.style.group)
+
+    @property
+    def label(self) -> str:
+        """The `name`, with any markup that the user gave it."""
+        markup = self.style.label or self.analysis.spec.name
+        return str(self.name).replace(to_plain_text(markup), markup, 1)
 
     @property
     def group(self) -> str:

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
@@ -10,6 +9,8 @@ from regress_gui.core.data.column import Column, ColumnId
 from regress_gui.core.data.table import Table
 from regress_gui.core.document.figure import FigureSpec, SeriesStyle
 from regress_gui.core.document.formula_columns import Columns
+from regress_gui.core.document.ids import FitId as FitId
+from regress_gui.core.document.ids import SeriesId as SeriesId
 from regress_gui.core.document.model import DEFAULT_MODEL, ModelSpec, map_columns
 from regress_gui.core.document.picture import Picture
 from regress_gui.core.document.sources import (
@@ -51,19 +52,7 @@ class Queries:
     extreme_lines: bool = False
     compare_weights: bool = False
     agreement: bool = False  # of x and y, as two methods of measuring one quantity
-
-
-class FitId:
-    """Identifies a fit through edits and undo. No two fits ever get the same one."""
-
-    __slots__ = ()
-
-
-class SeriesId(NamedTuple):
-    """One group of a fit; `group` is "" for a fit without groups."""
-
-    fit_id: FitId
-    group: str = ""
+    percent_differences: bool = False  # the agreement is that of differences in percent
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from functools import lru_cache
 from regress_gui.core.data.column import format_cell
 from regress_gui.core.document.document import Document
 from regress_gui.core.document.formula_columns import Columns
+from regress_gui.core.document.markup import to_plain_text
 from regress_gui.core.document.model import (
     LINE,
     Between,
@@ -32,7 +33,7 @@ def list_fit_names(document: Document) -> tuple[str, ...]:
     names = []
     for fit, model in zip(document.fits, models, strict=True):
         parts = (describe(model, columns) for describe in describers)
-        name = stem = fit.name or ", ".join(filter(None, parts)) or "line"
+        name = stem = to_plain_text(fit.name) or ", ".join(filter(None, parts)) or "line"
         while name in counts:
             counts[stem] += 1
             name = f"{stem} ({counts[stem]})"

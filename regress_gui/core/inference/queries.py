@@ -113,9 +113,7 @@ def evaluate_queries_with_coverage(analysis: FitAnalysis, progress: Progress) ->
             lines = find_extreme_lines(group_fit, design, bars.get(name), progress)
             results[name] = replace(results[name], extreme_lines=lines)
         if queries.agreement:
-            agreement = compute_agreement(analysis, name, progress)
-            test = compute_identity_test(group_fit, design.model)
-            results[name] = _add_agreement(results[name], agreement, test)
+            results[name] = _add_agreement(results[name], analysis, name, group_fit, progress)
     return replace(results.pop(""), groups=results)
 
 
@@ -125,7 +123,8 @@ def require_answers(snapshot: Snapshot, *, compare_weights: bool, agreement: boo
     reasons: list[dict[str, str]] = []
     for analysis in snapshot.analyses.values():
         if analysis.fit is not None and queries != Queries():
-            results = evaluate_queries(analysis.with_queries(queries))
+            requested = replace(queries, percent_differences=analysis.queries.percent_differences)
+            results = evaluate_queries(analysis.with_queries(requested))
             reasons += (series.unanswered for series in results.groups.values() or [results])
     for name, reason in next(iter(reasons), {}).items():
         if all(name in unanswered for unanswered in reasons):
@@ -133,11 +132,13 @@ def require_answers(snapshot: Snapshot, *, compare_weights: bool, agreement: boo
 
 
 def _add_agreement(
-    results: QueryResults, agreement: Agreement | None, test: IdentityTest | None
+    results: QueryResults, analysis: FitAnalysis, group: str, fit: FitResult, progress: Progress
 ) -> QueryResults:
-    if agreement is None:
-        reason = tr("Method comparison needs one x column of plain numbers, and two rows or more.")
-        return replace(results, unanswered=results.unanswered | {"agreement": reason})
+    try:
+        agreement = compute_agreement(analysis, group, progress)
+    except Refusal as refusal:
+        return replace(results, unanswered=results.unanswered | {"agreement": refusal.args[0]})
+    test = compute_identity_test(fit, analysis.model)
     return replace(results, agreement=agreement, identity_test=test)
 
 

@@ -33,7 +33,7 @@ from regress_gui.files.project.schema import (
     SourceLinkRecord,
     SourceRecord,
 )
-from regress_gui.files.project.settings_keys import decode_settings, encode_settings
+from regress_gui.files.project.settings_keys import decode_settings, encode_figure, encode_settings
 from regress_gui.files.project.validation import (
     CorruptProjectError,
     sanitize_view,
@@ -121,7 +121,7 @@ class Storage:
                 tuple(blocks),
                 tuple(FitRecord.from_fit(fit, document.table) for fit in document.fits),
                 sources,
-                encode_settings(document.figure, document.table),
+                encode_figure(document),
                 encode_settings(view, document.table),
                 origin,
                 document.fit_indices[document.get_fit(view.active_fit).id],
@@ -213,7 +213,7 @@ class Storage:
         try:
             table = Table(tuple(decode_settings(c, Column) for c in outline.columns), tuple(blocks))
             fits = tuple(fit.to_fit(table) for fit in outline.fits)
-            figure = decode_settings(outline.look, FigureSpec, table)
+            figure = decode_settings(outline.look, FigureSpec, table, fits)
             view = decode_settings(outline.view, ViewState, table)
         except msgspec.ValidationError as error:
             raise CorruptProjectError(tr("part {piece} is invalid", piece=_OUTLINE)) from error

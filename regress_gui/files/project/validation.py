@@ -10,7 +10,7 @@ from regress_gui.core.data.block import BLOCK_ROWS, Cells
 from regress_gui.core.data.refusal import Refusal
 from regress_gui.core.data.table import Table
 from regress_gui.core.document.document import Document, Queries, ViewState
-from regress_gui.core.document.figure import MAX_POINT_SIZE
+from regress_gui.core.document.figure import MAX_LABEL_LENGTH, MAX_LABELS, MAX_POINT_SIZE
 from regress_gui.core.document.model import (
     MAX_DEGREE,
     TIME_UNITS,
@@ -80,6 +80,8 @@ def validate_document(document: Document) -> None:
         and all(0 <= size <= MAX_POINT_SIZE for size in sizes)
         and all(re.fullmatch("(#[0-9a-f]{6})?", style.colour) for style in styles)
         and figure.style.is_valid
+        and len(figure.labels) <= MAX_LABELS
+        and all(len(label.text) <= MAX_LABEL_LENGTH for label in figure.labels)
     ):
         raise CorruptProjectError(tr("a setting of its figure is out of range"))
 

@@ -4,18 +4,13 @@ import re
 from unicodedata import combining, east_asian_width
 
 from regress_gui.core.data.column import Column
+from regress_gui.core.document.markup import extract_characters, restore_markup
 
 # Control characters that a terminal interprets or XML forbids, bidirectional overrides, and the
 # surrogates that represent undecodable bytes in a file name.
 _UNSAFE_CHARACTERS = re.compile(
     "[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]",
 )
-
-
-_SCRIPT_CHARACTERS = {
-    "^": str.maketrans("0123456789+−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻"),
-    "_": str.maketrans("0123456789+−", "₀₁₂₃₄₅₆₇₈₉₊₋"),
-}
 
 
 def sanitize_text(text: str) -> str:
@@ -63,26 +58,6 @@ def wrap_text(text: str, max_width: int, max_lines: int) -> list[str]:
     return [*lines, truncate_name(text, max_width)]
 
 
-def split_scripts(title: str) -> list[tuple[str, str]]:
-    """Split `k_{obs}` into ("k", "") and ("obs", "_"); a superscript has the mark "^"."""
-    parts = re.split(r"([_^])\{([^{}]+)\}", title)
-    runs = zip(parts[::3], ["", *parts[1::3]], ["", *parts[2::3]], strict=True)
-    return [
-        run
-        for text, mark, script in runs
-        for run in ((re.sub(r"-(?=\d)", "−", script), mark), (text, ""))
-        if run[0]
-    ]
-
-
-def has_scripts(title: str) -> bool:
-    return any(mark for _, mark in split_scripts(title))
-
-
-def join_scripts(title: str) -> str:
-    """Return `title` as plain text, with Unicode subscripts and superscripts where they exist."""
-    texts = []
-    for text, mark in split_scripts(title):
-        converted = text.translate(_SCRIPT_CHARACTERS.get(mark, {}))
-        texts.append(converted if not mark or set(converted).isdisjoint(text) else mark + text)
-    return "".join(texts)
+def wrap_markup(markup: str, max_width: int, max_lines: int) -> list[str]:
+    """Like `wrap_text`, but each line keeps its part of the italics and scripts."""
+    return restore_markup(markup, wrap_text(extract_characters(markup), max_width, max_lines))

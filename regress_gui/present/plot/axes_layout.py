@@ -54,7 +54,7 @@ class AxesLayout:
             *((p, height, p, height + TICK_LENGTH) for p in x),
             *((0.0, p, -TICK_LENGTH, p) for p in y),
         ]
-        create_title = partial(TextItem, colour=theme.text, anchor="middle", is_title=True)
+        create_title = partial(TextItem, colour=theme.text, anchor="middle", has_markup=True)
         items: list[Item] = [
             SegmentsItem(_to_segments(lines), line_colour, width=0.8),
             *(

@@ -247,9 +247,11 @@ def _build_agreement_lines(scene: Scene, bounds: Range, theme: Theme) -> list[It
     x, series_style = np.array(bounds), scene.get_series_style(scene.active_index, theme)
     items: list[Item] = [LineItem(x, np.zeros(2), theme.muted, 1, DOTTED)]
     if (agreement := scene.agreement) is not None:
-        low, high = (np.full(2, bound) for bound in agreement.bias_interval)
         if scene.document.figure.confidence_band:
-            items.append(AreaItem(x, (low, high), series_style.line_colour, 0.12))
+            items += (
+                AreaItem(x, (np.full(2, low), np.full(2, high)), series_style.line_colour, 0.12)
+                for low, high in (agreement.bias_interval, *agreement.limit_intervals)
+            )
         items.append(
             LineItem(
                 x, np.full(2, agreement.bias), series_style.line_colour, series_style.line_width

@@ -19,12 +19,12 @@ _MAX_RANGE_RATIO = 8
 
 
 def compute_main_ranges(
-    projection: Projection, progress: Progress, *, may_clip: bool = True
+    projection: Projection, progress: Progress, marks: FloatArray, *, may_clip: bool = True
 ) -> tuple[Range, Range, bool]:
     """Return x and y ranges that cover all points and error bars, and whether any is clipped.
 
     With `may_clip`, points not in the fit are clipped if showing them would widen a range by
-    more than _MAX_RANGE_RATIO.
+    more than _MAX_RANGE_RATIO. `marks`, a row of x and a row of y, are covered up to that ratio.
     """
     scene = projection.scene
     used_extents = all_extents = projection.compute_extents(
@@ -56,10 +56,15 @@ def compute_main_ranges(
         return _include_values(x_range, x), _include_values(y_range, y), False
     if scene.agreement is not None:  # with room for the legend
         low, high = scene.agreement.limits
-        y_range = extend_range(y_range, np.array([low, high + 0.2 * (high - low), 0.0]))
+        bounds = np.clip(scene.agreement.limit_intervals, 2 * low - high, 2 * high - low)
+        y_range = extend_range(y_range, np.append(bounds, [high + 0.2 * (high - low), 0.0]))
     if inactive := InactiveSeriesProjection.from_main(projection):
         x_extent, y_extent = np.array(inactive.compute_extents(used_only=False, progress=progress))
         x_range, y_range = _include_values(x_range, x_extent), _include_values(y_range, y_extent)
+    for x, y in marks.T[:, :, None]:
+        extended = _include_values(x_range, x), _include_values(y_range, y)
+        if (np.diff(extended) <= _MAX_RANGE_RATIO * np.diff([x_range, y_range])).all():
+            x_range, y_range = extended
     figure = scene.document.figure
     return (
         _apply_limits(x_range, figure.x_axis, projection.x_axis),

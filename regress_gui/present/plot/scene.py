@@ -11,6 +11,7 @@ from regress_gui.core.analysis.fit_analysis import FitAnalysis
 from regress_gui.core.analysis.series import Series
 from regress_gui.core.analysis.snapshot import Snapshot
 from regress_gui.core.data.arrays import FloatArray, RowIndices
+from regress_gui.core.data.refusal import Refusal
 from regress_gui.core.data.table import Table
 from regress_gui.core.document.document import Document, SeriesId
 from regress_gui.core.inference.agreement import Agreement, compute_agreement
@@ -125,7 +126,10 @@ class Scene:
         """The agreement of the active series, if the figure is its Bland-Altman plot."""
         if not self.shows_differences or self.is_provisional:
             return None
-        return compute_agreement(self.active_series.analysis, self.active_series.group)
+        try:
+            return compute_agreement(self.active_series.analysis, self.active_series.group)
+        except Refusal:
+            return None
 
     @property
     def shows_differences(self) -> bool:

@@ -1,6 +1,6 @@
 """The agreement of two methods: the bias, its limits, and the tests of y = x."""
 
-from regress_gui.core.inference.agreement import LIMIT_FACTOR, IdentityTest
+from regress_gui.core.inference.agreement import LIMIT_FACTOR, Agreement, IdentityTest
 from regress_gui.core.inference.queries import QueryResults
 from regress_gui.core.regression.design import Design
 from regress_gui.i18n.messages import tr
@@ -25,25 +25,16 @@ from regress_gui.present.results.tables import (
 def build_agreement_table(design: Design, query_results: QueryResults) -> ResultTable | None:
     if (result := query_results.agreement) is None:
         return build_reason_table(tr("Agreement"), query_results, "agreement")
-    interval = append_covariance_name(format_interval(result.bias_interval), result.covariance_type)
-    bias = create_cell_to_error(result.bias, result.sd / 10)
-    rows: list[Row] = [
-        [tr("Bias"), bias, ValueCell(interval, result.bias_interval), "", ""],
-        [tr("SD of differences"), create_significant_cell(result.sd, 3), "", "", ""],
-    ]
-    row_infos = [RowInfo(description=tr("The mean of y − x.")), RowInfo()]
-    names = tr("Lower limit of agreement"), tr("Upper limit of agreement")
-    for name, limit, sign in zip(names, result.limits, "−+", strict=True):
-        rule = tr("Bias {sign} {limit_factor} SD", sign=sign, limit_factor=LIMIT_FACTOR)
-        rows.append([name, create_cell_to_error(limit, result.sd), "", "", rule])
-        row_infos.append(
-            RowInfo(description=tr("Where 95% of the differences are expected to lie."))
-        )
+    rows, row_infos = _list_difference_rows(result)
     for name, verdict, p_value in _list_verdicts(design, query_results.identity_test):
         basis = tr("By its interval") if p_value is None else ""
         rows.append([name, verdict, "", create_number_cell(p_value, format_p_value), basis])
         row_infos.append(RowInfo())
-    notes: tuple[str, ...] = (tr("The differences are y − x."),)
+    notes: tuple[str, ...] = (
+        tr("The differences are y − x, in percent of the mean of x and y.")
+        if result.is_percent
+        else tr("The differences are y − x."),
+    )
     if query_results.fit and query_results.fit.no_interval_reason:
         notes += (query_results.fit.no_interval_reason,)
     interval_heading = create_interval_heading(design.model.level)
@@ -53,6 +44,31 @@ def build_agreement_table(design: Design, query_results: QueryResults) -> Result
         row_infos,
     )
     return ResultTable(tr("Agreement"), table, notes)
+
+
+def _list_difference_rows(result: Agreement) -> tuple[list[Row], list[RowInfo]]:
+    """Return the rows of the bias, the SD and the two limits."""
+    suffix = " (%)" if result.is_percent else ""
+    bias_interval, *limit_intervals = (
+        ValueCell(append_covariance_name(format_interval(bounds), result.covariance_type), bounds)
+        for bounds in (result.bias_interval, *result.limit_intervals)
+    )
+    bias = create_cell_to_error(result.bias, result.sd / 10)
+    rows: list[Row] = [
+        [tr("Bias") + suffix, bias, bias_interval, "", ""],
+        [tr("SD of differences") + suffix, create_significant_cell(result.sd, 3), "", "", ""],
+    ]
+    row_infos = [RowInfo(description=tr("The mean of y − x.")), RowInfo()]
+    names = tr("Lower limit of agreement"), tr("Upper limit of agreement")
+    for name, limit, interval, sign in zip(
+        names, result.limits, limit_intervals, "−+", strict=True
+    ):
+        rule = tr("Bias {sign} {limit_factor} SD", sign=sign, limit_factor=LIMIT_FACTOR)
+        rows.append([name + suffix, create_cell_to_error(limit, result.sd), interval, "", rule])
+        row_infos.append(
+            RowInfo(description=tr("Where 95% of the differences are expected to lie."))
+        )
+    return rows, row_infos
 
 
 def _list_verdicts(

@@ -9,9 +9,9 @@ from regress_gui.core.data.column import Column
 from regress_gui.core.document.document import Document, FitSpec
 from regress_gui.core.document.fits import list_responses
 from regress_gui.core.document.formula_columns import Columns
+from regress_gui.core.document.markup import to_plain_text
 from regress_gui.core.regression.design import Design
 from regress_gui.i18n.messages import tr
-from regress_gui.present.formatting.text import join_scripts
 
 
 def format_title(document: Document, spec: FitSpec) -> str:
@@ -19,7 +19,7 @@ def format_title(document: Document, spec: FitSpec) -> str:
     columns, model = document.table.columns, spec.get_model(document.table)
     x = ", ".join(columns[index].name for index in model.x)
     x = x if len(model.x) <= 4 else tr("{count} predictors", count=len(model.x))
-    return join_scripts(document.figure.title) or tr(
+    return to_plain_text(document.figure.title) or tr(
         "{responses} vs. {x}", responses=describe_responses(columns, list_responses(document)), x=x
     )
 

@@ -109,7 +109,8 @@ def _list_quantities(results: QueryResults) -> dict[str, Measure]:
             sample.undiluted.std_error,
         )
     if results.agreement:
-        quantities[tr("Bias")] = results.agreement.bias, None
+        suffix = " (%)" if results.agreement.is_percent else ""
+        quantities[tr("Bias") + suffix] = results.agreement.bias, None
     if results.limits:
         quantities |= {"LOD": (results.limits.lod, None), "LOQ": (results.limits.loq, None)}
     return quantities

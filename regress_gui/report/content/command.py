@@ -326,6 +326,8 @@ class _OptionBuilder:
         for name in ("x_intercept", "limits", "extreme_lines", "compare_weights", "agreement"):
             if getattr(queries, name):
                 yield format_flag(name), None
+        if queries.agreement and queries.percent_differences:
+            yield "--percent-differences", None
 
     def _format_values(self, values: tuple[float, ...], column_indices: tuple[int, ...]) -> str:
         column_types = [self._document.table.columns[index].column_type for index in column_indices]

@@ -36,9 +36,10 @@ def build_figure_section(
     )
     parts, scene = [], Scene.for_display(snapshot, settings.active_series)
     has_differences = scene.analysis.queries.agreement and len(scene.analysis.model.x) == 1
+    result_labels = tuple(label for label in figure.labels if label.subject)
     for shows_differences in (False, True) if has_differences else (False,):
         is_on_screen = shows_differences == scene.shows_differences
-        variant = figure if is_on_screen else FigureSpec(style=figure.style)
+        variant = figure if is_on_screen else FigureSpec(style=figure.style, labels=result_labels)
         variant_snapshot = snapshot.with_figure(
             replace(variant, shows_differences=shows_differences)
         )

@@ -10,22 +10,23 @@ from regress_gui.core.analysis.fit_analysis import FitAnalysis
 from regress_gui.core.analysis.snapshot import Snapshot
 from regress_gui.core.data.progress import Progress, ignore_progress, scale_progress
 from regress_gui.core.document.figure import EquationPlacement, FigureStyle
+from regress_gui.core.document.markup import to_plain_text
 from regress_gui.core.inference.queries import QueryResults
 from regress_gui.core.regression.curve import Curve
 from regress_gui.i18n.messages import tr
-from regress_gui.present.formatting.text import join_scripts, wrap_text
+from regress_gui.present.formatting.text import wrap_markup
 from regress_gui.present.formatting.units import describe_time_origins
 from regress_gui.present.plot.annotations import (
-    BoxName,
-    BoxRow,
-    build_boxes,
+    list_box_specs,
     list_equation_rows,
     list_legend_rows,
     list_report_legend_rows,
 )
 from regress_gui.present.plot.axes import Axis, Range
+from regress_gui.present.plot.boxes import BoxRow, BoxSpec, build_boxes
 from regress_gui.present.plot.display import FONT_UNITS, TextItem
 from regress_gui.present.plot.inactive_series import InactiveSeriesProjection
+from regress_gui.present.plot.labels import list_label_specs, locate_marks
 from regress_gui.present.plot.layers import (
     build_fit_layers,
     build_point_labels,
@@ -44,6 +45,7 @@ from regress_gui.present.plot.ranges import compute_main_ranges, compute_residua
 from regress_gui.present.plot.scene import Scene
 from regress_gui.present.plot.small_multiples import build_small_multiples
 from regress_gui.present.plot.theme import LIGHT, MONOCHROME, Theme
+from regress_gui.present.results.label_texts import compute_label_texts
 from regress_gui.present.results.series_table import format_series_equation
 from regress_gui.present.results.summary import build_headline
 from regress_gui.report.figure import svg
@@ -77,10 +79,13 @@ def render_figure_svg(
     style, main = scene.document.figure.style, build_main_projection(scene)
     theme = MONOCHROME if style.is_monochrome else LIGHT
     placement = style.equation if settings.equation and not scene.shows_differences else None
+    label_texts = compute_label_texts(snapshot)
     x_range, y_range, is_clipped = (
         (*settings.view, False)
         if settings.view
-        else compute_main_ranges(main, scale_progress(progress, 0, 0.15))
+        else compute_main_ranges(
+            main, scale_progress(progress, 0, 0.15), locate_marks(main, label_texts)
+        )
     )
     axes = [(main.x_axis, main.y_axis, x_range, y_range)]
     if residuals := build_residual_projection(scene) if settings.residuals else None:
@@ -101,14 +106,15 @@ def render_figure_svg(
     layers = build_fit_layers(
         main, layer, build_layer(inactive, 0) if inactive else None, x_range, theme, curves
     )
-    box_rows = _list_box_rows(
+    specs = _list_box_specs(
         layer, placement, is_clipped=is_clipped, is_complete=has_complete_legend
     )
     viewport = panels[0].create_viewport()
+    specs += list_label_specs(main, label_texts, viewport, METRICS)
     items = [
         *layers.items,
         *build_point_labels(main, layer.markers, viewport, METRICS, theme),
-        *(box.item for box in build_boxes(scene, box_rows, layers, viewport, METRICS, theme)),
+        *(box.item for box in build_boxes(specs, layers, viewport, METRICS, theme)),
     ]
     elements.append(panels[0].render(items, style, theme, "plot0", has_x_labels=not residuals))
     if residuals:
@@ -135,7 +141,7 @@ def render_small_multiples_svg(
 def describe_figure(scene: Scene) -> str:
     """Return the alternative text of the figure, for screen readers."""
     projection = build_main_projection(scene)
-    return join_scripts(
+    return to_plain_text(
         tr(
             "{y_label} vs. {x_label}, with the fit",
             y_label=projection.y_axis.label,
@@ -211,9 +217,9 @@ def _build_point_layer(
     )
 
 
-def _list_box_rows(
+def _list_box_specs(
     layer: PointLayer, placement: EquationPlacement | None, *, is_clipped: bool, is_complete: bool
-) -> dict[BoxName, list[BoxRow]]:
+) -> list[BoxSpec]:
     """Return the equation and the legend. `is_complete` explains bands and hollow points too."""
     scene, theme, legend = layer.projection.scene, layer.theme, []
     is_inside = placement is EquationPlacement.INSIDE
@@ -226,7 +232,7 @@ def _list_box_rows(
     if is_clipped:
         marker = get_marker(layer.projection.get_series_style(0, theme), HOLLOW, theme)
         legend.append(BoxRow(tr("not in the fit, some off the scale"), marker))
-    return {"equation": list_equation_rows(scene) if is_inside else [], "legend": legend}
+    return list_box_specs(scene, list_equation_rows(scene) if is_inside else [], legend)
 
 
 def _list_heading_rows(scene: Scene, analysis: FitAnalysis, theme: Theme) -> list[_HeadingRow]:
@@ -244,7 +250,7 @@ def _list_heading_rows(scene: Scene, analysis: FitAnalysis, theme: Theme) -> lis
     elif len(scene.series) <= _MAX_HEADING_EQUATIONS:
         rows = [
             (
-                f"{item.name}: {format_series_equation(item, uses_symbols=uses_symbols)}",
+                f"{item.label}: {format_series_equation(item, uses_symbols=uses_symbols)}",
                 12.0,
                 theme.text,
             )
@@ -259,14 +265,14 @@ def _render_heading(
     title: str, rows: Sequence[_HeadingRow], width: float, theme: Theme
 ) -> tuple[list[str], float]:
     """Return the SVG elements of `title` and `rows`, and their total height."""
-    create_item = partial(TextItem, width / 2, 0, anchor="middle")
+    create_item = partial(TextItem, width / 2, 0, anchor="middle", has_markup=True)
     items = [
-        create_item(line, theme.text, scale=15 / FONT_UNITS, is_title=True, is_bold=True)
+        create_item(line, theme.text, scale=15 / FONT_UNITS, is_bold=True)
         for line in wrap_title(title, width - 8, 15.0, 3)
     ] + [
         create_item(line.replace(_NO_BREAK_SPACE, " "), colour, scale=size / FONT_UNITS)
         for text, size, colour in rows
-        for line in wrap_text(text, svg.count_fitting_cells(width - 8, size), 3)
+        for line in wrap_markup(text, svg.count_fitting_cells(width - 8, size), 3)
     ]
     elements, top = [], 2.0
     for item in (item for item in items if item.text):

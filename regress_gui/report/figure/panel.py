@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from regress_gui.core.document.figure import FigureStyle
-from regress_gui.present.formatting.text import has_scripts, wrap_text
+from regress_gui.present.formatting.text import wrap_markup
 from regress_gui.present.plot.axes import Axis, Range, Tick
 from regress_gui.present.plot.axes_layout import TICK_LENGTH, AxesLayout
 from regress_gui.present.plot.display import Item
@@ -113,7 +113,5 @@ class FigurePanel:
 def wrap_title(
     title: str, width: float, font_size: float = svg.FONT_SIZE, max_lines: int = 2
 ) -> list[str]:
-    """Wrap `title` to `width` pixels. One with subscripts or superscripts stays on one line."""
-    if has_scripts(title):
-        return [title]
-    return wrap_text(title, svg.count_fitting_cells(width, font_size), max_lines)
+    """Wrap `title` to `width` pixels."""
+    return wrap_markup(title, svg.count_fitting_cells(width, font_size), max_lines)

@@ -41,7 +41,7 @@ def build_element(name: str, content: str = "", **attributes: str | float) -> st
 def build_text(item: TextItem) -> str:
     """Render `item`, whose position is in pixels of the page."""
     size, markup, baseline = FONT_SIZE * item.scale, "", 0.0
-    for text, mark in item.runs:
+    for text, mark, is_italic in item.runs:
         shift, content = SCRIPT_SHIFTS[mark] * size, escape(text)
         if shift or baseline:
             content = build_element(
@@ -50,6 +50,8 @@ def build_text(item: TextItem) -> str:
                 dy=shift - baseline,
                 font_size=size * (SCRIPT_SCALE if mark else 1),
             )
+        if is_italic:
+            content = build_element("tspan", content, font_style="italic")
         markup, baseline = markup + content, shift
     return build_element(
         "text",

@@ -19,6 +19,7 @@ from regress_gui.core.covariance.series import ResidualSeries, find_series_order
 from regress_gui.core.data.arrays import FloatArray
 from regress_gui.core.data.progress import Progress, scale_progress
 from regress_gui.core.data.refusal import Refusal
+from regress_gui.core.document.markup import to_plain_text
 from regress_gui.core.document.model import CovarianceType, FixedSlope, Weighting
 from regress_gui.core.estimators.estimator import Estimator
 from regress_gui.core.estimators.registry import get_estimator
@@ -268,9 +269,11 @@ def _build_label_context(analyses: list[FitAnalysis], design: Design) -> dict[st
                 *descriptions.describe_row_counts(analysis),
             ]
         ),
-        "title": figure.title,
-        "x_label": origins[0] if origins and len(design.model.x) == 1 else projection.x_axis.label,
-        "y_label": projection.y_axis.label,
+        "title": to_plain_text(figure.title),
+        "x_label": origins[0]
+        if origins and len(design.model.x) == 1
+        else to_plain_text(projection.x_axis.label),
+        "y_label": to_plain_text(projection.y_axis.label),
         "log_axis_x": projection.x_axis.is_log,
         "log_axis_y": projection.y_axis.is_log,
         "residual_label": get_residual_name(design.model),

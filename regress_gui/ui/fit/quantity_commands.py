@@ -10,6 +10,7 @@ from regress_gui.core.document.document import Queries
 from regress_gui.core.inference.factors import expand_points
 from regress_gui.i18n.messages import tr
 from regress_gui.present.results.quantity import Quantity, QuantityKind
+from regress_gui.ui.commands.label_commands import add_show_on_figure
 from regress_gui.ui.state.workspace import Workspace
 
 _REMOVAL_LABELS = {
@@ -24,6 +25,7 @@ def add_quantity_actions(
     menu: QMenu, parent: QWidget, workspace: Workspace, quantities: Sequence[Quantity]
 ) -> None:
     """Add the commands that apply to `quantities`, which are of one table, to `menu`."""
+    add_show_on_figure(menu, workspace, quantities)
     match quantities:
         case [Quantity(QuantityKind.FORMULA, _, str(formula))]:
             menu.addAction(tr("&Unit…"), partial(_ask_unit, parent, workspace, formula))

@@ -176,6 +176,8 @@ class SeriesModel(QAbstractTableModel):
             return QColor(
                 scene.get_series_style(self._indices[item.id], get_current_theme()).colour
             )
+        if role == _Role.EditRole and not key[1]:
+            return item.label
         if key not in self._texts:
             self._texts[key] = column.get_text(item)
             self.text_formatted.emit(key[1], self._texts[key])
@@ -185,7 +187,7 @@ class SeriesModel(QAbstractTableModel):
         item = self.rows[index.row()]
         if role == _Role.CheckStateRole:
             _toggle_hidden(self._workspace, [item])
-        elif (name := str(value).strip()) != item.name:
+        elif (name := str(value).strip()) != item.label:
             rename_series(self._workspace, item, name)
         return True
 

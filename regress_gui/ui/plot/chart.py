@@ -23,7 +23,7 @@ from PySide6.QtWidgets import (
 )
 
 from regress_gui.core.document.figure import FigureStyle
-from regress_gui.present.formatting.text import has_scripts
+from regress_gui.core.document.markup import extract_characters, restore_markup
 from regress_gui.present.plot.axes import Axis, Range, Tick
 from regress_gui.present.plot.axes_layout import AxesLayout
 from regress_gui.present.plot.display import PixelGroup, TextItem
@@ -302,16 +302,17 @@ class Chart(QGraphicsView):
             theme.text,
             "middle",
             _TITLE_SCALE,
-            is_title=True,
+            has_markup=True,
             is_bold=True,
         )
         plot_painter.draw_items([axes, PixelGroup([title])])
 
 
 def _elide_title(title: str, font: QFont, max_width: int) -> str:
-    """Elide `title` to `max_width` pixels, unless it has subscripts or superscripts."""
-    elided = QFontMetrics(font).elidedText(title, Qt.TextElideMode.ElideMiddle, max_width)
-    return title if elided != title and has_scripts(title) else elided
+    """Elide the markup `title` to `max_width` pixels."""
+    text = extract_characters(title)
+    elided = QFontMetrics(font).elidedText(text, Qt.TextElideMode.ElideMiddle, max_width)
+    return title if elided == text else restore_markup(title, [elided])[0]
 
 
 def _validate_range(bounds: Range | None) -> Range | None:

@@ -8,7 +8,7 @@ from PySide6.QtGui import QMouseEvent
 from regress_gui.core.data.arrays import NO_ROWS
 from regress_gui.core.document.document import Document
 from regress_gui.i18n.messages import tr
-from regress_gui.present.plot.annotations import Box
+from regress_gui.present.plot.boxes import Box
 from regress_gui.ui.plot import point_edits
 from regress_gui.ui.plot.box_drag import BoxMove
 from regress_gui.ui.plot.click_guard import ClickGuard

@@ -25,6 +25,7 @@ from PySide6.QtGui import (
 )
 
 from regress_gui.core.data.arrays import FloatArray
+from regress_gui.core.document.markup import TextRun
 from regress_gui.present.plot.display import (
     SCRIPT_SCALE,
     SCRIPT_SHIFTS,
@@ -222,19 +223,21 @@ def _clip_pixels(pixels: FloatArray) -> FloatArray:
 
 @lru_cache(maxsize=512)
 def _lay_out_runs(
-    runs: Sequence[tuple[str, str]], base: QFont, scale: float, anchor: str, *, is_bold: bool
+    runs: Sequence[TextRun], base: QFont, scale: float, anchor: str, *, is_bold: bool
 ) -> list[tuple[str, QFont, QPoint]]:
     """Return the text and font of each of `runs`, and the offset of its baseline from `anchor`."""
     font = scale_font(base, scale, is_bold=is_bold)
-    fonts = [scale_font(font, SCRIPT_SCALE, is_bold=is_bold) if mark else font for _, mark in runs]
+    fonts = [scale_font(font, SCRIPT_SCALE if run.script else 1, is_bold=is_bold) for run in runs]
+    for run, run_font in zip(runs, fonts, strict=True):
+        run_font.setItalic(run.is_italic)
     widths = (
-        QFontMetricsF(f).horizontalAdvance(text) for (text, _), f in zip(runs, fonts, strict=True)
+        QFontMetricsF(f).horizontalAdvance(run.text) for run, f in zip(runs, fonts, strict=True)
     )
     edges, metrics = np.cumsum([0, *widths]), QFontMetricsF(font)
     baseline, size = metrics.ascent() - metrics.height() / 2, QFontInfo(font).pixelSize()
     return [
         (text, run_font, QPoint(round(left), round(baseline + SCRIPT_SHIFTS[mark] * size)))
-        for (text, mark), run_font, left in zip(
+        for (text, mark, _), run_font, left in zip(
             runs, fonts, edges[:-1] - _ANCHOR_FRACTIONS[anchor] * edges[-1], strict=True
         )
     ]

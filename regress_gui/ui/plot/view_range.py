@@ -10,20 +10,24 @@ from regress_gui.core.data.arrays import FloatArray, RowIndices
 from regress_gui.core.document.document import ViewState
 from regress_gui.core.document.figure import AxisSpec
 from regress_gui.present.plot.axes import Range
+from regress_gui.present.plot.labels import locate_marks
 from regress_gui.present.plot.point_layer import MAX_MARKERS
 from regress_gui.present.plot.projection import Projection, build_main_projection, extend_range
 from regress_gui.present.plot.ranges import compute_main_ranges
 from regress_gui.present.plot.scene import Scene
 from regress_gui.ui.plot.point_plot import PointPlot
+from regress_gui.ui.plot.result_updater import ResultUpdater
 from regress_gui.ui.state.workspace import MAX_SYNCHRONOUS_ROWS
 
 
 class ViewRange(QObject):
     """Sets the ranges and the projection of `plot`, which has none until its ranges are known."""
 
-    def __init__(self, plot: PointPlot) -> None:
+    def __init__(self, plot: PointPlot, results: ResultUpdater) -> None:
         super().__init__(plot)
         self._plot, self._workspace = plot, plot.workspace
+        self._results = results
+        results.marks_added.connect(self._reveal_marks)
         self.is_auto_range = True  # until the mouse changes the view or the data
         self.is_zoomed = False
         self._axes_key: Hashable = None
@@ -34,6 +38,7 @@ class ViewRange(QObject):
     def zoom_to_fit(self) -> None:
         self.is_auto_range, self.is_zoomed = True, False
         projection, fit_count = self._build_projection(), len(self._workspace.document.fits)
+        marks = locate_marks(projection, self._results.label_texts)
 
         def apply_extents(ranges: tuple[Range, Range, bool]) -> None:
             self._plot.set_ranges(ranges[0], ranges[1])
@@ -41,7 +46,7 @@ class ViewRange(QObject):
 
         self._workspace.jobs.start(
             self,
-            lambda progress: compute_main_ranges(projection, progress, may_clip=False),
+            lambda progress: compute_main_ranges(projection, progress, marks, may_clip=False),
             apply_extents,
             is_synchronous=projection.point_count * fit_count <= MAX_SYNCHRONOUS_ROWS,
             is_serialized=True,
@@ -93,6 +98,11 @@ class ViewRange(QObject):
         ):
             self.zoom_to_fit()
 
+    def _reveal_marks(self) -> None:
+        marks = locate_marks(self._build_projection(), self._results.label_texts)
+        if not self._plot.plot_viewport.contains_points(*marks).all():
+            self.zoom_to_fit()
+
     def _is_any_out_of_view(self, rows: RowIndices) -> bool:
         points = self._build_projection().project_rows(rows)
         is_outside = ~self._plot.plot_viewport.contains_points(points.x, points.y)
@@ -112,6 +122,7 @@ def _build_axes_key(scene: Scene) -> Hashable:
         frozenset(map(get_column_id, responses)),
         *((columns[i].column_type, columns[i].formula) for i in (*scene.model.x, min(responses))),
         scene.is_direct,
+        scene.shows_differences and scene.analysis.queries.percent_differences,
         scene.predictor_index,
         figure.log_x,
         figure.log_y,

@@ -6,7 +6,9 @@ from functools import partial
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QWidget
 
+from regress_gui.core.document.document import Document, FitSpec
 from regress_gui.core.document.figure import AxisSpec
+from regress_gui.core.document.fits import update_fits
 from regress_gui.i18n.messages import decapitalize_text, tr
 from regress_gui.ui.fit.group_field import GroupField
 from regress_gui.ui.plot.canvas import Canvas
@@ -34,6 +36,11 @@ class PredictTab(QWidget):
             tr("Bland-Altman plot"),
             self._show_differences,
             tr("Plot the differences against the means."),
+        )
+        self.percent = create_checkbox(
+            tr("Differences in percent"),
+            self._set_percent,
+            tr("Give each difference as a percentage of the mean of the two methods."),
         )
         self._query_checkboxes: dict[str, QCheckBox] = {}  # by the name of their field in Queries
         self._create_query_checkboxes()
@@ -87,6 +94,7 @@ class PredictTab(QWidget):
             self._comparison,
             create_heading(tr("Method comparison")),
             self.agreement,
+            self.percent,
             self.differences,
         )
         create_column(
@@ -117,6 +125,8 @@ class PredictTab(QWidget):
         self._comparison.setVisible(len(model.x) == 1 or queries.agreement)
         self.differences.setChecked(document.figure.shows_differences)
         self.differences.setVisible(queries.agreement)
+        self.percent.setChecked(queries.percent_differences)
+        self.percent.setVisible(queries.agreement)
         reason = workspace.series.error_message if workspace.series.fit is None else ""
         self.error_label.show_text(reason and tr("There is no fit yet. {reason}", reason=reason))
         state = document.table.columns, model, document.figure, scene.groups, workspace.series.id
@@ -131,6 +141,21 @@ class PredictTab(QWidget):
         self.trace_checkbox.setVisible(can_trace)
         self._calibration.setVisible(has_single_x or queries.limits or bool(queries.unknowns))
         self.x_intercept.setVisible(has_single_x or queries.x_intercept)
+
+    def _set_percent(self) -> None:
+        is_percent, fit_ids = self.percent.isChecked(), self._workspace.series_selection.fit_ids
+
+        def set_query(fit: FitSpec) -> FitSpec:
+            return replace(fit, queries=replace(fit.queries, percent_differences=is_percent))
+
+        def change_document(document: Document) -> Document:
+            figure = document.figure
+            if figure.shows_differences:  # its y axis gets another unit
+                figure = replace(figure, y_label="", y_axis=AxisSpec())
+            return update_fits(replace(document, figure=figure), fit_ids, set_query)
+
+        self._workspace.apply_edit(tr("Change differences"), change_document)
+        self._sync_with_workspace()  # in case the edit was refused
 
     def _show_differences(self) -> None:
         figure = replace(

@@ -193,6 +193,7 @@ def _create_figure_actions(canvas: Canvas) -> MenuSpec:
         ActionSpec(tr("Plot t&itle…"), lambda: LabelEditor(canvas, "title")),
         ActionSpec(tr("&X-axis title…"), lambda: LabelEditor(canvas, "x_label")),
         ActionSpec(tr("&Y-axis title…"), lambda: LabelEditor(canvas, "y_label")),
+        ActionSpec(tr("&Add text…"), lambda: canvas.labels.add_text()),
     ]
 
 
