@@ -16,6 +16,7 @@ from regress_gui.report.settings import (
     DPI_RANGE,
     ExportSettings,
     FigureSettings,
+    PageSize,
     select_fitted_series,
 )
 lazy from regress_gui.files.formats.csv_writer import write_csv
@@ -24,8 +25,6 @@ lazy from regress_gui.report.figure.figure import render_figure_svg
 lazy from regress_gui.report.writers import typeset
 lazy from regress_gui.report.writers.script import write_script
 lazy from regress_gui.report.writers.templates import load_template
-
-_PAGE_WIDTH_INCHES = 8.27  # A4; Letter differs too little to matter for a preview
 
 _Writer = Callable[[Snapshot, Path, ExportSettings, Progress], None]
 _Renderer = Callable[[Snapshot, ExportSettings, Progress], bytes]
@@ -45,25 +44,41 @@ def render_preview(
     pixel_width: int,
     progress: Progress = ignore_progress,
 ) -> list[bytes]:
-    """Render the PDF pages for `settings` as PNG images about `pixel_width` pixels wide."""
-    if settings.figure_only:
-        settings.figure.validate_size()
-        dpi = min(
-            max(round(pixel_width * 25.4 / settings.figure.width), DPI_RANGE[0]),
-            settings.figure.dpi,
-        )
-        with use_language(settings.language):
-            return [render_figure_png(snapshot, replace(settings.figure, dpi=dpi), progress)]
-    return render_report_images(snapshot, settings, pixel_width / _PAGE_WIDTH_INCHES, progress)
-
-
-def render_report_images(
-    snapshot: Snapshot, settings: ExportSettings, dpi: float, progress: Progress
-) -> list[bytes]:
+    """Render the export for `settings` as PNG images about `pixel_width` pixels wide."""
+    if not settings.figure_only:
+        return render_print_preview(snapshot, settings, pixel_width, progress)
+    settings.figure.validate_size()
+    dpi = min(
+        max(round(pixel_width * 25.4 / settings.figure.width), DPI_RANGE[0]), settings.figure.dpi
+    )
     with use_language(settings.language):
-        return typeset.render_report_pages(
-            build_report(snapshot, settings, progress), settings.paper, dpi
-        )
+        return [render_figure_png(snapshot, replace(settings.figure, dpi=dpi), progress)]
+
+
+def render_print_preview(
+    snapshot: Snapshot, settings: ExportSettings, pixel_width: int, progress: Progress
+) -> list[bytes]:
+    """Render the printed pages as PNG images `pixel_width` pixels wide."""
+    page_size = settings.page_size
+    dpi = pixel_width * 25.4 / page_size[0]
+    return render_pages(snapshot, settings, page_size, "png", progress, dpi)
+
+
+def render_pages(
+    snapshot: Snapshot,
+    settings: ExportSettings,
+    page_size: PageSize,
+    page_format: typeset.PageFormat,
+    progress: Progress,
+    dpi: float | None = None,
+) -> list[bytes]:
+    """Render the report on pages of `page_size`; with `figure_only`, the figure fitted to one."""
+    with use_language(settings.language):
+        if settings.figure_only:
+            svg = _validate_and_render_figure(snapshot, settings.figure, progress)
+            return typeset.render_figure_page(svg, page_size, page_format, dpi)
+        report = build_report(snapshot, settings, progress)
+        return typeset.render_report(report, page_size, page_format, dpi)
 
 
 def _validate_and_render_figure(
@@ -84,8 +99,7 @@ def _render_pdf(snapshot: Snapshot, settings: ExportSettings, progress: Progress
     if settings.figure_only:
         svg = _validate_and_render_figure(snapshot, settings.figure, progress)
         return typeset.convert_svg_to_pdf(svg, settings.figure)
-    report = build_report(snapshot, settings, progress)
-    return typeset.render_report_pdf(report, settings.paper)
+    return render_pages(snapshot, settings, settings.page_size, "pdf", progress)[0]
 
 
 def _render_html(snapshot: Snapshot, settings: ExportSettings, progress: Progress) -> bytes:

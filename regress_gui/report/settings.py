@@ -16,6 +16,9 @@ SIDE_MM_RANGE = (50, 500)
 DPI_RANGE = (50, 1_200)
 _MAX_PIXELS = 60_000_000
 
+type PageSize = tuple[float, float]
+"""Width and height in millimetres."""
+
 
 class ReportSection(StrEnum):
     """The optional sections of a report, in order. The fit result is always included."""
@@ -47,6 +50,10 @@ SECTION_LABELS = {
 class Paper(StrEnum):
     A4 = "a4"
     LETTER = "letter"
+
+    @property
+    def size(self) -> PageSize:
+        return (215.9, 279.4) if self is Paper.LETTER else (210.0, 297.0)
 
 
 @dataclass(frozen=True)
@@ -140,6 +147,13 @@ class ExportSettings:
     figure_only: bool = False
     origin: DocumentOrigin | None = None
     language: str | None = None  # None for that of the window or the command
+
+    @property
+    def page_size(self) -> PageSize:
+        """The size of the paper, which is turned to landscape to print a wide figure."""
+        width, height = self.paper.size
+        is_landscape = self.figure_only and self.figure.width > self.figure.height
+        return (height, width) if is_landscape else (width, height)
 
 
 def select_fitted_series(snapshot: Snapshot, settings: FigureSettings) -> FigureSettings:

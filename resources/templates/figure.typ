@@ -1,5 +1,6 @@
-// The figure alone, on a page of its own size.
+// The figure alone, as large as the margins of the page allow.
 #let figure = json(bytes(sys.inputs.content))
-#set page(width: figure.width * 1mm, height: figure.height * 1mm, margin: 0pt)
+#let (width, height) = figure.page_size
+#set page(width: width * 1mm, height: height * 1mm, margin: figure.margin * 1mm)
 #set document(date: none)
-#place(image(bytes(figure.svg), format: "svg", width: 100%, height: 100%))
+#place(image(bytes(figure.svg), format: "svg", width: 100%, height: 100%, fit: "contain"))

@@ -11,7 +11,8 @@
 
 #set document(title: report.title, author: if report.author == "" { () } else { report.author })
 #set page(
-  paper: if report.paper == "letter" { "us-letter" } else { "a4" },
+  width: report.page_size.first() * 1mm,
+  height: report.page_size.last() * 1mm,
   margin: (x: 20mm, top: 17mm, bottom: 17mm),
   footer: context if counter(page).final().first() > 1 {
     align(center, text(8.5pt, muted, counter(page).display("1 / 1", both: true)))
@@ -79,11 +80,11 @@
   let length = calc.ceil(count / calc.max(calc.min(chunk-count, calc.ceil(count / 4)), 1))
   let starts = range(0, count, step: calc.max(length, 1))
   if starts.len() > 1 {
-    grid(
+    block(breakable: length > 25, grid(
       columns: starts.len(),
       column-gutter: gap,
       ..starts.map(first => render-rows(part, first, calc.min(first + length, count))),
-    )
+    ))
   } else {
     set text(8pt) if natural > available.width
     block(breakable: count > 8, render-rows(part, 0, count))
@@ -95,7 +96,7 @@
   statistics
     .map(statistic => box({
       text(colour, italicize-symbols(statistic.name))
-      if statistic.value.starts-with("<") { " " } else { " = " }
+      if statistic.value.starts-with("<") { " " } else if statistic.value.starts-with("F(") { ": " } else { " = " }
       allow-breaks(statistic.value)
     }))
     .join(h(gap, weak: true) + sym.zws),

@@ -1,4 +1,4 @@
-"""Render PDF and PNG with typst. Content is passed as JSON, so text is never parsed as markup."""
+"""Render pages with typst. Content is passed as JSON, so text is never parsed as markup."""
 
 import io
 import json
@@ -13,18 +13,28 @@ lazy from PIL import Image
 from regress_gui.core.data.refusal import Refusal
 from regress_gui.i18n.messages import tr
 from regress_gui.report.content.parts import Report
-from regress_gui.report.settings import FigureSettings, Paper
+from regress_gui.report.settings import FigureSettings, PageSize
 
 _HAN_CHARACTER = re.compile("[\u4e00-\u9fff]")
+_PRINT_MARGIN_MM = 15.0
+
+type PageFormat = Literal["pdf", "png", "svg"]
+"""A PDF holds all pages; the other formats give one file for each page."""
 
 
-def render_report_pdf(report: Report, paper: Paper) -> bytes:
-    return _compile_template("report.typ", report.to_dict() | {"paper": paper}, "pdf")[0]
+def render_report(
+    report: Report, page_size: PageSize, page_format: PageFormat, dpi: float | None = None
+) -> list[bytes]:
+    content = report.to_dict() | {"page_size": page_size}
+    return _compile_template("report.typ", content, page_format, dpi)
 
 
-def render_report_pages(report: Report, paper: Paper, dpi: float) -> list[bytes]:
-    """Render each page of the PDF as a PNG."""
-    return _compile_template("report.typ", report.to_dict() | {"paper": paper}, "png", dpi)
+def render_figure_page(
+    svg: str, page_size: PageSize, page_format: PageFormat, dpi: float | None = None
+) -> list[bytes]:
+    """Render `svg` as large as the margins of the page allow, in its centre."""
+    content = {"svg": svg, "page_size": page_size, "margin": _PRINT_MARGIN_MM}
+    return _compile_template("figure.typ", content, page_format, dpi)
 
 
 def convert_svg_to_pdf(svg: str, settings: FigureSettings) -> bytes:
@@ -47,13 +57,13 @@ def convert_svg_to_image(
 
 
 def _build_figure_content(svg: str, settings: FigureSettings) -> dict[str, Any]:
-    return {"svg": svg, "width": settings.width, "height": settings.height}
+    return {"svg": svg, "page_size": (settings.width, settings.height), "margin": 0}
 
 
 def _compile_template(
     template_name: str,
     content: dict[str, Any],
-    output_format: Literal["pdf", "png"],
+    page_format: PageFormat,
     dpi: float | None = None,
 ) -> list[bytes]:
     data = json.dumps(content, ensure_ascii=False)
@@ -67,7 +77,7 @@ def _compile_template(
     output: bytes | list[bytes] = typst.compile(
         get_template_path(template_name),
         font_paths=load_fonts(),
-        format=output_format,
+        format=page_format,
         ppi=dpi,
         sys_inputs={"content": data},
     )

@@ -1,4 +1,4 @@
-"""The export dialog: a form beside a live preview, which is rendered on a worker."""
+"""The dialog that exports or prints: a form beside a live preview, rendered on a worker."""
 
 from collections.abc import Callable
 
@@ -16,7 +16,7 @@ from regress_gui.ui.state.jobs import JobRunner
 from regress_gui.ui.widgets.fields import create_dialog_buttons
 from regress_gui.ui.widgets.layouts import Stretch, create_column, create_row
 from regress_gui.ui.widgets.timers import create_timer
-lazy from regress_gui.report.exporters import render_preview
+lazy from regress_gui.report.exporters import render_preview, render_print_preview
 
 _PREVIEWING = "previewing"
 
@@ -32,21 +32,23 @@ class ExportDialog(QDialog):
         get_snapshot: Callable[[Progress], Snapshot],
     ) -> None:
         super().__init__(parent)
-        self.setWindowTitle(
-            tr("Export figure") if form.settings.figure_only else tr("Export report")
-        )
+        is_figure = form.settings.figure_only
+        if form.is_printing:
+            self.setWindowTitle(tr("Print figure") if is_figure else tr("Print report"))
+        else:
+            self.setWindowTitle(tr("Export figure") if is_figure else tr("Export report"))
         self._jobs, self._get_snapshot = jobs, get_snapshot
-        self.form, self.preview = form, PagePreview()
+        self.form, self.preview = form, PagePreview(shows_whole_page=is_figure)
         buttons = create_dialog_buttons(self)
         self.export_button = buttons.button(QDialogButtonBox.StandardButton.Ok)
-        self.export_button.setText(tr("&Export…"))
+        self.export_button.setText(tr("Pr&int…") if form.is_printing else tr("&Export…"))
         self.export_button.setDefault(True)
         form.setFixedWidth(
             max(44 * self.fontMetrics().averageCharWidth(), form.minimumSizeHint().width())
         )
         side = create_column(None, form, Stretch(), buttons)
         create_row(self, side, Stretch(self.preview), margins=None, spacing=14)
-        size = QSize(1000, 500 if form.settings.figure_only else 760)
+        size = QSize(1000, 520 if is_figure else 760)
         self.resize(size.boundedTo(self.screen().availableSize() * 0.92))
         self._debounce_timer = create_timer(self, self._render_preview)
         form.changed.connect(self._schedule_preview)
@@ -66,12 +68,13 @@ class ExportDialog(QDialog):
     def _render_preview(self) -> None:
         settings, get_snapshot = self.form.settings, self._get_snapshot
         pixel_width = round(self.preview.page_width * self.devicePixelRatioF())
+        render = render_print_preview if self.form.is_printing else render_preview
 
         def render_pages(progress: Progress) -> list[QImage]:
             # Images belong to no thread, and decoding a page would cost the window a frame.
             return [
                 QImage.fromData(png)
-                for png in render_preview(get_snapshot(progress), settings, pixel_width, progress)
+                for png in render(get_snapshot(progress), settings, pixel_width, progress)
             ]
 
         self._jobs.start(_PREVIEWING, render_pages, self._show_pages, on_error=self._show_error)

@@ -1,4 +1,4 @@
-"""The Export and Copy commands."""
+"""The Export, Print and Copy commands."""
 
 import atexit
 from collections.abc import Callable
@@ -8,7 +8,7 @@ from pathlib import Path
 from secrets import token_hex
 
 from PySide6.QtCore import QMimeData, QObject, QUrl
-from PySide6.QtGui import QDesktopServices, QGuiApplication, QImage, QPageSize
+from PySide6.QtGui import QDesktopServices, QGuiApplication, QImage
 from PySide6.QtWidgets import QMenu, QWidget
 
 from regress_gui.core.analysis.snapshot import Snapshot, analyze_document
@@ -16,7 +16,7 @@ from regress_gui.core.data.progress import Progress
 from regress_gui.i18n.messages import tr
 from regress_gui.present.results.names import format_title
 from regress_gui.report.formats import EXPORT_FORMATS, get_export_format
-from regress_gui.report.settings import ExportSettings, Paper
+from regress_gui.report.settings import ExportSettings
 from regress_gui.ui.export import saved_settings
 from regress_gui.ui.files.dialogs import ask_save_path
 from regress_gui.ui.files.state import FileState
@@ -24,11 +24,11 @@ from regress_gui.ui.state.jobs import WriteKey
 from regress_gui.ui.state.workspace import Workspace
 from regress_gui.ui.widgets.notice import Notice
 lazy from regress_gui.report.export import export_snapshot, export_table
-lazy from regress_gui.report.exporters import render_figure_png, render_report_images
+lazy from regress_gui.report.exporters import render_figure_png
 lazy from regress_gui.report.writers.clipboard import format_results_table, format_text
 lazy from regress_gui.ui.export.dialog import ExportDialog
-lazy from regress_gui.ui.export.forms import FigureForm, ReportForm
-lazy from regress_gui.ui.export.printing import PRINT_DPI, ask_printer, print_images
+lazy from regress_gui.ui.export.forms import ExportForm, FigureForm, ReportForm
+lazy from regress_gui.ui.export.printing import ask_printer, print_snapshot
 lazy from regress_gui.ui.fit.table_exports import SERIES_TABLE, TableExport
 
 _SnapshotGetter = Callable[[Progress], Snapshot]
@@ -87,55 +87,37 @@ class Exporter(QObject):
         """Export the report, or only the figure if `is_figure`."""
         if (get_snapshot := self._create_snapshot_getter()) is None:
             return
-        settings, suffix = self._load_settings(), saved_settings.load_suffix(is_figure=is_figure)
-        default_title = format_title(self._workspace.document, self._workspace.active_fit)
-        form = (
-            FigureForm(settings, suffix)
-            if is_figure
-            else ReportForm(settings, suffix, default_title)
-        )
-        dialog = ExportDialog(self._window, self._workspace.jobs, form, get_snapshot)
-        accepted = dialog.exec()
-        settings, suffix = form.settings, form.suffix
-        dialog.deleteLater()
-        saved_settings.save_export_settings(
-            settings, self._document_id, self._workspace.document.figure.style
-        )
-        saved_settings.save_suffix(is_figure=is_figure, suffix=suffix)
-        if accepted:
-            self._export_to_file(
-                get_snapshot, "figure" if is_figure else "report", suffix, settings
-            )
+        suffix = saved_settings.load_suffix(is_figure=is_figure)
+        form = self._create_form(suffix, is_figure=is_figure)
+        settings = self._ask_settings(form, get_snapshot)
+        saved_settings.save_suffix(is_figure=is_figure, suffix=form.suffix)
+        if settings is not None:
+            stem = Path(self._file_state.name).stem
+            name = tr("{file} figure", file=stem) if is_figure else tr("{file} report", file=stem)
+            self._export_to_file(get_snapshot, name, form.suffix, settings)
 
     def print_pages(self, *, is_figure: bool) -> None:
-        """Print the figure at its export size, or the report."""
+        """Preview and print the report, or if `is_figure`, the figure fitted to the page."""
         if (get_snapshot := self._create_snapshot_getter()) is None:
             return
-        settings, sizes = self._load_settings(), QPageSize.PageSizeId
-        page_size = sizes.Letter if settings.paper is Paper.LETTER else sizes.A4
-        if (printer := ask_printer(self._window, self._file_state.name, page_size)) is None:
+        settings = self._ask_settings(self._create_form(None, is_figure=is_figure), get_snapshot)
+        if settings is None:
             return
-
-        def print_document(progress: Progress) -> None:
-            snapshot = get_snapshot(progress)
-            if is_figure:
-                pages = [
-                    render_figure_png(snapshot, replace(settings.figure, dpi=PRINT_DPI), progress)
-                ]
-            else:
-                pages = render_report_images(snapshot, settings, PRINT_DPI, progress)
-            print_images(printer, [QImage.fromData(page) for page in pages], is_figure=is_figure)
-
+        if (
+            printer := ask_printer(self._window, self._file_state.name, settings.page_size)
+        ) is None:
+            return
         self._workspace.jobs.start(
             WriteKey(Path(printer.outputFileName())),
-            print_document,
+            lambda progress: print_snapshot(printer, get_snapshot(progress), settings, progress),
             lambda _: self._workspace.status_message.emit(tr("Printed.")),
             label=tr("Printing"),
         )
 
     def export_file(self, suffix: str) -> None:
         if (get_snapshot := self._create_snapshot_getter()) is not None:
-            self._export_to_file(get_snapshot, "fit", suffix, self._load_settings())
+            name = tr("{file} fit", file=Path(self._file_state.name).stem)
+            self._export_to_file(get_snapshot, name, suffix, self._load_settings())
 
     def copy_figure(self) -> None:
         figure_settings = self._load_settings().figure
@@ -143,7 +125,7 @@ class Exporter(QObject):
         def render_image(snapshot: Snapshot, progress: Progress) -> QImage:
             return QImage.fromData(render_figure_png(snapshot, figure_settings, progress))
 
-        self._copy_result(tr("the figure"), render_image, QMimeData.setImageData)
+        self._copy_result(tr("Copied the figure."), render_image, QMimeData.setImageData)
 
     def copy_results(self) -> None:
         def set_table(data: QMimeData, table: tuple[str, str]) -> None:
@@ -151,19 +133,36 @@ class Exporter(QObject):
             data.setText(table[1])
 
         self._copy_result(
-            tr("the results"), lambda snapshot, _: format_results_table(snapshot), set_table
+            tr("Copied the results."), lambda snapshot, _: format_results_table(snapshot), set_table
         )
 
     def copy_text(self, format_name: str) -> None:
-        descriptions = {
-            "formula": tr("a formula that takes x from A2"),
-            "sentence": tr("the sentence"),
+        confirmations = {
+            "formula": tr("Copied a formula that takes x from A2."),
+            "sentence": tr("Copied the sentence."),
         }
         self._copy_result(
-            descriptions.get(format_name, tr("the equation")),
+            confirmations.get(format_name, tr("Copied the equation.")),
             lambda snapshot, _: format_text(format_name, snapshot),
             QMimeData.setText,
         )
+
+    def _create_form(self, suffix: str | None, *, is_figure: bool) -> ExportForm:
+        if is_figure:
+            return FigureForm(self._load_settings(), suffix)
+        default_title = format_title(self._workspace.document, self._workspace.active_fit)
+        return ReportForm(self._load_settings(), suffix, default_title)
+
+    def _ask_settings(
+        self, form: ExportForm, get_snapshot: _SnapshotGetter
+    ) -> ExportSettings | None:
+        """Show `form` beside a preview, and save its settings; return None if it is cancelled."""
+        dialog = ExportDialog(self._window, self._workspace.jobs, form, get_snapshot)
+        is_accepted = dialog.exec()
+        dialog.deleteLater()
+        style = self._workspace.document.figure.style
+        saved_settings.save_export_settings(form.settings, self._document_id, style)
+        return form.settings if is_accepted else None
 
     def _reset_document_id(self) -> None:
         self._untitled_id = token_hex(8)
@@ -208,11 +207,12 @@ class Exporter(QObject):
         return get_snapshot
 
     def _export_to_file(
-        self, get_snapshot: _SnapshotGetter, noun: str, suffix: str, settings: ExportSettings
+        self, get_snapshot: _SnapshotGetter, name: str, suffix: str, settings: ExportSettings
     ) -> None:
-        name = f"{Path(self._file_state.name).stem} {noun}{suffix}"
         file_type = EXPORT_FORMATS[suffix].file_type
-        path = ask_save_path(self._window, tr("Export"), name, f"{file_type} (*{suffix})")
+        path = ask_save_path(
+            self._window, tr("Export"), f"{name}{suffix}", f"{file_type} (*{suffix})"
+        )
         if path is not None:
             self._start_export(
                 path,
@@ -232,7 +232,7 @@ class Exporter(QObject):
 
     def _copy_result[T](
         self,
-        description: str,
+        confirmation: str,
         compute: Callable[[Snapshot, Progress], T],
         set_data: Callable[[QMimeData, T], None],
     ) -> None:
@@ -242,9 +242,7 @@ class Exporter(QObject):
         def on_success(content: T) -> None:
             set_data(data := QMimeData(), content)
             _put_on_clipboard(data)
-            self._workspace.status_message.emit(
-                tr("Copied {description}.", description=description)
-            )
+            self._workspace.status_message.emit(confirmation)
 
         self._workspace.jobs.start(
             "copying",

@@ -33,24 +33,28 @@ from regress_gui.ui.widgets.layouts import create_column
 class ExportForm(QWidget):
     """Edits some fields of `settings`, and passes the others through.
 
-    `formats` names each suffix.
+    `formats` names each suffix. If `suffix` is None, the form is for printing.
     """
 
     changed = Signal()
 
-    def __init__(self, settings: ExportSettings, formats: dict[str, str], suffix: str) -> None:
+    def __init__(
+        self, settings: ExportSettings, formats: dict[str, str], suffix: str | None
+    ) -> None:
         super().__init__()
-        self._initial_settings = settings
+        self._initial_settings, self.is_printing = settings, suffix is None
         self.rows = QFormLayout(self)
         self.rows.setContentsMargins(0, 0, 0, 0)
         self.rows.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
-        self.format = self._add_combo_box(tr("&Format"), formats, suffix)
+        self.format = self._add_combo_box(tr("&Format"), formats, suffix or "")
+        self.rows.setRowVisible(self.format, not self.is_printing)
 
     @property
     def settings(self) -> ExportSettings:
         figure = self._initial_settings.figure
         return replace(
             self._initial_settings,
+            paper=Paper(self.paper.currentData()),
             language=self.language.currentData(),
             figure=replace(figure, view=None) if self.fits_data.isChecked() else figure,
         )
@@ -60,6 +64,8 @@ class ExportForm(QWidget):
         return str(self.format.currentData())
 
     def _add_common_fields(self) -> None:
+        papers: dict[str, str] = {Paper.A4: "A4", Paper.LETTER: tr("Letter")}
+        self.paper = self._add_combo_box(tr("&Paper"), papers, self._initial_settings.paper)
         (self.fits_data,) = self._add_checkboxes(tr("Axes"), {tr("Fit to the data"): False})
         names = {language: get_language_name(language) for language in list_languages()}
         self.language = self._add_combo_box(tr("&Language"), names, get_conventions().language)
@@ -87,11 +93,11 @@ class ExportForm(QWidget):
 
 
 class ReportForm(ExportForm):
-    def __init__(self, settings: ExportSettings, suffix: str, default_title: str) -> None:
+    def __init__(self, settings: ExportSettings, suffix: str | None, default_title: str) -> None:
         formats = {key: entry.label for key, entry in EXPORT_FORMATS.items() if entry.holds_report}
-        super().__init__(settings, formats, suffix or ".pdf")
+        super().__init__(settings, formats, suffix)
         self.title = QLineEdit(settings.title, placeholderText=default_title)
-        self.author = QLineEdit(settings.author, placeholderText=tr("None"))
+        self.author = QLineEdit(settings.author, placeholderText=tr("Optional"))
         self.notes = QPlainTextEdit(tabChangesFocus=True)
         self.notes.setPlainText(settings.notes)
         self.notes.setSizePolicy(self.title.sizePolicy())
@@ -109,9 +115,6 @@ class ReportForm(ExportForm):
         self.section_boxes = dict(
             zip(SECTION_LABELS, self._add_checkboxes(tr("Sections"), checked_by_label), strict=True)
         )
-        self.paper = self._add_combo_box(
-            tr("&Paper"), {Paper.A4: "A4", Paper.LETTER: tr("Letter")}, settings.paper
-        )
         self._add_common_fields()
         self.changed.connect(self._update_paper_field)
         self._update_paper_field()
@@ -127,7 +130,6 @@ class ReportForm(ExportForm):
             sections=frozenset(
                 section for section, box in self.section_boxes.items() if box.isChecked()
             ),
-            paper=Paper(self.paper.currentData()),
         )
 
     def _update_paper_field(self) -> None:
@@ -135,9 +137,9 @@ class ReportForm(ExportForm):
 
 
 class FigureForm(ExportForm):
-    def __init__(self, settings: ExportSettings, suffix: str) -> None:
+    def __init__(self, settings: ExportSettings, suffix: str | None) -> None:
         formats = {key: entry.label for key, entry in EXPORT_FORMATS.items() if entry.holds_figure}
-        super().__init__(settings, formats, suffix or ".png")
+        super().__init__(settings, formats, suffix)
         figure_settings = settings.figure
         self.width_field = self._add_spin_box(
             tr("&Width"), SIDE_MM_RANGE, figure_settings.width, " mm"
@@ -152,12 +154,15 @@ class FigureForm(ExportForm):
         }
         self.equation, self.residuals = self._add_checkboxes(tr("Show"), checked_by_label)
         self._add_common_fields()
+        self.rows.setRowVisible(self.paper, self.is_printing)
+        for field in (self.width_field, self.height_field, self.dpi):
+            self.rows.setRowVisible(field, not self.is_printing)
         hint = tr(
             "The figure is the plot as it is on screen. Double-click a part of the plot to "
             "format it."
         )
         self.rows.addRow(PlainLabel(hint, "muted", wrap=True))
-        self.setFocusProxy(self.format)
+        self.setFocusProxy(self.equation if self.is_printing else self.format)
 
     @property
     def settings(self) -> ExportSettings:

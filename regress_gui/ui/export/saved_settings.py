@@ -43,7 +43,7 @@ def save_export_settings(settings: ExportSettings, document_id: str, style: Figu
 
 
 def load_suffix(*, is_figure: bool) -> str:
-    return _read_setting(_get_suffix_key(is_figure=is_figure), "")
+    return _read_setting(_get_suffix_key(is_figure=is_figure), ".png" if is_figure else ".pdf")
 
 
 def save_suffix(*, is_figure: bool, suffix: str) -> None:
