@@ -1,6 +1,6 @@
 """The grid, axis lines, ticks, tick labels and axis titles of a plot, as display items."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -22,6 +22,8 @@ from regress_gui.present.plot.viewport import Viewport
 
 TICK_LENGTH = 4.0
 _MAX_LABEL_OVERHANG = 17.0  # beyond the right end of the x axis
+_LABEL_HEIGHT = 0.8  # of the line height
+_LABEL_GAP = 0.35  # between x labels, in line heights
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,7 @@ class AxesLayout:
     def build_axes(
         self, metrics: TextMetrics, theme: Theme, line_colour: str, label_colour: str
     ) -> PixelGroup:
-        """Build all but the grid. An x tick label that the page would cut is omitted."""
+        """Build all but the grid. Tick labels that would overlap or be cut are omitted."""
         x, y = self._compute_tick_pixels()
         width, height, line_height = self.viewport.width, self.viewport.height, metrics.line_height
         lines = [
@@ -59,7 +61,9 @@ class AxesLayout:
             SegmentsItem(_to_segments(lines), line_colour, width=0.8),
             *(
                 TextItem(-TICK_LENGTH - 3, position, label, label_colour, "end")
-                for position, (_, label) in zip(y, self.y_ticks, strict=True)
+                for position, label in _thin_labels(
+                    y, self.y_ticks, lambda _: _LABEL_HEIGHT * line_height
+                )
             ),
             *(
                 create_title(
@@ -69,10 +73,13 @@ class AxesLayout:
             ),
         ]
         if self.has_x_labels:
-            label_y = height + TICK_LENGTH + 1 + line_height / 2
+            label_y = height + get_label_offset(line_height)
+            gap = _LABEL_GAP * line_height
             items += (
                 TextItem(position, label_y, label, label_colour, "middle")
-                for position, (_, label) in zip(x, self.x_ticks, strict=True)
+                for position, label in _thin_labels(
+                    x, self.x_ticks, lambda text: metrics.measure_width(text) + gap
+                )
                 if metrics.measure_width(label) / 2
                 < min(position + self.margin, width + _MAX_LABEL_OVERHANG - position)
             )
@@ -85,6 +92,28 @@ class AxesLayout:
     def _compute_tick_pixels(self) -> tuple[FloatArray, FloatArray]:
         x, y = (np.array([value for value, _ in ticks]) for ticks in (self.x_ticks, self.y_ticks))
         return self.viewport.to_pixels(x, y)
+
+
+def get_label_offset(line_height: float) -> float:
+    """Return how far the middle of an x label is below the axis, clear of the lowest y label."""
+    return max(TICK_LENGTH + 1 + line_height / 2, _LABEL_HEIGHT * line_height)
+
+
+def _thin_labels(
+    pixels: FloatArray, ticks: Sequence[Tick], measure_extent: Callable[[str], float]
+) -> list[tuple[float, str]]:
+    """Return the pixel and label of every k-th tick, for the least k at which none overlap.
+
+    A tick at zero keeps its label.
+    """
+    extents = np.array([measure_extent(label) for _, label in ticks])
+    anchor = next((index for index, (value, _) in enumerate(ticks) if not value), 0)
+    for stride in range(1, len(ticks) + 1):
+        indices = np.arange(anchor % stride, len(ticks), stride)
+        min_distances = (extents[indices[1:]] + extents[indices[:-1]]) / 2
+        if (abs(np.diff(pixels[indices])) >= min_distances).all():
+            return [(float(pixels[index]), ticks[index][1]) for index in indices]
+    return []
 
 
 def _to_segments(lines: Sequence[Sequence[float]]) -> Segments:

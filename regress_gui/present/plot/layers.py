@@ -54,6 +54,7 @@ from regress_gui.present.plot.viewport import Viewport
 
 _MAX_BANDS = 8
 _MAX_LABELS = 200
+_RESIDUAL_SCALE = 0.8  # of the markers
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ class PlotLayers:
 
 
 def build_point_layers(
-    projection: Projection, layer: PointLayer | None, theme: Theme, scale: float = 0.8
+    projection: Projection, layer: PointLayer | None, theme: Theme, scale: float = _RESIDUAL_SCALE
 ) -> PlotLayers:
     """Build the density images and the markers of `layer`, at `scale` times their size."""
     if layer is None:
@@ -162,14 +163,30 @@ def build_fit_layers(
             for curve in extreme_curves
         )
         curves += (_to_line(trace, theme.text, 1, DASH_DOT) for trace in traces)
-    markers = [*others.markers, *own.markers]
-    if not scene.has_many_series:  # a reading that another fit uses is not hollow
-        markers.sort(
-            key=lambda item: (
-                not isinstance(item, MarkersItem) or item.marker.fill != theme.background
-            )
-        )
-    return PlotLayers([*others.images, *own.images], curves, markers)
+    markers, images = [*others.markers, *own.markers], [*others.images, *own.images]
+    if inactive and not scene.has_many_series:  # a reading that another fit uses is not hollow
+        markers = _drop_covered_hollow_markers(markers, theme)
+        if layer and HOLLOW in layer.rasters:
+            images.insert(0, images.pop(len(others.images)))
+    return PlotLayers(images, curves, markers)
+
+
+def _drop_covered_hollow_markers(items: Sequence[Item], theme: Theme) -> list[Item]:
+    """Return `items` with the hollow markers first, less those where there is a filled one."""
+    markers = [item for item in items if isinstance(item, MarkersItem)]
+    filled = [item for item in markers if item.marker.fill != theme.background]
+    occupied = np.concatenate([[], *(item.x + 1j * item.y for item in filled)])
+    hollow = []
+    for item in markers:
+        if item.marker.fill == theme.background:
+            is_visible = ~np.isin(item.x + 1j * item.y, occupied)
+            hollow.append(replace(item, x=item.x[is_visible], y=item.y[is_visible]))
+    return [*hollow, *filled]
+
+
+def _get_cap_length(projection: Projection, theme: Theme, scale: float) -> float:
+    """Return the half-length of the caps of error bars, which is more than a marker can hide."""
+    return projection.get_series_style(0, theme).radius * scale + 2.5
 
 
 def _build_underlay(
@@ -186,7 +203,8 @@ def _build_underlay(
         items.append(LineItem(x, y, theme.muted, 1.2, DOTTED))
     if layer is not None:
         error_bars = filter(None, build_error_bars(projection, layer.markers))
-        items += (SegmentsItem(bars, theme.muted, cap=3) for bars in error_bars)
+        cap = _get_cap_length(projection, theme, 1.0)
+        items += (SegmentsItem(bars, theme.muted, cap=cap) for bars in error_bars)
         if (
             scene.document.figure.style.has_stems
             and FILLED not in layer.rasters
@@ -214,7 +232,8 @@ def build_residual_layers(
                 )
             )
         else:  # a stem would be indistinguishable from its error bar
-            curves.append(SegmentsItem(bars, theme.muted, cap=3))
+            cap = _get_cap_length(projection, theme, _RESIDUAL_SCALE)
+            curves.append(SegmentsItem(bars, theme.muted, cap=cap))
     colour = theme.muted if scene.groups else series_style.line_colour
     curves.append(LineItem(np.array(bounds), np.zeros(2), colour, 1.3, is_straight=True))
     return replace(build_point_layers(projection, layer, theme), curves=curves)

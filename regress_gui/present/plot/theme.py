@@ -1,4 +1,4 @@
-"""Plot colours and markers. The hues are Okabe and Ito's colour-blind-safe palette."""
+"""Plot colours and markers. The first hues are Okabe and Ito's colour-blind-safe palette."""
 
 import math
 from dataclasses import dataclass, replace
@@ -32,7 +32,7 @@ class Theme:
     warning: str
     selection: str  # of dense data
     density_peak: str  # the colour at the highest density
-    groups: tuple[str, ...]
+    groups: tuple[str, ...]  # one for each series that is drawn distinctly
     grey: str  # of every second series, without colour
     receded: str
 
@@ -58,7 +58,10 @@ LIGHT = Theme(
     warning="#a84300",
     selection="#e69f00",
     density_peak="#e2fbe6",
-    groups=("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#444444"),
+    groups=(
+        *("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00"),
+        *("#56b4e9", "#444444", "#8a4b14", "#6a3fb5", "#9a9a1e"),
+    ),
     grey="#8c8c8c",
     receded="#c3cad3",
 )
@@ -72,7 +75,10 @@ DARK = Theme(
     warning="#ffab70",
     selection="#f0c830",
     density_peak="#f0fff2",
-    groups=("#3f9fdc", "#ff8a3d", "#21c296", "#e596c1", "#f0e442", "#a5d8f7", "#cccccc"),
+    groups=(
+        *("#3f9fdc", "#ff8a3d", "#21c296", "#e596c1", "#f0e442"),
+        *("#a5d8f7", "#cccccc", "#b5835a", "#9a7bf0", "#9fb03a"),
+    ),
     grey="#8c8c8c",
     receded="#4a5461",
 )

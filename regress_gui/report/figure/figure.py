@@ -58,7 +58,7 @@ SANS_SERIF_FONTS = (
 _MAX_RASTER_PIXELS = 3_000_000
 _MAX_HEADING_EQUATIONS = 6
 _NO_BREAK_SPACE = "\N{NO-BREAK SPACE}"
-_PANEL_GAP = 10.0
+_PANEL_GAP = 12.0  # the height of a tick label
 
 type _HeadingRow = tuple[str, float, str]
 """Text, font size and colour."""

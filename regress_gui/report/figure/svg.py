@@ -22,6 +22,10 @@ from regress_gui.present.plot.shading import Pixels
 PIXELS_PER_MM = 96 / 25.4
 FONT_SIZE = FONT_UNITS
 _CHARACTER_WIDTH_EM = 0.56  # average over characters
+# Those of DejaVu Sans, the widest of the default fonts, so that tick labels never touch.
+_NUMERAL_WIDTHS_EM = (
+    dict.fromkeys("0123456789", 0.64) | dict.fromkeys("−×", 0.84) | dict.fromkeys(".,:- ", 0.37)
+)
 _MAX_COORDINATE = 1e5  # renderers drop lines whose endpoints are much further off the page
 
 Size = tuple[float, float]
@@ -66,7 +70,10 @@ def build_text(item: TextItem) -> str:
 
 def estimate_text_width(content: str) -> float:
     """Estimate the width of `content` in pixels; the actual font depends on the viewer."""
-    return get_display_width(content) * FONT_SIZE * _CHARACTER_WIDTH_EM
+    return FONT_SIZE * sum(
+        _NUMERAL_WIDTHS_EM.get(character) or get_display_width(character) * _CHARACTER_WIDTH_EM
+        for character in content
+    )
 
 
 def count_fitting_cells(pixel_width: float, font_size: float = FONT_SIZE) -> int:

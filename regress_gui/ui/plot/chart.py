@@ -25,7 +25,7 @@ from PySide6.QtWidgets import (
 from regress_gui.core.document.figure import FigureStyle
 from regress_gui.present.formatting.text import has_scripts
 from regress_gui.present.plot.axes import Axis, Range, Tick
-from regress_gui.present.plot.axes_layout import AxesLayout
+from regress_gui.present.plot.axes_layout import AxesLayout, get_label_offset
 from regress_gui.present.plot.display import PixelGroup, TextItem
 from regress_gui.present.plot.theme import LIGHT, MONOCHROME, Theme
 from regress_gui.present.plot.viewport import Viewport
@@ -132,7 +132,8 @@ class Chart(QGraphicsView):
         """Take the x range of `other`, and align the two plots' left edges."""
         self.set_ranges(x=other.plot_viewport.x)
         shared_margin = max(
-            chart._compute_margin(chart.axes_layout.y_ticks) for chart in (self, other)
+            chart._compute_margin(chart.axes_layout.y_ticks, chart.axes_layout.y_title_lines)
+            for chart in (self, other)
         )
         if 0 < self._min_margin - shared_margin <= _MARGIN_STEP:  # keeps the plot under the mouse
             shared_margin = self._min_margin
@@ -246,23 +247,27 @@ class Chart(QGraphicsView):
         self._axes_surface.update()
         self._update_layout()
 
-    def _compute_margin(self, y_ticks: Sequence[Tick]) -> int:
+    def _compute_margin(self, y_ticks: Sequence[Tick], title_lines: Sequence[str]) -> int:
         """Return the left margin, rounded up so that it seldom changes with the labels."""
         metrics = self.fontMetrics()
         label_width = max((metrics.horizontalAdvance(label) for _, label in y_ticks), default=0)
-        return metrics.height() + 18 + max(math.ceil(label_width / _MARGIN_STEP), 2) * _MARGIN_STEP
+        title_width = len(title_lines) * (metrics.height() + 2)
+        return title_width + 16 + max(math.ceil(label_width / _MARGIN_STEP), 2) * _MARGIN_STEP
 
     def _update_layout(self) -> None:
         """Lay out the axes for the present size and ranges."""
         size, line_height = self.viewport().size(), self.fontMetrics().height()
         x, y = self.plot_viewport.x, self.plot_viewport.y
-        top = line_height + 14 if self._title else 8
-        bottom = 2 * line_height + 18 if self._has_x_labels else line_height // 2 + 2
+        top = line_height + 14 if self._title else max(line_height // 2, 8)
+        bottom = line_height // 2 + 2
+        if self._has_x_labels:
+            bottom += round(get_label_offset(line_height + 2)) + line_height + 10
         height = max(size.height() - top - bottom, 10)
         y_ticks = self.y_axis.compute_ticks(
             y, height / self.zoom * (1 if height > 200 else 1.8), horizontal=False
         )
-        margin = max(self._compute_margin(y_ticks), self._min_margin)
+        y_title_lines = _wrap_title(self.y_axis.label, self.font(), height + line_height)
+        margin = max(self._compute_margin(y_ticks, y_title_lines), self._min_margin)
         left = _LEFT_PADDING + margin
         width = max(size.width() - left - _RIGHT_PADDING, 10)
         self.plot_viewport = Viewport(x, y, width, height)
@@ -272,7 +277,7 @@ class Chart(QGraphicsView):
             self.x_axis.compute_ticks(x, width / self.zoom, horizontal=True),
             y_ticks,
             [_elide_title(self.x_axis.label, self.font(), width)],
-            [_elide_title(self.y_axis.label, self.font(), height + line_height)],
+            y_title_lines,
             self._has_x_labels,
         )
         if layout != self.axes_layout:
@@ -312,6 +317,16 @@ def _elide_title(title: str, font: QFont, max_width: int) -> str:
     """Elide `title` to `max_width` pixels, unless it has subscripts or superscripts."""
     elided = QFontMetrics(font).elidedText(title, Qt.TextElideMode.ElideMiddle, max_width)
     return title if elided != title and has_scripts(title) else elided
+
+
+def _wrap_title(title: str, font: QFont, max_width: int) -> list[str]:
+    """Return `title` on one line of `max_width` pixels, or else on two of about equal width."""
+    measure_width, words = QFontMetrics(font).horizontalAdvance, title.split()
+    lines = [title]
+    if measure_width(title) > max_width and not has_scripts(title):
+        splits = ([" ".join(words[:k]), " ".join(words[k:])] for k in range(1, len(words)))
+        lines = min(splits, key=lambda pair: max(map(measure_width, pair)), default=lines)
+    return [_elide_title(line, font, max_width) for line in lines]
 
 
 def _validate_range(bounds: Range | None) -> Range | None:

@@ -115,3 +115,29 @@ def test_residual_range_covers_error_bars(tmp_path):
     ]
     assert 0 < min(ends) < 0.2 * float(area.get("height"))
     assert 0.8 * float(area.get("height")) < max(ends) < float(area.get("height"))
+
+
+def render_case(tmp_path, text, options):
+    snapshot = open_case(tmp_path, text, options)[0]
+    export_snapshot(snapshot, tmp_path / "a.svg", ExportSettings())
+    return ElementTree.parse(tmp_path / "a.svg").getroot()
+
+
+def test_ten_series_have_ten_colours(tmp_path):
+    rows = "".join(f"{x},{x * x + 9 * k},g{k}\n" for k in range(10) for x in range(3))
+    root = render_case(tmp_path, f"x,y,g\n{rows}", "--x x --y y --group g")
+    assert len({g.get("fill") for g in root.iter(f"{SVG}g") if len(g) == 3 and g.get("fill")}) == 10
+
+
+def test_only_readings_outside_every_range_are_hollow(tmp_path):
+    root = render_case(tmp_path, SPRING, "--range 0,200 --range 350,500")
+    hollow = [marker for g in root.iter(f"{SVG}g") if g.get("fill") == "#ffffff" for marker in g]
+    assert len(hollow) == 2  # at 250 g and 300 g
+
+
+def test_caps_of_short_error_bars_reach_beyond_the_markers(tmp_path):
+    root = render_case(tmp_path, SPRING, "--sigma-y 0.1 --style slide")
+    radius = max(float(circle.get("r")) for circle in root.iter(f"{SVG}circle"))
+    bars = next(d for p in root.iter(f"{SVG}path") if (d := p.get("d")).count("M") == 30)
+    x0, _, x1, _ = map(float, re.findall(r"[\d.]+", bars.rpartition("M")[2]))
+    assert (x1 - x0) / 2 > radius + 1
