@@ -105,11 +105,12 @@ def _define_symbols(context: DerivationContext) -> list[str]:
     is_log = [model.transform.is_log_x] * len(symbols) + [model.transform.is_log_y]
     definitions = [
         tr(
-            "{symbol} is {log}“{column}”",
+            "{symbol} is the natural logarithm of “{column}”",
             symbol=symbol,
-            log=tr("the natural logarithm of ") if log else "",
             column=columns[index].name,
         )
+        if log
+        else tr("{symbol} is “{column}”", symbol=symbol, column=columns[index].name)
         for symbol, index, log in zip([*symbols, "y"], (*model.x, model.y), is_log, strict=True)
         if (log or columns[index].name != symbol) and not (symbol == "x" and columns[index].is_time)
     ]

@@ -12,7 +12,14 @@ from regress_gui.present.explain.line_solution import (
     round_line_sums,
     solve_line,
 )
-from regress_gui.present.explain.notation import Node, Step, build_table_node, parse_notation
+from regress_gui.present.explain.notation import (
+    Node,
+    Step,
+    Term,
+    build_table_node,
+    number_steps,
+    parse_notation,
+)
 from regress_gui.present.explain.rounding import RoundedValue, format_result, get_relation
 from regress_gui.present.formatting.numbers import format_r_squared
 
@@ -66,29 +73,32 @@ def build_line_steps(context: DerivationContext | None, *, hide_result: bool) ->
     slope = [*_explain_slope(symbols, visible), *_explain_intercept(symbols, visible)]
     if context and sums and solution is None:
         slope += _explain_singular_case(symbols, sums, context.series.error_message)
-    steps = {
-        tr("Define the residuals"): _explain_residuals(symbols),
-        tr("Differentiate"): _explain_derivatives(symbols),
-        tr("Set the derivatives to zero")
-        if symbols.fit_intercept
-        else tr("Set it to zero"): _explain_normal_equations(symbols, sums),
-        tr("Add up the columns"): _explain_sums(context, sums)
-        if context and sums
-        else [tr("No rows yet.")],
-        tr("Solve for m and b") if symbols.fit_intercept else tr("Solve for m"): slope,
-        tr("Predict y, and compute R²"): [
-            *_explain_prediction(visible),
-            *_explain_r_squared(symbols, visible),
-        ],
-    }
+    prediction = [*_explain_prediction(visible), *_explain_r_squared(symbols, visible)]
     if hide_result and solution:
-        for parts in list(steps.values())[-2:]:
-            parts.append(HIDDEN_MESSAGE)
-    return [Step(f"{k}. {title}", parts) for k, (title, parts) in enumerate(steps.items(), 1)]
+        slope.append(HIDDEN_MESSAGE)
+        prediction.append(HIDDEN_MESSAGE)
+    has_b = symbols.fit_intercept
+    return number_steps(
+        [
+            Step(tr("Define the residuals"), _explain_residuals(symbols), Term.RESIDUALS),
+            Step(tr("Differentiate"), _explain_derivatives(symbols), Term.SSE),
+            Step(
+                tr("Set the derivatives to zero") if has_b else tr("Set it to zero"),
+                _explain_normal_equations(symbols, sums),
+                Term.LINE,
+            ),
+            Step(
+                tr("Add up the columns"),
+                _explain_sums(context, sums) if context and sums else [tr("No rows yet.")],
+                Term.POINTS,
+            ),
+            Step(tr("Solve for m and b") if has_b else tr("Solve for m"), slope, Term.SLOPE),
+            Step(tr("Predict y, and compute R²"), prediction, Term.PREDICTION),
+        ]
+    )
 
 
 def _explain_residuals(symbols: _Symbols) -> _Parts:
-    weight_clause = tr(", each counted by its weight w") if symbols.is_weighted else ""
     return [
         tr(
             "A line gives a value ŷ for each x. A point's residual is how far it lies "
@@ -98,8 +108,12 @@ def _explain_residuals(symbols: _Symbols) -> _Parts:
         parse_notation(f"rᵢ = yᵢ − ŷᵢ = {symbols.residual}"),
         tr(
             "Squaring stops positive and negative residuals from cancelling. The fit "
-            "minimizes the sum of squares{weight_clause}.",
-            weight_clause=weight_clause,
+            "minimizes the sum of squares, each counted by its weight w."
+        )
+        if symbols.is_weighted
+        else tr(
+            "Squaring stops positive and negative residuals from cancelling. The fit "
+            "minimizes the sum of squares."
         ),
         parse_notation(f"SSE = {symbols.indexed_sum}<r:({symbols.residual})>²"),
     ]
@@ -107,18 +121,16 @@ def _explain_residuals(symbols: _Symbols) -> _Parts:
 
 def _explain_derivatives(symbols: _Symbols) -> _Parts:
     indexed_sum, residual = symbols.indexed_sum, f"<r:({symbols.residual})>"
-    inner = tr("−x for m, and −1 for b") if symbols.fit_intercept else "−x"
     return [
         tr(
             "The points are fixed, so SSE depends only on m and b. By the chain rule, "
-            "each square gives twice its residual, times the residual's derivative: {inner}.",
-            inner=inner,
+            "each square gives twice its residual, times the residual's derivative: "
+            "−x for m, and −1 for b."
         )
         if symbols.fit_intercept
         else tr(
             "The points are fixed, so SSE depends only on m. By the chain rule, each "
-            "square gives twice its residual, times the residual's derivative: {inner}.",
-            inner=inner,
+            "square gives twice its residual, times the residual's derivative: −x."
         ),
         parse_notation(f"{{∂SSE}}/{{∂m}} = −2{indexed_sum}xᵢ{residual}"),
         *(
@@ -297,15 +309,18 @@ def _explain_prediction(solution: LineSolution | None) -> _Parts:
 
 def _explain_r_squared(symbols: _Symbols, solution: LineSolution | None) -> _Parts:
     s, n = symbols.sigma, symbols.n.strip("()")
-    text = tr(
-        "SST is the scatter of the y values about {baseline_text}, and SSE is what the "
-        "line leaves of it. R² is the fraction that the line accounts for.",
-        baseline_text=tr("their mean") if symbols.fit_intercept else tr("zero"),
-    )
     if symbols.fit_intercept:
+        text = tr(
+            "SST is the scatter of the y values about their mean, and SSE is what the "
+            "line leaves of it. R² is the fraction that the line accounts for."
+        )
         total = f"SST = {symbols.indexed_sum}<SST:(yᵢ − ȳ)>² = {s}y² − {{({s}y)²}}/{{{n}}}"
         error = f"SSE = SST − {{({symbols.numerator})²}}/{{{symbols.n}({symbols.denominator})}}"
     else:
+        text = tr(
+            "SST is the scatter of the y values about zero, and SSE is what the "
+            "line leaves of it. R² is the fraction that the line accounts for."
+        )
         total, error = f"SST = {s}y²", f"SSE = SST − {{({s}xy)²}}/{{{s}x²}}"
     r_squared = "R² = 1 − {SSE}/{SST}"
     if solution is not None:

@@ -16,8 +16,10 @@ from regress_gui.present.explain.matrix_solution import (
 from regress_gui.present.explain.notation import (
     Node,
     Step,
+    Term,
     format_matrix,
     format_subscript,
+    number_steps,
     parse_notation,
 )
 from regress_gui.present.explain.rounding import RoundedValue, get_relation
@@ -50,11 +52,11 @@ def build_matrix_steps(context: DerivationContext | None, *, hide_result: bool) 
         tr("Multiply both sides by the inverse."),
         parse_notation(f"A = ({gram})⁻¹{moments}"),
     ]
-    steps: dict[str, _Parts] = {
-        tr("Stack the data"): data,
-        tr("Define the residuals"): _explain_residuals(w, gram, moments),
-        tr("Set the gradient to zero"): normal,
-    }
+    steps = [
+        Step(tr("Stack the data"), data, Term.POINTS),
+        Step(tr("Define the residuals"), _explain_residuals(w, gram, moments), Term.SSE),
+        Step(tr("Set the gradient to zero"), normal, Term.RESIDUALS),
+    ]
     if context is not None:
         matrix_solution = solve_matrix_form(context)
         data += _explain_data(context)
@@ -63,9 +65,8 @@ def build_matrix_steps(context: DerivationContext | None, *, hide_result: bool) 
             *_explain_products(context.columns, matrix_solution.sums, gram, moments),
         ]
         if context.fit is None or context.fit.dropped:
-            steps[tr("There is no inverse")] = _explain_singular_case(
-                context, matrix_solution.sums, gram, moments
-            )
+            singular = _explain_singular_case(context, matrix_solution.sums, gram, moments)
+            steps.append(Step(tr("There is no inverse"), singular, Term.POINTS))
         if context.fit is not None:
             solution += (
                 [HIDDEN_MESSAGE]
@@ -73,8 +74,8 @@ def build_matrix_steps(context: DerivationContext | None, *, hide_result: bool) 
                 else _explain_solution(context, matrix_solution, gram, moments)
             )
     if context is None or context.fit is not None:
-        steps[tr("Solve")] = solution
-    return [Step(f"{k}. {title}", parts) for k, (title, parts) in enumerate(steps.items(), 1)]
+        steps.append(Step(tr("Solve"), solution, Term.LINE))
+    return number_steps(steps)
 
 
 def _explain_residuals(w: str, gram: str, moments: str) -> _Parts:
@@ -105,16 +106,16 @@ def _describe_matrices(context: DerivationContext | None) -> str:
         )
     else:
         columns = tr("a column for each x")
-    has_ones = context is None or context.fit_intercept
-    ones = tr("a column of ones for the intercept, then ") if has_ones else ""
-    weights = tr(" W has the weights down its diagonal.") if context and context.is_weighted else ""
-    return tr(
-        "X has a row for each point: {ones}{columns}. Y holds the y values, and A the "
-        "coefficients to find.{weights}",
-        ones=ones,
+    if context is None or context.fit_intercept:
+        columns = tr("a column of ones for the intercept, then {columns}", columns=columns)
+    text = tr(
+        "X has a row for each point: {columns}. Y holds the y values, and A the "
+        "coefficients to find.",
         columns=columns,
-        weights=weights,
     )
+    if context and context.is_weighted:
+        text += tr(" W has the weights down its diagonal.")
+    return text
 
 
 def _format_with_ellipses[T](

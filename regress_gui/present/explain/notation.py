@@ -7,8 +7,8 @@ spaces is binary.
 
 import re
 from collections import deque
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -38,10 +38,15 @@ class Node(NamedTuple):
 
 @dataclass(frozen=True)
 class Step:
-    """Sentences and formulas under a heading."""
+    """Sentences and formulas under a heading. A lesson shows `term` on the plot with them."""
 
     title: str
     parts: Sequence[str | Node]
+    term: Term | None = None
+
+
+def number_steps(steps: Iterable[Step]) -> list[Step]:
+    return [replace(step, title=f"{k}. {step.title}") for k, step in enumerate(steps, 1)]
 
 
 _SUPERSCRIPTS, _SUBSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻ᵀ", "₀₁₂₃₄₅₆₇₈₉ᵢⱼ"

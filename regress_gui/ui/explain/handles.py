@@ -1,4 +1,8 @@
-"""The manual line on the main plot, with two drag handles and its squared residuals."""
+"""The manual line on the main plot, with its squared residuals and two handles that rotate it."""
+
+import math
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, Qt
@@ -16,6 +20,7 @@ from regress_gui.ui.plot.drags import Drag, Overlay
 from regress_gui.ui.plot.painter import PlotPainter
 
 _HIT_RADIUS = 12
+_LINE_HIT_RADIUS = 6
 _INSET = 0.12
 _MIN_HANDLE_DISTANCE = 10  # pixels, so that the line never becomes vertical
 
@@ -88,28 +93,52 @@ class ManualLineOverlay(Overlay):
             x, y = np.array(positions).T
             plot_painter.draw_markers(x, y, get_handle_marker(theme))
         manual_sse, minimum_sse = surface.format_sse_pair(manual_line.line)
-        text = tr("Your SSE = {manual_sse}", manual_sse=manual_sse)
+        phrases = [tr("Your SSE = {manual_sse}", manual_sse=manual_sse)]
         if not manual_line.workspace.is_line_hidden:
-            text += tr("     minimum = {minimum_sse}", minimum_sse=minimum_sse)
+            phrases.append(tr("minimum = {minimum_sse}", minimum_sse=minimum_sse))
+        if not positions:
+            phrases.append(tr("(your line is out of view)"))
         below = plot_painter.viewport.height - plot_painter.painter.fontMetrics().height() - 10
-        text += "" if positions else tr("     (your line is out of view)")
-        plot_painter.draw_caption(text, QPointF(plot_painter.viewport.width / 2, below), theme.text)
+        anchor = QPointF(plot_painter.viewport.width / 2, below)
+        plot_painter.draw_caption("     ".join(phrases), anchor, theme.text)
 
     def get_handle_cursor(self, position: QPointF) -> Qt.CursorShape | None:
-        is_near = (
-            min(self._compute_distances(position), default=np.inf)
-            <= _HIT_RADIUS * self._canvas.zoom
-        )
-        return Qt.CursorShape.SizeAllCursor if is_near else None
+        if self._is_on_handle(position):
+            return Qt.CursorShape.SizeAllCursor
+        return Qt.CursorShape.OpenHandCursor if self._is_on_line(position) else None
 
     def start_handle_drag(self, position: QPointF) -> Drag:
-        return _HandleDrag(
-            self,
-            self._manual_line,
-            self.get_positions()[int(np.argmax(self._compute_distances(position)))],
-        )
+        positions, line = self.get_positions(), self._manual_line.line
+        if self._is_on_handle(position):
+            fixed = positions[int(np.argmax(self._compute_distances(position)))]
+            return _LineDrag(self._manual_line, partial(self._rotate_line, fixed))
+        self._handle_x = [x for x, _ in positions]
+        return _LineDrag(self._manual_line, partial(self._shift_line, line, position))
 
-    def rotate_line(self, fixed: _Point, to: QPointF) -> None:
+    def _is_on_handle(self, position: QPointF) -> bool:
+        distance = min(self._compute_distances(position), default=np.inf)
+        return distance <= _HIT_RADIUS * self._canvas.zoom
+
+    def _is_on_line(self, position: QPointF) -> bool:
+        """Return whether `position` is on the line and on no point, which has priority."""
+        if not (positions := self.get_positions()):
+            return False
+        (x0, x1), (y0, y1) = self._canvas.plot_viewport.to_pixels(*np.array(positions).T)
+        area = abs((x1 - x0) * (position.y() - y0) - (y1 - y0) * (position.x() - x0))
+        is_near = area < _LINE_HIT_RADIUS * self._canvas.zoom * math.hypot(x1 - x0, y1 - y0)
+        return bool(is_near) and self._canvas.find_row_at(position) is None
+
+    def _shift_line(self, line: Line, start: QPointF, to: QPointF) -> None:
+        """Move `line` by the offset from `start` to `to`, keeping its slope."""
+        canvas, surface = self._canvas, self._manual_line.surface
+        if surface is not None:
+            (x0, y0), (x1, y1) = map(canvas.to_plot_coordinates, (start, canvas.clamp_pixel(to, 4)))
+            y = line.evaluate_at(surface.to_x(x0)) + y1 - y0
+            self._manual_line.set_line(
+                Line.from_point(line.m, surface.to_x(x1), y, 0, 0.7 * canvas.pixel_size[1])
+            )
+
+    def _rotate_line(self, fixed: _Point, to: QPointF) -> None:
         """Rotate the line about the `fixed` handle so that it passes through `to`."""
         canvas, surface = self._canvas, self._manual_line.surface
         x, y = canvas.to_plot_coordinates(canvas.clamp_pixel(to, 4))
@@ -136,17 +165,13 @@ class ManualLineOverlay(Overlay):
         return [QLineF(position, QPointF(float(x), float(y))).length() for x, y in pixels]
 
 
-class _HandleDrag(Drag):
-    def __init__(self, handles: ManualLineOverlay, manual_line: ManualLine, fixed: _Point) -> None:
-        self._overlay, self._manual_line, self._fixed, self._initial_line = (
-            handles,
-            manual_line,
-            fixed,
-            manual_line.line,
-        )
+class _LineDrag(Drag):
+    def __init__(self, manual_line: ManualLine, move_line: Callable[[QPointF], None]) -> None:
+        self._manual_line, self._move_line = manual_line, move_line
+        self._initial_line = manual_line.line
 
     def move_to(self, to: QPointF) -> None:
-        self._overlay.rotate_line(self._fixed, to)
+        self._move_line(to)
 
     def cancel(self) -> None:
         self._manual_line.set_line(self._initial_line)

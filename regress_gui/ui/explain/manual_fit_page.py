@@ -23,7 +23,7 @@ from regress_gui.ui.widgets.labels import LinkButton, PlainLabel
 from regress_gui.ui.widgets.layouts import Stretch, create_column, create_row
 
 _Align = Qt.AlignmentFlag
-_INSTRUCTIONS = tr("Drag the green line's handles, or its point on the contour plot.")
+_INSTRUCTIONS = tr("Drag the green line, its handles, or its point on the contour plot.")
 _CENTRING_TOOLTIP = tr(
     "Where x is far from zero, the contours over m and b are too thin to see. This plots "
     "the line's "
@@ -118,7 +118,7 @@ class ManualFitPage(QWidget):
         self.b.set_value(format_local_cell(line.b))
         manual_sse, minimum_sse = surface.format_sse_pair(line)
         minimum_sse, fraction = (
-            ("hidden", 0.0) if hidden else (minimum_sse, surface.compute_sse_ratio(line))
+            (tr("hidden"), 0.0) if hidden else (minimum_sse, surface.compute_sse_ratio(line))
         )
         self.sse_bars.show_sse(manual_sse, minimum_sse, fraction)
         is_centred = (

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
 from regress_gui.core.analysis.series import Series
 from regress_gui.i18n.messages import tr
 from regress_gui.present.explain.derivation import build_derivation, build_matrix_derivation
-from regress_gui.present.explain.notation import Step
+from regress_gui.present.explain.notation import Step, Term
 from regress_gui.ui.explain.handles import ManualLineOverlay
 from regress_gui.ui.explain.manual_fit_page import ManualFitPage
 from regress_gui.ui.explain.manual_line import ManualLine
@@ -119,7 +119,18 @@ class ExplainTab(QWidget):
         self.term_highlight.set_term("")
         self._sync_with_workspace()
 
+    def _highlight_step(self) -> None:
+        """Show on the plot the step that is displayed alone, if there is one."""
+        term, label, index = "", "", self._step_index
+        if index is not None and self.isVisible() and self.pages.currentIndex() == 0:
+            steps = _list_titled_steps(build_derivation(self._workspace.series))
+            if index < len(steps):
+                term = steps[index].term or Term.LINE
+                label = tr("Step {number} of {count}", number=index + 1, count=len(steps))
+        self.term_highlight.set_step(term, label)
+
     def _sync_with_workspace(self) -> None:
+        self._highlight_step()
         if not self.isVisible():
             return
         workspace = self._workspace

@@ -1,4 +1,4 @@
-"""Highlight on the plot what the hovered formula term stands for."""
+"""Highlight on the plot what the hovered formula term, or the step of a lesson, stands for."""
 
 from collections.abc import Sequence
 
@@ -10,9 +10,9 @@ from regress_gui.core.document.model import Transform
 from regress_gui.core.regression.result import FitResult
 from regress_gui.i18n.messages import tr
 from regress_gui.present.explain.context import DerivationContext
-from regress_gui.present.explain.line_solution import choose_prediction_x
+from regress_gui.present.explain.line_solution import choose_prediction_x, solve_line
 from regress_gui.present.explain.notation import Term
-from regress_gui.present.formatting.numbers import format_significant
+from regress_gui.present.formatting.numbers import format_integer, format_significant
 from regress_gui.present.plot.axes import round_up_step
 from regress_gui.present.plot.display import DASHED, Marker
 from regress_gui.present.plot.projection import Points, Projection
@@ -41,21 +41,49 @@ class TermHighlight(Overlay):
     def __init__(self, canvas: Canvas) -> None:
         self._canvas = canvas
         self.term = ""
+        self._step_term, self._step_label = "", ""
+
+    def set_step(self, term: str, label: str) -> None:
+        """Show `label`, and `term` while no other is hovered."""
+        if (term, label) != (self._step_term, self._step_label):
+            self._step_term, self._step_label = term, label
+            self._canvas.redraw()
+
+    @property
+    def captions(self) -> list[str]:
+        """The text above the highlight: the step and the term's value, then its meaning."""
+        name = self.term or self._step_term
+        if not name or name.isdigit():
+            return list(filter(None, [self._step_label]))
+        workspace = self._canvas.workspace
+        context = DerivationContext.from_series(workspace.series)
+        value = (
+            _format_value(Term(name), context, workspace.fit) if context and workspace.fit else ""
+        )
+        heading = "  ·  ".join(filter(None, [self._step_label, value]))
+        return list(filter(None, [heading, _DESCRIPTIONS[Term(name)]]))
 
     def set_term(self, term: str) -> None:
         self.term = term
         self._canvas.redraw()
 
     def draw(self, plot_painter: PlotPainter) -> None:
-        canvas, projection = self._canvas, self._canvas.projection
-        if not self.term or projection is None or canvas.workspace.is_updating:
+        projection, name = self._canvas.projection, self.term or self._step_term
+        if not name or projection is None or self._canvas.workspace.is_updating:
             return
-        if self.term.isdigit():
-            if int(self.term) < len(projection.scene.table):
-                row = projection.project_rows(np.array([int(self.term)]))
-                _draw_rings(plot_painter, row.x, row.y)
-            return
-        term, points, fit = Term(self.term), get_fitted_points(canvas), canvas.workspace.fit
+        if not name.isdigit():
+            self._draw_term(plot_painter, Term(name), projection)
+        elif int(name) < len(projection.scene.table):
+            row = projection.project_rows(np.array([int(name)]))
+            _draw_rings(plot_painter, row.x, row.y)
+        line_height = plot_painter.painter.fontMetrics().height() + 4
+        for index, caption in enumerate(self.captions):
+            anchor = QPointF(plot_painter.viewport.width / 2, 4 + index * line_height)
+            plot_painter.draw_caption(caption, anchor, plot_painter.theme.text)
+
+    def _draw_term(self, plot_painter: PlotPainter, term: Term, projection: Projection) -> None:
+        canvas = self._canvas
+        points, fit = get_fitted_points(canvas), canvas.workspace.fit
         if points is not None:
             _highlight_points(plot_painter, term, points)
         context = DerivationContext.from_series(canvas.workspace.series)
@@ -68,11 +96,22 @@ class TermHighlight(Overlay):
             elif term not in (Term.X, Term.Y, Term.POINTS):
                 plot_painter.draw_line(line, with_opacity(plot_painter.theme.selection, 0.45), 8)
                 _highlight_line(plot_painter, term, projection, context, fit)
-        plot_painter.draw_caption(
-            _DESCRIPTIONS[term],
-            QPointF(plot_painter.viewport.width / 2, 4),
-            plot_painter.theme.text,
-        )
+
+
+def _format_value(term: Term, context: DerivationContext, fit: FitResult) -> str:
+    """Return what `term` amounts to in `fit`, as in `SSE = 9.346`; "" if it is no one number."""
+    if term is Term.POINTS:
+        return f"n = {format_integer(fit.n)}"
+    if term in (Term.SSE, Term.RESIDUALS):
+        return f"SSE = {format_significant(0.0 if fit.is_exact else fit.sse)}"
+    if not context.model.is_line or term in (Term.X, Term.Y, Term.SST):
+        return ""
+    solution = solve_line(context, fit)
+    if term is Term.PREDICTION:
+        x, y = (format_significant(float(v.value)) for v in (solution.x_value, solution.predicted))
+        return f"x = {x}    ŷ = {y}"
+    m, b = (format_significant(float(v.value)) for v in (solution.m, solution.b))
+    return f"m = {m}    b = {b}"
 
 
 def _draw_rings(plot_painter: PlotPainter, x: FloatArray, y: FloatArray) -> None:

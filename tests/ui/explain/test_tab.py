@@ -213,3 +213,43 @@ def test_clearing_is_one_undo_step_and_respects_lock(user):
     user.press_key(Key.Key_L, CTRL)
     user.type_text("c")
     assert user.get_rows() == list(POINTS)
+
+
+def test_dragging_manual_line_shifts_it_without_rotation(user, tab, page):
+    user.fill_field(page.m, "0.5")
+    user.fill_field(page.b, "1")
+    viewport = user.canvas.plot_viewport
+    user.drag_plot(user.to_pixel(5, 3.5), user.to_pixel(6, 6))
+    assert page.m.text() == "0.5"
+    assert float(page.b.text()) == pytest.approx(3, abs=0.08)
+    assert (user.canvas.plot_viewport, user.get_rows()) == (viewport, list(POINTS))
+
+
+def test_point_on_manual_line_is_still_dragged(user, tab, page):
+    user.fill_field(page.m, "0")
+    user.fill_field(page.b, "7")
+    user.drag_plot(user.to_pixel(3, 7), user.to_pixel(3, 5))
+    assert (page.b.text(), user.get_rows()[1]) == ("7", (3, 5))
+
+
+def test_each_step_of_presentation_draws_on_plot_with_its_numbers(user, tab):
+    user.click_button(tab.present_link)
+    headings, pictures = [], set()
+    for _ in range(6):
+        user.press_key(Key.Key_Right)
+        user.wait_until_idle()
+        headings.append(" ".join(tab.term_highlight.captions[0].split()))
+        pixels = grab_pixels(user.canvas)
+        pictures.add(pixels[len(pixels) // 4 :].tobytes())  # below the captions
+    assert len(pictures) == 6
+    assert headings[:5] == [
+        "Step 1 of 6 · SSE = 9.346",
+        "Step 2 of 6 · SSE = 9.346",
+        "Step 3 of 6 · m = 0.4231 b = 3.308",
+        "Step 4 of 6 · n = 3",
+        "Step 5 of 6 · m = 0.4231 b = 3.308",
+    ]
+    user.type_text("r")
+    assert tab.term_highlight.captions[0] == "Step 6 of 6"
+    user.press_key(Key.Key_Escape)
+    assert tab.term_highlight.captions == []
