@@ -73,6 +73,11 @@ def tr(message: str, /, **values: object) -> str:
     return Message(render)
 
 
+def tr_context(context: str, message: str, /) -> str:
+    """Translate `message`, a word with several meanings, in the one that `context` names."""
+    return Message(lambda: load_translations(get_conventions().language).pgettext(context, message))
+
+
 def tr_plural(singular: str, plural: str, count: int, /, **values: object) -> str:
     """Translate the form that suits `count`, which is also the placeholder `count`."""
 

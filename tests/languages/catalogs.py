@@ -13,9 +13,10 @@ CATALOG_DIRECTORY = ROOT / "resources" / "locale"
 
 def extract_template():
     template = Catalog(project="regress-gui")
-    keywords = {"tr": None, "tr_plural": (1, 2)}
-    for path, _, message, _, _ in extract.extract_from_dir(ROOT / "regress_gui", keywords=keywords):
-        template.add(message, locations=[(path, None)]).flags.clear()
+    keywords = {"tr": None, "tr_plural": (1, 2), "tr_context": ((1, "c"), 2)}
+    entries = extract.extract_from_dir(ROOT / "regress_gui", keywords=keywords)
+    for path, _, message, _, context in entries:
+        template.add(message, locations=[(path, None)], context=context).flags.clear()
     return template
 
 

@@ -30,6 +30,9 @@ class PseudoTranslations(gettext.NullTranslations):
             message,
         )
 
+    def pgettext(self, context, message):
+        return self.gettext(message)
+
     def ngettext(self, singular, plural, count):
         return self.gettext(singular if count == 1 else plural)
 

@@ -42,7 +42,7 @@ def list_placeholders(text):
 @pytest.mark.parametrize("language", list_languages()[1:])
 def test_catalog_translates_exactly_the_marked_messages(template, language):
     catalog = read_catalog(language)
-    assert {message.id for message in catalog} == {message.id for message in template}
+    assert {(m.context, m.id) for m in catalog} == {(m.context, m.id) for m in template}
     assert not catalog.obsolete
     for message in list(catalog)[1:]:
         sources, texts = (
@@ -56,6 +56,13 @@ def test_catalog_translates_exactly_the_marked_messages(template, language):
             assert text, message.id
             assert list_placeholders(text) == list_placeholders(sources[-1]), message.id
             assert text.count("&") == sources[-1].count("&"), message.id
+
+
+def test_chinese_catalog_has_no_text_of_another_language():
+    for message in list(read_catalog("zh_CN"))[1:]:
+        text = re.sub(r"\{[^{}]*\}", "", "".join(message.string))
+        if not re.search("[\u4e00-\u9fff]", text):
+            assert all(word in str(message.id) for word in re.findall(r"[^\W\d]+", text)), text
 
 
 @pytest.mark.parametrize(

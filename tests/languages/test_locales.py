@@ -10,6 +10,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from regress_gui.cli import main
+from regress_gui.core.analysis.snapshot import analyze_document
+from regress_gui.core.data.formula import normalize_decimal_marks
 from regress_gui.files.loader import open_document
 from regress_gui.files.options import AUTOMATIC
 from regress_gui.files.parsing.cell import parse_entry
@@ -21,8 +23,10 @@ from regress_gui.i18n.conventions import (
     set_process_conventions,
     use_conventions,
 )
+from regress_gui.report.export import export_results
 from regress_gui.report.writers import clipboard, typeset
-from tests.user import CTRL, Key, enter_file_name
+from tests.report.cases import SPRING, open_case
+from tests.user import CTRL, Key, enter_file_name, enter_text
 
 GERMAN = Conventions("de", ",", ".")
 # y = 1.5 x + 0.25, with residuals of +0.25, -0.25, -0.25 and +0.25.
@@ -203,3 +207,46 @@ def test_figure_stays_sans_serif_in_chinese(run_in_locale, tmp_path):
     names = re.findall(rb"/BaseFont ?/\w+\+([\w-]+)", (tmp_path / "a.pdf").read_bytes())
     assert names
     assert not [name for name in names if b"Serif" in name]
+
+
+@pytest.mark.parametrize(
+    ("locale_name", "heading"), [("de_DE", "Dateizeile"), ("zh_CN", "文件行号")]
+)
+def test_column_of_file_lines_is_not_headed_as_a_straight_line(run_in_locale, locale_name, heading):
+    assert re.search(rf"(?m)^ +{heading} ", run_in_locale(locale_name, "a.csv"))
+
+
+def test_fit_names_of_a_german_window_are_exported_in_english(tmp_path):
+    with use_conventions(GERMAN):
+        options = "--range 0.5,300 --range 250, --degree 1 --degree 2"
+        snapshot = analyze_document(open_case(tmp_path, SPRING, options)[0].document)
+        assert {"0,5 bis 300, Gerade", "ab 250, Grad 2"} < {s.name for s in snapshot.series}
+        export_results(snapshot, tmp_path / "a.csv")
+    text = (tmp_path / "a.csv").read_text("utf-8")
+    assert '"0.5 to 300, line"' in text
+    assert '"from 250, degree 2"' in text
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("9,81*m", "9.81*m"),
+        ("x^0,5 + 1,5e-3 - 2.5", "x^0.5 + 1.5e-3 - 2.5"),
+        ("Dosis 1,5 mg * 2,5", "Dosis 1,5 mg * 2.5"),
+        ('[0,5 M] > 0,5 and g == "1,5"', '[0,5 M] > 0.5 and g == "1,5"'),
+        ("b0,1 + 1.000,5", "b0,1 + 1.000,5"),
+    ],
+)
+def test_decimal_comma_in_formula_is_stored_as_a_point(text, expected):
+    assert normalize_decimal_marks(text) == text
+    with use_conventions(GERMAN):
+        assert normalize_decimal_marks(text, ["Dosis 1,5 mg"]) == expected
+
+
+def test_formula_column_takes_a_decimal_comma(german_numbers, user):
+    user.type_text("1\t4\n2\t5\n")
+    user.expect_dialogs(enter_text("9,81*x"))
+    user.choose_menu_entry("Data", "Add formula column")
+    user.wait_until_idle()
+    assert user.get_rows() == [(1, 4, 9.81), (2, 5, 19.62)]
+    assert user.workspace.document.table.columns[2].formula == "9.81*x"

@@ -7,13 +7,14 @@ bounded, so evaluation time is bounded too.
 import ast
 import math
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from regress_gui.core.data.arrays import FloatArray
 from regress_gui.core.data.refusal import Refusal
+from regress_gui.i18n.conventions import get_conventions
 from regress_gui.i18n.messages import tr
 
 MAX_LENGTH = 300
@@ -83,6 +84,19 @@ def substitute_names(
     bare = "|".join(re.escape(name) for name in ordered if name[0].isalpha()) or "(?!)"
     pattern = rf"\[({bracketed})\]|(?<![\w.])({bare})(?![^\W²³]|\()"
     return re.sub(pattern, lambda m: format_name(names[m[1] or m[2]], m[0]), text)
+
+
+def normalize_decimal_marks(text: str, names: Iterable[str] = ()) -> str:
+    """Return a typed formula or condition with a point for each decimal comma, as it is stored.
+
+    It changes only under a decimal comma, and never in `names`, [brackets] or quotation marks.
+    """
+    if get_conventions().decimal_mark != ",":
+        return text
+    literals = [r"\[[^]]*\]", '"[^"]*"', "“[^”]*”", r"(?<![\w\]])'[^']*'"]
+    literals += (re.escape(name) for name in names if "," in name and name[0].isalpha())
+    pattern = "|".join([*literals, r"(?<![\w.,])(\d+),(?=\d)"])
+    return re.sub(pattern, lambda match: f"{match[1]}." if match[1] else match[0], text)
 
 
 def parse_formula(text: str, names: Mapping[str, int]) -> Formula:

@@ -2,13 +2,14 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 
-from regress_gui.core.data.column import format_cell
+from regress_gui.core.data.column import ColumnType, format_cell
 from regress_gui.core.document.document import Document
 from regress_gui.core.document.formula_columns import Columns
 from regress_gui.core.document.model import (
+    DEFAULT_MODEL,
     LINE,
     Between,
     FixedPoint,
@@ -16,12 +17,17 @@ from regress_gui.core.document.model import (
     SteepestWindow,
     Weighting,
 )
-from regress_gui.i18n.messages import tr
+from regress_gui.i18n.conventions import Conventions, get_conventions, localize_number
+from regress_gui.i18n.messages import Message, join_text, tr
+
+
+def list_fit_names(document: Document) -> tuple[str, ...]:
+    """Return a unique name for each fit: its own, or the settings in which the fits differ."""
+    return _list_fit_names(document, get_conventions())
 
 
 @lru_cache(maxsize=2)
-def list_fit_names(document: Document) -> tuple[str, ...]:
-    """Return a unique name for each fit: its own, or the settings in which the fits differ."""
+def _list_fit_names(document: Document, _conventions: Conventions) -> tuple[str, ...]:
     columns, models = document.table.columns, document.models
     describers = [
         describe for get_key, describe in _NAME_PARTS if len(set(map(get_key, models))) > 1
@@ -31,11 +37,10 @@ def list_fit_names(document: Document) -> tuple[str, ...]:
     counts: Counter[str] = Counter()
     names = []
     for fit, model in zip(document.fits, models, strict=True):
-        parts = (describe(model, columns) for describe in describers)
-        name = stem = fit.name or ", ".join(filter(None, parts)) or "line"
+        name = stem = fit.name or _join_parts(describe(model, columns) for describe in describers)
         while name in counts:
             counts[stem] += 1
-            name = f"{stem} ({counts[stem]})"
+            name = stem + f" ({counts[stem]})"
         counts[name] = 1
         names.append(name)
     return tuple(names)
@@ -46,7 +51,7 @@ def describe_range(model: ModelSpec, columns: Columns) -> str:
     if model.x_range is None:
         return ""
     low, high = (
-        format_cell(bound, columns[model.x[0]].column_type) if math.isfinite(bound) else ""
+        _format_bound(bound, columns[model.x[0]].column_type) if math.isfinite(bound) else ""
         for bound in model.x_range
     )
     return (
@@ -58,25 +63,49 @@ def describe_range(model: ModelSpec, columns: Columns) -> str:
     )
 
 
+def _format_bound(bound: float, column_type: ColumnType) -> str:
+    text = format_cell(bound, column_type)
+    return Message(lambda: localize_number(text)) if column_type is ColumnType.NUMBER else text
+
+
+def _join_parts(parts: Iterable[str]) -> str:
+    """Join `parts` so that an export can render them in another language."""
+    texts = list(filter(None, parts)) or [tr("line")]
+    return texts[0] if len(texts) == 1 else join_text(", ", texts)
+
+
+def _describe_method(model: ModelSpec, _columns: Columns) -> str:
+    """Name the method. All but the default one are named after their authors."""
+    return tr("least squares") if model.method == DEFAULT_MODEL.method else model.method.title()
+
+
+def _describe_weighting(model: ModelSpec, _columns: Columns) -> str:
+    if model.weighting is Weighting.NONE:
+        return tr("unweighted")
+    return tr("weighted ({weighting})", weighting=model.weighting)
+
+
 def _describe_shape(model: ModelSpec, _columns: Columns) -> str:
     parts = []
     if model.has_breakpoint:
         parts.append(tr("two segments"))
     elif model.shape != LINE:
         parts.append(
-            tr("degree {degree}", degree=model.degree) if model.degree != 1 else model.transform
+            tr("degree {degree}", degree=model.degree)
+            if model.degree != 1
+            else model.transform.label
         )
     if model.interaction:
-        parts.append("interaction")
+        parts.append(tr("interaction"))
     if model.constraint:
         parts.append(tr("fixed point") if model.has_free_slope else tr("fixed slope"))
-    return ", ".join(parts) or "line"
+    return _join_parts(parts)
 
 
 def _describe_rows(model: ModelSpec, columns: Columns) -> str:
     if isinstance(model.fit_range, SteepestWindow):
         return tr("steepest {steepest}", steepest=model.fit_range.size)
-    return describe_range(model, columns) or "all x"
+    return describe_range(model, columns) or tr("all x")
 
 
 def _join_names(indices: Sequence[int], columns: Columns) -> str:
@@ -92,9 +121,6 @@ _NAME_PARTS: list[tuple[Callable[[ModelSpec], object], Callable[[ModelSpec, Colu
         _describe_shape,
     ),
     (lambda m: m.where, lambda m, _: m.where or tr("all rows")),
-    (lambda m: m.method, lambda m, _: m.method),
-    (
-        lambda m: m.weighting,
-        lambda m, _: "unweighted" if m.weighting is Weighting.NONE else f"weighted ({m.weighting})",
-    ),
+    (lambda m: m.method, _describe_method),
+    (lambda m: m.weighting, _describe_weighting),
 ]

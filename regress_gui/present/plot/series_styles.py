@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from regress_gui.core.analysis.series import Series
 from regress_gui.core.document.figure import FigureStyle, LineStyle, MarkerShape
+from regress_gui.i18n.messages import tr
 from regress_gui.present.plot.display import DASH_DOT, DASHED, DOTTED, FONT_UNITS
 from regress_gui.present.plot.theme import GROUP_SHAPES, Shape, Theme, get_marker_shape
 
@@ -18,6 +19,12 @@ _DASHES: dict[LineStyle, tuple[float, ...]] = {
     LineStyle.DOTTED: DOTTED,
     LineStyle.DASH_DOT: DASH_DOT,
 }
+_STYLE_LABELS = {"Screen": tr("Screen"), "Journal": tr("Journal"), "Slide": tr("Slide")}
+
+
+def get_style_label(style: FigureStyle) -> str:
+    """Return the name of `style` to display. That of a built-in one is stored in English."""
+    return _STYLE_LABELS.get(style.name, style.name)
 
 
 @dataclass(frozen=True)

@@ -6,14 +6,14 @@ from regress_gui.core.document.formula_columns import Columns, get_column_formul
 from regress_gui.core.document.model import ModelSpec, Sigma, Weighting
 from regress_gui.core.regression.design import Design
 from regress_gui.core.regression.observations import RowStatus
-from regress_gui.i18n.messages import tr
+from regress_gui.i18n.messages import tr, tr_context
 
 _STATUS_LABELS = {
     RowStatus.USED: "",
     RowStatus.EXCLUDED: tr("excluded"),
     RowStatus.OUT_OF_RANGE: tr("out of range"),
     RowStatus.FILTERED: tr("filtered out"),
-    RowStatus.BLANK: tr("blank"),
+    RowStatus.BLANK: tr_context("zero standard", "blank"),
 }
 
 

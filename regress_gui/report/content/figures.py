@@ -52,13 +52,10 @@ def build_figure_section(
         svg = render_figure_svg(
             variant_snapshot, query_results, figure_settings, progress, has_complete_legend=True
         )
-        parts.append(
-            FigurePart(
-                svg,
-                describe_figure(Scene.for_display(variant_snapshot, settings.active_series))
-                + (tr(" and the residuals") if has_residuals else ""),
-            )
-        )
+        text = describe_figure(Scene.for_display(variant_snapshot, settings.active_series))
+        if has_residuals:
+            text = tr("{figure} and the residuals", figure=text)
+        parts.append(FigurePart(svg, text))
     if len(snapshot.series) > MAX_DISTINCT_SERIES:
         svg = render_small_multiples_svg(snapshot, FigureSettings(170, 110), progress)
         parts.append(FigurePart(svg, tr("Each series on the same axes")))

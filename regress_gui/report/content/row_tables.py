@@ -1,8 +1,9 @@
 """A report's row tables: data with residuals, excluded rows and unusable rows."""
 
 import math
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,11 +11,11 @@ from regress_gui.core.analysis.fit_analysis import FitAnalysis
 from regress_gui.core.data.arrays import FloatArray, RowIndices
 from regress_gui.core.data.block import Cells
 from regress_gui.core.data.column import MAX_SPELLED_ROWS, Column, ColumnType, format_cell
+from regress_gui.core.data.progress import Progress
 from regress_gui.core.regression.observations import Observations, RowStatus, read_row_means
-from regress_gui.core.regression.result import FitResult
 from regress_gui.core.regression.unused_rows import UNUSABLE, iterate_unused_rows
 from regress_gui.i18n.conventions import localize_number
-from regress_gui.i18n.messages import tr, tr_plural
+from regress_gui.i18n.messages import join_text, tr, tr_context, tr_plural
 from regress_gui.present.formatting.numbers import (
     format_aligned_times,
     format_local_cell,
@@ -32,7 +33,7 @@ from regress_gui.report.content.columns import (
     format_row_note,
     list_used_columns,
 )
-from regress_gui.report.content.parts import Paragraph, Part, TablePart
+from regress_gui.report.content.parts import Paragraph, Part, Section, TablePart
 
 MAX_DATA_ROWS = 200
 EXCERPT_ROWS = 30
@@ -40,58 +41,109 @@ MAX_LISTED = 50
 _MAX_CELLS = 2_000
 _MAX_DECIMALS = 8
 _MAX_COLUMNS_PER_TABLE = 8
+_UNSELECTED = (RowStatus.OUT_OF_RANGE, RowStatus.FILTERED)
 
 
-def build_data_parts(analysis: FitAnalysis, fit: FitResult) -> list[Part]:
-    """Tabulate the columns that the fit uses; above MAX_DATA_ROWS rows, only the first rows."""
-    table, source = analysis.table, analysis.document.table
-    column_indices = list_used_columns(source.columns, analysis.spec.get_model(source))
-    row_count = len(table) if len(table) <= MAX_DATA_ROWS else EXCERPT_ROWS
-    row_indices = np.arange(min(row_count, _MAX_CELLS // len(column_indices) + 1))
-    block = table.take_rows(row_indices)
-    observations = read_row_means(block, table.columns, analysis.model)
-    columns = [
-        (
-            table.columns[i].name,
-            _format_cells(
-                block.cells[i], table.columns[i], is_padded=len(table) > MAX_SPELLED_ROWS
-            ),
+class _TextColumn(NamedTuple):
+    heading: str
+    cells: Sequence[str]
+    is_left_aligned: bool = False
+
+
+def build_data_sections(
+    fits: Sequence[tuple[str, FitAnalysis]], progress: Progress
+) -> Iterator[Section]:
+    """Yield one table of data for all of the named `fits` that list the same rows."""
+    fits_by_rows: dict[tuple[tuple[int, ...], str], list[tuple[str, FitAnalysis]]] = {}
+    for name, analysis in fits:
+        fits_by_rows.setdefault(_select_rows(analysis, progress), []).append((name, analysis))
+    for (rows, note), members in fits_by_rows.items():
+        names = join_text("; ", (name for name, _ in members))
+        parts = _build_data_tables(members, np.array(rows))
+        if note:
+            parts.append(Paragraph(note, "note"))
+        title = tr("{section}: {name}", section=tr("Data"), name=names)
+        yield Section(title if len(fits_by_rows) > 1 else tr("Data"), parts)
+
+
+def _select_rows(analysis: FitAnalysis, progress: Progress) -> tuple[tuple[int, ...], str]:
+    """Return the indices of the rows to list, and a note on any others.
+
+    A short table also lists its excluded and unusable rows.
+    """
+    table, rows, row_count = analysis.table, list[int](), 0
+    is_short = len(table) <= MAX_DATA_ROWS
+    for block, start in zip(table.blocks, table.starts.tolist(), strict=False):
+        progress(start / len(table))
+        status = read_row_means(block, table.columns, analysis.model).status
+        is_listed = ~np.isin(status, _UNSELECTED) if is_short else status == RowStatus.USED
+        row_count += int(is_listed.sum())
+        rows += (start + np.flatnonzero(is_listed)[: MAX_DATA_ROWS - len(rows)]).tolist()
+    max_row_count = MAX_DATA_ROWS if row_count <= MAX_DATA_ROWS else EXCERPT_ROWS
+    rows = rows[: min(max_row_count, _MAX_CELLS // len(_list_input_columns(analysis)) + 1)]
+    note = ""
+    if len(rows) < row_count:
+        note = tr(
+            "The first {count} of the {total:,} fitted rows. Export as CSV to get all rows.",
+            count=len(rows),
+            total=row_count,
         )
-        for i in column_indices
-    ]
-    columns += _iterate_computed_columns(analysis, fit, observations)
-    statuses = map(RowStatus, observations.status.tolist())
-    if any(notes := list(map(format_row_note, statuses, block.flags.tolist(), strict=True))):
-        columns.append((tr("Note"), notes))
-    muted_rows = np.flatnonzero(observations.status != RowStatus.USED).tolist()
-    parts: list[Part] = []
+    elif row_count < len(table):
+        note = tr("The other rows are not in this fit. Export as CSV to get all rows.")
+    return tuple(rows), note
+
+
+def _list_input_columns(analysis: FitAnalysis) -> list[int]:
+    table = analysis.document.table
+    return list_used_columns(table.columns, analysis.spec.get_model(table))
+
+
+def _build_data_tables(fits: Sequence[tuple[str, FitAnalysis]], rows: RowIndices) -> list[Part]:
+    """Tabulate `rows`: for each of `fits`, its columns that are not yet listed, and its results."""
+    columns, listed_indices, is_muted = [], set[int](), np.ones(len(rows), np.bool_)
+    for name, analysis in fits:
+        table = analysis.table
+        block, is_padded = table.take_rows(rows), len(table) > MAX_SPELLED_ROWS
+        for index in _list_input_columns(analysis):
+            if index not in listed_indices:
+                listed_indices.add(index)
+                column = table.columns[index]
+                cells = _format_cells(block.cells[index], column, is_padded=is_padded)
+                columns.append(
+                    _TextColumn(column.name, cells, column.column_type is ColumnType.TEXT)
+                )
+        observations = read_row_means(block, table.columns, analysis.model)
+        results = [_TextColumn(*pair) for pair in _iterate_computed_columns(analysis, observations)]
+        statuses = map(RowStatus, observations.status.tolist())
+        if any(notes := list(map(format_row_note, statuses, block.flags.tolist(), strict=True))):
+            results.append(_TextColumn(tr("Note"), notes, is_left_aligned=True))
+        suffix = f" ({name})" if len(fits) > 1 else ""
+        columns += (column._replace(heading=column.heading + suffix) for column in results)
+        is_muted &= observations.status != RowStatus.USED
+    row_numbers = _TextColumn(tr("Row"), _format_row_numbers(rows))
     table_count = math.ceil(len(columns) / _MAX_COLUMNS_PER_TABLE)
-    for chunk in np.array_split(np.arange(len(columns)), table_count):
-        names, cells = zip(
-            (tr("Row"), _format_row_numbers(row_indices)), *(columns[k] for k in chunk), strict=True
-        )
-        header = [truncate_name(name, 60) for name in names]
-        text_columns = [len(chunk)] if any(notes) and chunk[-1] == len(columns) - 1 else []
-        parts.append(
-            TablePart(
-                header, list(zip(*cells, strict=True)), text_columns, muted_rows, is_splittable=True
-            )
-        )
-    if len(row_indices) < len(table):
-        text = tr(
-            "The first {count} of {total:,} rows. Export as CSV to get all rows.",
-            count=len(row_indices),
-            total=len(table),
-        )
-        parts.append(Paragraph(text, "note"))
-    return parts
+    return [
+        _join_columns([row_numbers, *(columns[k] for k in chunk)], np.flatnonzero(is_muted))
+        for chunk in np.array_split(np.arange(len(columns)), table_count)
+    ]
+
+
+def _join_columns(columns: Sequence[_TextColumn], muted_rows: RowIndices) -> TablePart:
+    return TablePart(
+        [truncate_name(column.heading, 60) for column in columns],
+        list(zip(*(column.cells for column in columns), strict=True)),
+        [index for index, column in enumerate(columns) if column.is_left_aligned],
+        muted_rows.tolist(),
+        is_splittable=True,
+    )
 
 
 def _iterate_computed_columns(
-    analysis: FitAnalysis, fit: FitResult, observations: Observations
+    analysis: FitAnalysis, observations: Observations
 ) -> Iterator[tuple[str, list[str]]]:
     """Yield the heading and cells of each σ that a formula propagates, then those of the fit."""
     columns, model, scene = analysis.table.columns, analysis.model, Scene.from_analysis(analysis)
+    fit = analysis.require_fit()[1]
     explicit_sigma_columns = {sigma.target_column for sigma in model.sigmas}
     for index, sigma in ((model.x[0], observations.sigma_x), (model.y, observations.sigma_y)):
         if sigma is not None and index not in explicit_sigma_columns and not model.replicates:
@@ -103,13 +155,14 @@ def _iterate_computed_columns(
         residuals[is_used] = 0.0
     y_residuals = np.where(is_used & (not fit.is_exact), observations.y - fitted, 0.0)
     yield (
-        tr("Fitted"),
+        tr("Fitted − blank") if model.blank_value else tr("Fitted"),
         _format_cells(Cells(fitted.round()), columns[model.y])
         if columns[model.y].is_time
         else _format_to_residual_precision(fitted, y_residuals),
     )
+    heading = get_residual_name(model)
     yield (
-        get_residual_name(model) + (tr(" of the mean") if model.replicates else ""),
+        tr("{residual} of the mean", residual=heading) if model.replicates else heading,
         _format_to_residual_precision(residuals, residuals[is_used]),
     )
 
@@ -151,15 +204,27 @@ def build_excluded_parts(analysis: FitAnalysis) -> list[Part]:
         for name, fit in (
             changed_fits.items() if model.group_column is not None else [("", all_rows_fit)]
         ):
-            prefix = tr_plural("Including this row", "Including these rows", excluded_count)
-            prefix += tr(", in “{name}”", name=name) if name else ""
-            statistics_text = ", ".join(
-                f"{item.name} = {item.value}" for item in build_headline(analysis, fit)
-            )
-            parts.append(
-                Paragraph(f"{prefix}: {format_equation(fit, design, table)}; {statistics_text}.")
-            )
+            statistics = (f"{item.name} = {item.value}" for item in build_headline(analysis, fit))
+            result = f"{format_equation(fit, design, table)}; {', '.join(statistics)}"
+            parts.append(Paragraph(_describe_inclusion(excluded_count, name, result)))
     return parts
+
+
+def _describe_inclusion(row_count: int, group: str, result: str) -> str:
+    if not group:
+        return tr_plural(
+            "Including this row: {result}.",
+            "Including these rows: {result}.",
+            row_count,
+            result=result,
+        )
+    return tr_plural(
+        "Including this row, in “{group}”: {result}.",
+        "Including these rows, in “{group}”: {result}.",
+        row_count,
+        group=group,
+        result=result,
+    )
 
 
 def build_unusable_parts(analysis: FitAnalysis) -> list[Part]:
@@ -171,7 +236,8 @@ def build_unusable_parts(analysis: FitAnalysis) -> list[Part]:
     unusable_count = analysis.unusable_count + len(analysis.document.skipped_lines)
     return [
         TablePart.from_table(
-            TextTable.from_rows([tr("Line"), tr("Row"), tr("Reason")], rows), [tr("Reason")]
+            TextTable.from_rows([tr_context("of a file", "Line"), tr("Row"), tr("Reason")], rows),
+            [tr("Reason")],
         ),
         *_build_truncation_note(unusable_count - len(rows)),
     ]

@@ -44,7 +44,7 @@ from regress_gui.report.content.parts import (
     TablePart,
 )
 from regress_gui.report.content.row_tables import (
-    build_data_parts,
+    build_data_sections,
     build_excluded_parts,
     build_unusable_parts,
 )
@@ -79,8 +79,10 @@ def build_report(
         sections += _build_named_sections(snapshot, settings, progress)
     else:
         sections += _build_fit_sections(
-            analysis, settings, query_results, scale_progress(progress, 0.7, 1)
+            analysis, settings, query_results, scale_progress(progress, 0.7, 0.9)
         )
+    if len(snapshot.analyses) <= _MAX_DETAILED_FITS:
+        sections += _build_appendices(snapshot, settings, scale_progress(progress, 0.9, 1))
     if ReportSection.METHOD in settings.sections:
         sections.append(Section(tr("Method"), _build_method_parts(snapshot, settings)))
     is_single = not snapshot.has_several_fits and design.model.group_column is None
@@ -117,9 +119,27 @@ def _build_named_sections(
         if len(snapshot.analyses) <= _MAX_DETAILED_FITS:
             results = _evaluate_if_enabled(analysis, settings, ignore_progress)
             for section in _build_fit_sections(analysis, settings, results, ignore_progress):
-                yield replace(section, title=f"{section.title}: {name}")
+                yield _append_name(section, name)
         elif ReportSection.UNUSED in settings.sections:  # the results table says the rest
             yield Section(tr("Excluded rows: {name}", name=name), build_excluded_parts(analysis))
+
+
+def _build_appendices(
+    snapshot: Snapshot, settings: ExportSettings, progress: Progress
+) -> Iterator[Section]:
+    """Yield the data, and the worked solution of each fit."""
+    fits = snapshot.list_fitted()
+    if ReportSection.DATA in settings.sections:
+        yield from build_data_sections(fits, progress)
+    if ReportSection.WORKING in settings.sections:
+        for name, analysis in fits:
+            yield from (_append_name(item, name) for item in build_derivation_sections(analysis))
+
+
+def _append_name(section: Section, name: str) -> Section:
+    if not (name and section.title):
+        return section
+    return replace(section, title=tr("{section}: {name}", section=section.title, name=name))
 
 
 def _build_fit_sections(
@@ -129,7 +149,7 @@ def _build_fit_sections(
     enabled = settings.sections
     sections = [
         Section(
-            tr("Result"),
+            tr("Coefficients") if fit.groups else tr("Result"),
             _build_result_parts(analysis, include_statistics=ReportSection.STATISTICS in enabled),
         )
     ]
@@ -155,10 +175,6 @@ def _build_fit_sections(
             Section(tr("Excluded rows"), build_excluded_parts(analysis)),
             Section(tr("Unusable rows"), build_unusable_parts(analysis)),
         ]
-    if ReportSection.DATA in enabled:
-        sections.append(Section(tr("Data"), build_data_parts(analysis, fit)))
-    if ReportSection.WORKING in enabled:
-        sections += build_derivation_sections(analysis)
     return sections
 
 
@@ -229,7 +245,10 @@ def _build_result_parts(analysis: FitAnalysis, *, include_statistics: bool) -> l
         remarks.append(
             tr("Pooled fit of all groups: {fit}.", fit=format_equation(fit, design, table))
         )
-    sentences = [f"{descriptions.describe_method(design)}.", *_describe_sigmas(design)]
+    sentences = [
+        tr("{method}.", method=descriptions.describe_method(design)),
+        *_describe_sigmas(design),
+    ]
     if any(series_fit.curve.error_scale is not None for series_fit in get_group_fits(fit).values()):
         sentences.append(tr("± is one standard error (SE)."))
     return [*parts, *map(Paragraph, remarks), Paragraph(" ".join(sentences), "note")]
@@ -238,15 +257,16 @@ def _build_result_parts(analysis: FitAnalysis, *, include_statistics: bool) -> l
 def _describe_sigmas(design: Design) -> Iterator[str]:
     columns = design.columns
     for sigma in list_used_sigmas(columns, design.model):
+        name = columns[sigma.target_column].name
         if sigma.column is None:
-            sigma_text = format_local_cell(sigma.value) + ("%" if sigma.is_percent else "")
+            value = format_local_cell(sigma.value) + ("%" if sigma.is_percent else "")
+            yield tr("The σ of “{column}” is {value}.", column=name, value=value)
         else:
-            sigma_text = tr("the column “{column}”", column=columns[sigma.column].name)
-        yield tr(
-            "The σ of “{column}” is {sigma_text}.",
-            column=columns[sigma.target_column].name,
-            sigma_text=sigma_text,
-        )
+            yield tr(
+                "The σ of “{column}” is the column “{source}”.",
+                column=name,
+                source=columns[sigma.column].name,
+            )
 
 
 def _build_group_coefficient_table(design: Design, fit: FitResult) -> TextTable:
@@ -277,39 +297,41 @@ def _build_diagnostic_parts(analysis: FitAnalysis, progress: Progress) -> list[P
     return [*parts, StatisticList(statistics)] if statistics else parts
 
 
+def _describe_distribution(design: Design, fit: FitResult) -> str:
+    df = max(series_fit.curve.df for series_fit in (fit, *fit.groups.values()))
+    if math.isinf(df):
+        return tr("Intervals use the normal distribution.")
+    if design.model.group_column is not None:
+        return tr("Intervals use Student's t.")
+    if df == 1:
+        return tr("Intervals use Student's t with 1 degree of freedom.")
+    return tr("Intervals use Student's t with {df:,.10g} degrees of freedom.", df=df)
+
+
 def _build_method_parts(snapshot: Snapshot, settings: ExportSettings) -> list[Part]:
     design, fit = snapshot.get_analysis(settings.figure.active_series).require_fit()
-    omit_weights = design.model.weighting in (Weighting.NONE, Weighting.SIGMA_XY)
-    weighting_clause = "" if omit_weights else tr(", each with its row's weight")
-    sentences = [
-        tr(
-            "regress-gui {version} minimised {objective}{weighting_clause}.",
-            version=VERSION,
-            objective=get_estimator(design.model).objective,
-            weighting_clause=weighting_clause,
-        )
-    ]
+    objective = get_estimator(design.model).objective
     if snapshot.has_several_fits:
         methods = dict.fromkeys(
             descriptions.describe_method(replace(s.design, model=s.design.model.without_range()))
             for s in snapshot.analyses.values()
             if s.design
         )
-        sentences = [
-            tr("regress-gui {version}. {items}.", version=VERSION, items=". ".join(methods))
-        ]
-    elif fit.curve.error_scale is not None and not fit.no_interval_reason:
-        df = max(series_fit.curve.df for series_fit in (fit, *fit.groups.values()))
-        df_text = tr("1 degree") if df == 1 else tr("{df:,.10g} degrees", df=df)
-        distribution = tr("the normal distribution") if math.isinf(df) else tr("Student's t")
-        omit_df = math.isinf(df) or design.model.group_column is not None
-        sentences.append(
-            tr(
-                "Intervals use {distribution}{df_phrase}.",
-                distribution=distribution,
-                df_phrase="" if omit_df else tr(" with {df_text} of freedom", df_text=df_text),
-            )
+        text = tr("regress-gui {version}. {items}.", version=VERSION, items=". ".join(methods))
+    elif design.model.weighting in (Weighting.NONE, Weighting.SIGMA_XY):
+        text = tr(
+            "regress-gui {version} minimised {objective}.", version=VERSION, objective=objective
         )
+    else:
+        text = tr(
+            "regress-gui {version} minimised {objective}, each with its row's weight.",
+            version=VERSION,
+            objective=objective,
+        )
+    sentences = [text]
+    has_intervals = fit.curve.error_scale is not None and not fit.no_interval_reason
+    if has_intervals and not snapshot.has_several_fits:
+        sentences.append(_describe_distribution(design, fit))
     command = build_reproducing_command(snapshot.document, settings.origin)
     if command is None:
         return [Paragraph(" ".join(sentences), "note")]

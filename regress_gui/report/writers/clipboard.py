@@ -149,9 +149,10 @@ def format_sentence(analysis: FitAnalysis) -> str:
     method, fits = descriptions.describe_method(design), _get_series_fits(analysis)
     if get_estimator(model) is LEAST_SQUARES_ESTIMATOR:  # the others have proper names
         method = decapitalize_text(method)
+    equations = {name: _describe_fit(analysis, design, fit) for name, fit in fits.items()}
     results = (
-        _describe_fit(analysis, design, fit) + (tr(" for {name}", name=name) if name else "")
-        for name, fit in fits.items()
+        tr("{equation} for {name}", equation=equation, name=name) if name else equation
+        for name, equation in equations.items()
     )
     text = tr(
         "Regression of {responses} on {x} ({method}) gave {items}.",

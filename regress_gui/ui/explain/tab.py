@@ -58,6 +58,7 @@ class ExplainTab(QWidget):
             steps_view.term_hovered.connect(self.term_highlight.set_term)
         self.buttons.idToggled.connect(self._switch_page)
         workspace.presenting_changed.connect(self._sync_with_presentation)
+        workspace.loaded.connect(self._highlight_step)
         workspace.changed.connect(self._sync_with_workspace)
         self._sync_with_presentation()
 
@@ -71,7 +72,7 @@ class ExplainTab(QWidget):
             0 if self._step_index is None else min(max(self._step_index + offset, 0), last)
         )
         self.buttons.button(0).click()
-        self._sync_with_workspace()
+        self._update_overlays()
 
     def showEvent(self, event: QShowEvent) -> None:
         self._update_overlays()
@@ -117,6 +118,7 @@ class ExplainTab(QWidget):
         in_use = self.isVisible() or (self._workspace.is_presenting and self._is_panel_hidden())
         self.manual_line.set_active(active=in_use and self.pages.currentIndex() == _MANUAL_FIT_PAGE)
         self.term_highlight.set_term("")
+        self._highlight_step()
         self._sync_with_workspace()
 
     def _highlight_step(self) -> None:
@@ -130,7 +132,6 @@ class ExplainTab(QWidget):
         self.term_highlight.set_step(term, label)
 
     def _sync_with_workspace(self) -> None:
-        self._highlight_step()
         if not self.isVisible():
             return
         workspace = self._workspace

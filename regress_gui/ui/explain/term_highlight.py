@@ -10,7 +10,7 @@ from regress_gui.core.document.model import Transform
 from regress_gui.core.regression.result import FitResult
 from regress_gui.i18n.messages import tr
 from regress_gui.present.explain.context import DerivationContext
-from regress_gui.present.explain.line_solution import choose_prediction_x, solve_line
+from regress_gui.present.explain.line_solution import choose_prediction_x
 from regress_gui.present.explain.notation import Term
 from regress_gui.present.formatting.numbers import format_integer, format_significant
 from regress_gui.present.plot.axes import round_up_step
@@ -102,16 +102,17 @@ def _format_value(term: Term, context: DerivationContext, fit: FitResult) -> str
     """Return what `term` amounts to in `fit`, as in `SSE = 9.346`; "" if it is no one number."""
     if term is Term.POINTS:
         return f"n = {format_integer(fit.n)}"
-    if term in (Term.SSE, Term.RESIDUALS):
+    if term in (Term.SSE, Term.RESIDUALS) and fit.sse is not None:
         return f"SSE = {format_significant(0.0 if fit.is_exact else fit.sse)}"
-    if not context.model.is_line or term in (Term.X, Term.Y, Term.SST):
+    m, b = fit.slope, fit.constant.estimate
+    if not context.model.is_line or m is None or b is None:
         return ""
-    solution = solve_line(context, fit)
     if term is Term.PREDICTION:
-        x, y = (format_significant(float(v.value)) for v in (solution.x_value, solution.predicted))
-        return f"x = {x}    ŷ = {y}"
-    m, b = (format_significant(float(v.value)) for v in (solution.m, solution.b))
-    return f"m = {m}    b = {b}"
+        x = choose_prediction_x(context)
+        return f"x = {format_significant(x)}    ŷ = {format_significant(m * x + b)}"
+    if term in (Term.LINE, Term.SLOPE, Term.INTERCEPT):
+        return f"m = {format_significant(m)}    b = {format_significant(b)}"
+    return ""
 
 
 def _draw_rings(plot_painter: PlotPainter, x: FloatArray, y: FloatArray) -> None:
