@@ -58,7 +58,9 @@ def test_catalog_translates_exactly_the_marked_messages(template, language):
             assert text.count("&") == sources[-1].count("&"), message.id
 
 
-def test_chinese_catalog_has_no_text_of_another_language():
+def test_catalogs_have_no_text_of_each_other():
+    for message in read_catalog("de"):
+        assert not re.search("[\u3000-\u9fff\uff00-\uffef]", "".join(message.string))
     for message in list(read_catalog("zh_CN"))[1:]:
         text = re.sub(r"\{[^{}]*\}", "", "".join(message.string))
         if not re.search("[\u4e00-\u9fff]", text):

@@ -167,5 +167,7 @@ def test_large_report_is_small_and_says_that_its_table_is_cut(path):
     snapshot = analyze_document(
         create_document(Table.from_columns([Column("x"), Column("y")], [x, x + noise]))
     )
-    assert remove_whitespace("The first 30 of the 200,000 fitted rows") in extract_text(snapshot, path)
+    assert remove_whitespace("The first 30 of the 200,000 fitted rows") in extract_text(
+        snapshot, path
+    )
     assert path.stat().st_size < 1_000_000

@@ -112,7 +112,7 @@ def _thin_labels(
         indices = np.arange(anchor % stride, len(ticks), stride)
         min_distances = (extents[indices[1:]] + extents[indices[:-1]]) / 2
         if (abs(np.diff(pixels[indices])) >= min_distances).all():
-            return [(float(pixels[index]), ticks[index][1]) for index in indices]
+            return [(float(pixels[index]), ticks[index][1]) for index in indices.tolist()]
     return []
 
 

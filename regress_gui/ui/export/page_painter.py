@@ -22,7 +22,7 @@ register_namespace("xlink", _XLINK)
 
 
 def paint_page(painter: QPainter, svg: bytes, target: QRectF) -> None:
-    page, figures = fromstring(svg), {}
+    page, figures = fromstring(svg), dict[str, Element]()
     for image in list(page.iter(f"{{{_SVG}}}image")):
         if (uri := image.get(f"{{{_XLINK}}}href", "")).startswith(_FIGURE_PREFIX):
             element_id = f"figure{len(figures)}"
@@ -85,7 +85,7 @@ def _parse_transform(element: Element) -> QTransform:
     name, _, arguments = element.get("transform", "translate(0 0)").rstrip(")").partition("(")
     *angle, x, y = map(float, arguments.split())
     shift = QTransform.fromTranslate(x, y)
-    return shift.rotate(*angle).translate(-x, -y) if name == "rotate" else shift
+    return shift.rotate(angle[0]).translate(-x, -y) if name == "rotate" else shift
 
 
 def _iterate_runs(
