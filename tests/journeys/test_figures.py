@@ -5,6 +5,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from PIL import Image
+from pypdf import PdfReader
 from PySide6.QtCore import QPoint, QPointF
 from PySide6.QtPrintSupport import QPrintDialog
 from PySide6.QtTest import QTest
@@ -121,10 +122,10 @@ def test_pupils_graph_is_printed_from_the_origin(user, tmp_path):
         dialog.printer().setOutputFileName(str(tmp_path / "printed.pdf"))
         QDialog.done(dialog, QDialog.DialogCode.Accepted)
 
-    user.expect_dialogs(print_to_file)
+    user.expect_dialogs(lambda dialog: user.click_button(dialog.export_button), print_to_file)
     user.press_key(Key.Key_P, CTRL)
     user.wait_until_idle()
-    assert b"/Subtype /Image" in (tmp_path / "printed.pdf").read_bytes()
+    assert "y = 1.970 x" in PdfReader(tmp_path / "printed.pdf").pages[0].extract_text()
 
 
 def test_journal_figure_is_saved_and_exported_as_tiff(user, shared, tmp_path):

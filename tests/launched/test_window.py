@@ -133,7 +133,9 @@ def test_every_export_format_is_written(run_window, tmp_path):
 def test_figure_and_report_are_printed_to_files(run_window, tmp_path):
     run_window("feature_jobs:print_pages", "data.csv")
     for name in ("figure.pdf", "report.pdf"):
-        assert PdfReader(tmp_path / name).pages[0].images
+        page = PdfReader(tmp_path / name).pages[0]
+        assert not page.images
+        assert "R²" in page.extract_text()
 
 
 @pytest.mark.parametrize("path", CATALOGS, ids=lambda path: path.stem)

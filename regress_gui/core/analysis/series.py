@@ -23,7 +23,7 @@ class Series:
     @staticmethod
     def from_analysis(analysis: FitAnalysis, group: str = "", fit_name: str = "") -> Series:
         style = analysis.spec.get_style(group)
-        name = style.label or ": ".join(filter(None, (fit_name, group)))
+        name = style.label or (fit_name + f": {group}" if fit_name and group else fit_name or group)
         return Series(name, analysis, style, *analysis.get_fit(group))
 
     @property

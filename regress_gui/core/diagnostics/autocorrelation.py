@@ -84,10 +84,16 @@ def _test_lag_one(subsample_fit: SubsampleFit, alpha: float) -> Check | None:
     )
     if not abs(r) >= max(MIN_CORRELATION, threshold):
         return None
-    pattern = tr("the same side") if r > 0 else tr("opposite sides")
-    message = tr(
-        "neighbouring rows tend to fall on {pattern} of the line, so they are not independent.",
-        pattern=pattern,
+    message = (
+        tr(
+            "neighbouring rows tend to fall on the same side of the line, "
+            "so they are not independent."
+        )
+        if r > 0
+        else tr(
+            "neighbouring rows tend to fall on opposite sides of the line, "
+            "so they are not independent."
+        )
     )
     continues = pairs & (
         subsample_fit.included_residuals[1:] * subsample_fit.included_residuals[:-1] * r > 0

@@ -132,9 +132,10 @@ def build_curvature_check(
     ):
         message = tr("the slope changes: two joined lines fit better than one line or a quadratic.")
     else:
-        model_name = tr("line") if model.degree == 1 else tr("polynomial")
-        message = tr(
-            "the points follow a curve that the {model_name} does not fit.", model_name=model_name
+        message = (
+            tr("the points follow a curve that the line does not fit.")
+            if model.degree == 1
+            else tr("the points follow a curve that the polynomial does not fit.")
         )
         degree = model.degree + 1 + curvature.best_index
         label = tr(

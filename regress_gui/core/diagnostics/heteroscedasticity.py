@@ -97,10 +97,10 @@ def build_variance_check(heteroscedasticity: Heteroscedasticity, design: Design)
     covariate = (
         f"“{design.columns[model.x[0]].name}”" if len(model.x) == 1 else tr("the fitted value")
     )
-    trend = tr(
-        "{verb} as {covariate} rises",
-        verb=tr("grows") if heteroscedasticity.is_increasing else tr("shrinks"),
-        covariate=covariate,
+    trend = (
+        tr("grows as {covariate} rises", covariate=covariate)
+        if heteroscedasticity.is_increasing
+        else tr("shrinks as {covariate} rises", covariate=covariate)
     )
     if heteroscedasticity.is_two_sided:
         trend = tr("grows towards both ends of {covariate}", covariate=covariate)

@@ -29,7 +29,9 @@ def add_column(document: Document, name: str = "", formula: str = "") -> Documen
     formula = formula.strip().removeprefix("=").strip()
     if not name.strip():
         name = make_unique_name(
-            generate_column_name(columns, formula) or f"Column {len(columns) + 1}", columns
+            generate_column_name(columns, formula)
+            or str(tr("Column {number}", number=len(columns) + 1)),
+            columns,
         )
     return append_column(document, Column(_validate_name(name, columns), formula=formula))
 

@@ -76,8 +76,8 @@ def find_extreme_lines(
                 "Max/min slope requires a straight-line fit with error bars. Specify the σ of y."
             )
         )
-    shape = tr("bar") if used.sigma_x is None else tr("box")
-    partial_result = ExtremeLines(tr("through every error {shape}, of ±1σ", shape=shape))
+    shape = tr("every error bar") if used.sigma_x is None else tr("every error box")
+    partial_result = ExtremeLines(tr("through {shape}, of ±1σ", shape=shape))
     boxes = _build_error_boxes(fit.curve, design, used, used.sigma_y)
     if not np.isfinite(boxes).all():
         return replace(
@@ -87,7 +87,7 @@ def find_extreme_lines(
     if slopes is None:
         index, cause = _find_obstacle(fit, used, boxes, progress)
         message = tr(
-            "No straight line passes through every error {shape}: {cause}.",
+            "No straight line passes through {shape}: {cause}.",
             shape=shape,
             cause=cause,
         )

@@ -36,7 +36,7 @@ from regress_gui.files.layout.table import MAX_HEAD_LINES, TableLayout, detect_l
 from regress_gui.files.layout.vocabulary import MINUTES_NAME
 from regress_gui.files.options import ReadingNote, ReadOptions, format_line_numbers
 from regress_gui.files.parsing.markers import is_comment
-from regress_gui.i18n.messages import tr, tr_plural
+from regress_gui.i18n.messages import tr, tr_context, tr_plural
 
 _MIN_HEAD_ROWS = 80
 _MAX_HEAD_CELLS = 100_000
@@ -210,7 +210,11 @@ class WorkbookReader:
             )
             for lines, outcome, action in (
                 (excluded, tr("left out"), tr("Use hidden rows")),
-                (hidden - excluded, tr("included"), tr("Exclude hidden rows")),
+                (
+                    hidden - excluded,
+                    tr_context("hidden rows", "included"),
+                    tr("Exclude hidden rows"),
+                ),
             )
             if lines
         )

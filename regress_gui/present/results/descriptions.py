@@ -6,6 +6,7 @@ from regress_gui.core.analysis.fit_analysis import FitAnalysis
 from regress_gui.core.document.model import (
     CovarianceType,
     FixedSlope,
+    LastRows,
     SteepestWindow,
     Transform,
     Weighting,
@@ -19,6 +20,7 @@ from regress_gui.i18n.conventions import localize_number
 from regress_gui.i18n.messages import join_text, tr, tr_plural
 from regress_gui.present.formatting.numbers import (
     format_local_cell,
+    format_row_count,
     format_with_error,
 )
 from regress_gui.present.formatting.units import (
@@ -41,7 +43,7 @@ _WEIGHTINGS = {
 
 def describe_method(design: Design) -> str:
     """Describe the method in a phrase: `Least squares, through the origin, weighted by 1/x`."""
-    return join_text(", ", [get_estimator(design.model).label, *list_method_options(design)])
+    return join_text(tr(", "), [get_estimator(design.model).label, *list_method_options(design)])
 
 
 def list_method_options(design: Design) -> list[str]:
@@ -92,7 +94,9 @@ def _list_data_options(design: Design) -> list[str]:
         parts.append(tr("two joined segments"))
     if model.replicates:
         parts.append(tr("{count} replicates", count=len(model.responses)))
-    if recent := format_recent_range(model.fit_range, columns[model.x[0]]):
+    if isinstance(model.fit_range, LastRows):
+        parts.append(tr("the last {recent}", recent=format_row_count(model.fit_range.count)))
+    elif recent := format_recent_range(model.fit_range, columns[model.x[0]]):
         parts.append(tr("the last {recent}", recent=recent))
     if isinstance(model.fit_range, SteepestWindow):
         parts.append(tr("the steepest {steepest} points", steepest=model.fit_range.size))

@@ -6,7 +6,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QWidget
 
-from regress_gui.core.data.formula import FUNCTIONS
+from regress_gui.core.data.formula import FUNCTIONS, normalize_decimal_marks
 from regress_gui.core.data.refusal import Refusal
 from regress_gui.core.document import column_edits
 from regress_gui.core.document.document import Document
@@ -64,6 +64,8 @@ class ColumnDialog(QDialog):
         (self.name if formula is None else self.formula).setFocus()
 
     def accept(self) -> None:
+        names = get_formula_names(self._empty_document.table.columns)
+        self.formula.setText(normalize_decimal_marks(self.formula.text(), names))
         try:
             self._apply_change(self._empty_document, self.name.text(), self.formula.text())
         except Refusal as refusal:

@@ -8,6 +8,7 @@ from typing import Any
 from regress_gui.core.analysis.series import Series
 from regress_gui.core.data.column import ColumnType
 from regress_gui.core.data.condition import parse_condition
+from regress_gui.core.data.formula import normalize_decimal_marks
 from regress_gui.core.document.document import FitId, FitSpec, SeriesId
 from regress_gui.core.document.fits import (
     delete_fits,
@@ -118,6 +119,7 @@ def rename_series(workspace: Workspace, series: Series, name: str) -> None:
 
 def set_row_filter(workspace: Workspace, text: str) -> None:
     """Use only the rows where `text` holds; report it if it is no condition."""
+    text = normalize_decimal_marks(text, (c.name for c in workspace.document.table.columns))
 
     def apply_filter(model: ModelSpec) -> ModelSpec:
         if text:

@@ -16,7 +16,7 @@ from regress_gui.core.document.figure import (
     MarkerShape,
     SeriesStyle,
 )
-from regress_gui.i18n.messages import tr
+from regress_gui.i18n.messages import tr, tr_context
 from regress_gui.present.plot.theme import LIGHT
 from regress_gui.ui.commands.fit_commands import restyle_series
 from regress_gui.ui.fit.band_fields import BandChoice
@@ -53,6 +53,9 @@ _COLOUR_NAMES = (
     tr("Orange"),
     tr("Sky blue"),
     tr("Grey"),
+    tr("Brown"),
+    tr("Indigo"),
+    tr("Olive"),
 )
 _OTHER_COLOUR = "other"
 
@@ -164,7 +167,7 @@ class SeriesPage(FormatPage):
             lambda value: self._restyle_selection(marker_size=value),
         )
         self.add_choice(
-            tr("Line"),
+            tr_context("style", "Line"),
             lambda: _LINE_STYLES,
             lambda: self._style.line_style,
             lambda value: self._restyle_selection(line_style=value),

@@ -11,6 +11,7 @@ from regress_gui.files.parsing.cell import parse_entry
 from regress_gui.files.project.settings_keys import decode_settings, encode_settings
 from regress_gui.i18n.conventions import localize_number
 from regress_gui.i18n.messages import tr
+from regress_gui.present.plot.series_styles import get_style_label
 from regress_gui.report.settings import FigureSettings
 from regress_gui.ui.format.page import FormatPage
 from regress_gui.ui.state.workspace import Workspace
@@ -57,9 +58,9 @@ class StylePage(FormatPage):
 
     def _list_styles(self) -> list[tuple[str, FigureStyle]]:
         styles, current = [*STYLES, *_load_styles()], self.figure.style
-        options = [(style.name, style) for style in styles]
+        options = [(get_style_label(style), style) for style in styles]
         if current not in styles:
-            options.append((tr("{current}, changed", current=current.name), current))
+            options.append((tr("{current}, changed", current=get_style_label(current)), current))
         return options
 
     def _set_size(self, text: str) -> None:

@@ -29,7 +29,6 @@ class ResidualPlot(PointPlot):
         super().__init__(canvas.workspace)
         self.setObjectName("residuals")
         self.setAccessibleName(tr("Residual plot"))
-        self.setMinimumHeight(7 * self.fontMetrics().height())
         self._canvas = canvas
         self._measured: tuple[Hashable, Table | None] = None, None
         self._remeasure_timer = create_timer(self, self._measure_range, 500)
@@ -80,6 +79,7 @@ class ResidualPlot(PointPlot):
         scene = self.workspace.scene
         projection, table = build_residual_projection(scene), scene.table
         self.set_figure_style(scene.document.figure.style)
+        self.setMinimumHeight(7 * self.fontMetrics().height())
         self.set_axes(projection.x_axis, projection.y_axis)
         if scene.fit is None or self._canvas.projection is None or not self.isVisible():
             self._measured = None, None

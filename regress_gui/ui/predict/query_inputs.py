@@ -7,6 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QMessageBox, QSizePolicy, QWidget
 
 from regress_gui.core.data.column import Column
+from regress_gui.core.data.formula import normalize_decimal_marks
 from regress_gui.core.data.refusal import Refusal
 from regress_gui.core.document.document import Queries, UnknownSample
 from regress_gui.core.document.model import Weighting
@@ -270,6 +271,7 @@ class FormulaInput(QueryInput):
 
     def create_parser(self, text: str, *, is_typed: bool) -> _Parser:
         design, fit = self._workspace.analysis.design, self._workspace.fit
+        text = normalize_decimal_marks(text)
         formulas = [line.strip() for line in text.splitlines() if line.strip()]
 
         def parse_text(_options: ReadOptions) -> _Addition:

@@ -63,7 +63,8 @@ class ActionBars:
                 action.setChecked(entry.is_checked())
             if entry.get_suffix is not None:
                 detail = escape_mnemonics(entry.get_suffix())
-                action.setText(f"{entry.text} {decapitalize_text(detail)}".strip())
+                text = tr("{command} {edit}", command=entry.text, edit=decapitalize_text(detail))
+                action.setText(text if detail else entry.text)
 
     def update_icons(self) -> None:
         for entry, action in self._actions:

@@ -145,6 +145,7 @@ async def export_formats(user):
 async def print_pages(user):
     for noun in ("figure", "report"):
         await user.choose_entry("File", f"Print {noun}")
+        await click_ok(user)  # the preview
         await print_to_file(user, f"{noun}.pdf")
 
 
