@@ -17,9 +17,10 @@ from regress_gui.cli.columns import ColumnResolver
 from regress_gui.cli.figure_options import build_figure
 from regress_gui.core.data.refusal import Refusal
 from regress_gui.core.document.column_edits import add_column
-from regress_gui.core.document.document import Document, FitId, FitSpec, Queries
+from regress_gui.core.document.document import Document, FitSpec, Queries
 from regress_gui.core.document.fits import update_fits, update_models, validate_series_count
 from regress_gui.core.document.formula_columns import Columns
+from regress_gui.core.document.ids import FitId
 from regress_gui.core.document.model import ModelSpec
 from regress_gui.core.document.options import (
     apply_options,

@@ -12,7 +12,8 @@ from regress_gui.core.analysis.early_sums import EarlySums
 from regress_gui.core.analysis.snapshot import Snapshot, analyze_document
 from regress_gui.core.data.refusal import Refusal
 from regress_gui.core.document.combine import combine_documents
-from regress_gui.core.document.document import Document, SeriesId, ViewState
+from regress_gui.core.document.document import Document, ViewState
+from regress_gui.core.document.ids import SeriesId
 from regress_gui.core.inference.queries import require_answers
 from regress_gui.core.regression.cache import AnalysisCache
 from regress_gui.files.loader import get_template_options, open_document

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from regress_gui.core.analysis.snapshot import Snapshot
 from regress_gui.core.data.refusal import Refusal
-from regress_gui.core.document.document import Document, SeriesId
+from regress_gui.core.document.document import Document
+from regress_gui.core.document.ids import SeriesId
 from regress_gui.files.options import AUTOMATIC, ReadOptions
 from regress_gui.files.signatures import FileSignature, read_signature
 from regress_gui.i18n.messages import tr
@@ -15,6 +16,9 @@ from regress_gui.present.plot.axes import Range
 SIDE_MM_RANGE = (50, 500)
 DPI_RANGE = (50, 1_200)
 _MAX_PIXELS = 60_000_000
+
+type PageSize = tuple[float, float]
+"""Width and height in millimetres."""
 
 
 class ReportSection(StrEnum):
@@ -47,6 +51,10 @@ SECTION_LABELS = {
 class Paper(StrEnum):
     A4 = "a4"
     LETTER = "letter"
+
+    @property
+    def size(self) -> PageSize:
+        return (215.9, 279.4) if self is Paper.LETTER else (210.0, 297.0)
 
 
 @dataclass(frozen=True)
@@ -140,6 +148,13 @@ class ExportSettings:
     figure_only: bool = False
     origin: DocumentOrigin | None = None
     language: str | None = None  # None for that of the window or the command
+
+    @property
+    def page_size(self) -> PageSize:
+        """The size of the paper, which is turned to landscape to print a wide figure."""
+        width, height = self.paper.size
+        is_landscape = self.figure_only and self.figure.width > self.figure.height
+        return (height, width) if is_landscape else (width, height)
 
 
 def select_fitted_series(snapshot: Snapshot, settings: FigureSettings) -> FigureSettings:

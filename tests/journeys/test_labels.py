@@ -11,8 +11,9 @@ from PySide6.QtCore import QPoint, QPointF, QRectF
 from PySide6.QtTest import QTest
 
 from regress_gui.core.analysis.snapshot import analyze_document
-from regress_gui.core.document.document import Queries, SeriesId, ViewState
+from regress_gui.core.document.document import Queries, ViewState
 from regress_gui.core.document.figure import FigureLabel, FigureSpec, LabelSubject, SubjectType
+from regress_gui.core.document.ids import SeriesId
 from regress_gui.present.plot import scene
 from regress_gui.present.plot.display import TextItem
 from regress_gui.ui.plot import result_updater

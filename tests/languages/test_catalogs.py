@@ -42,7 +42,7 @@ def list_placeholders(text):
 @pytest.mark.parametrize("language", list_languages()[1:])
 def test_catalog_translates_exactly_the_marked_messages(template, language):
     catalog = read_catalog(language)
-    assert {message.id for message in catalog} == {message.id for message in template}
+    assert {(m.context, m.id) for m in catalog} == {(m.context, m.id) for m in template}
     assert not catalog.obsolete
     for message in list(catalog)[1:]:
         sources, texts = (
@@ -56,6 +56,15 @@ def test_catalog_translates_exactly_the_marked_messages(template, language):
             assert text, message.id
             assert list_placeholders(text) == list_placeholders(sources[-1]), message.id
             assert text.count("&") == sources[-1].count("&"), message.id
+
+
+def test_catalogs_have_no_text_of_each_other():
+    for message in read_catalog("de"):
+        assert not re.search("[\u3000-\u9fff\uff00-\uffef]", "".join(message.string))
+    for message in list(read_catalog("zh_CN"))[1:]:
+        text = re.sub(r"\{[^{}]*\}", "", "".join(message.string))
+        if not re.search("[\u4e00-\u9fff]", text):
+            assert all(word in str(message.id) for word in re.findall(r"[^\W\d]+", text)), text
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from regress_gui.core.analysis.fit_analysis import FitAnalysis
-from regress_gui.core.document.document import SeriesId
 from regress_gui.core.document.figure import SeriesStyle
+from regress_gui.core.document.ids import SeriesId
 from regress_gui.core.document.markup import to_plain_text
 from regress_gui.core.regression.design import Design
 from regress_gui.core.regression.resolved_model import ResolvedModel
@@ -24,7 +24,9 @@ class Series:
     @staticmethod
     def from_analysis(analysis: FitAnalysis, group: str = "", fit_name: str = "") -> Series:
         style = analysis.spec.get_style(group)
-        name = to_plain_text(style.label) or ": ".join(filter(None, (fit_name, group)))
+        name = to_plain_text(style.label) or (
+            fit_name + f": {group}" if fit_name and group else fit_name or group
+        )
         return Series(name, analysis, style, *analysis.get_fit(group))
 
     @property

@@ -16,10 +16,11 @@ from regress_gui.core.analysis.fit_analysis import (
 from regress_gui.core.analysis.series import Series
 from regress_gui.core.data.progress import Progress, ignore_progress, scale_progress
 from regress_gui.core.data.refusal import Refusal
-from regress_gui.core.document.document import Document, FitId, FitSpec, SeriesId
+from regress_gui.core.document.document import Document, FitSpec
 from regress_gui.core.document.figure import FigureSpec
 from regress_gui.core.document.fit_names import list_fit_names
 from regress_gui.core.document.fits import validate_series_count
+from regress_gui.core.document.ids import FitId, SeriesId
 from regress_gui.core.document.model import ModelSpec
 from regress_gui.core.regression.cache import AnalysisCache
 from regress_gui.core.regression.design import Design

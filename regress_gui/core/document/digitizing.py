@@ -12,8 +12,9 @@ from regress_gui.core.data.block import Cells
 from regress_gui.core.data.column import ColumnType
 from regress_gui.core.data.refusal import Refusal
 from regress_gui.core.document.column_edits import add_column, set_column_type
-from regress_gui.core.document.document import Document, FitId, create_document
+from regress_gui.core.document.document import Document, create_document
 from regress_gui.core.document.fits import update_models
+from regress_gui.core.document.ids import FitId
 from regress_gui.core.document.picture import AxisCalibration, Picture
 from regress_gui.core.document.row_edits import insert_blank_rows, set_cells
 from regress_gui.core.document.sources import ImageSource, find_source_rows

@@ -7,8 +7,9 @@ from functools import partial
 from regress_gui.core.data.column import ColumnId
 from regress_gui.core.data.refusal import Refusal
 from regress_gui.core.data.table import Table
-from regress_gui.core.document.document import Document, FitId, FitSpec
+from regress_gui.core.document.document import Document, FitSpec
 from regress_gui.core.document.figure import AxisSpec
+from regress_gui.core.document.ids import FitId
 from regress_gui.core.document.model import MAX_SERIES, TIME_UNITS, ModelSpec
 from regress_gui.i18n.messages import tr
 

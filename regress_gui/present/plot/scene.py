@@ -13,7 +13,8 @@ from regress_gui.core.analysis.snapshot import Snapshot
 from regress_gui.core.data.arrays import FloatArray, RowIndices
 from regress_gui.core.data.refusal import Refusal
 from regress_gui.core.data.table import Table
-from regress_gui.core.document.document import Document, SeriesId
+from regress_gui.core.document.document import Document
+from regress_gui.core.document.ids import SeriesId
 from regress_gui.core.inference.agreement import Agreement, compute_agreement
 from regress_gui.core.inference.factors import list_level_lines
 from regress_gui.core.regression.curve import Curve

@@ -8,7 +8,8 @@ from typing import Any
 from regress_gui.core.analysis.series import Series
 from regress_gui.core.data.column import ColumnType
 from regress_gui.core.data.condition import parse_condition
-from regress_gui.core.document.document import FitId, FitSpec, SeriesId
+from regress_gui.core.data.formula import normalize_decimal_marks
+from regress_gui.core.document.document import FitSpec
 from regress_gui.core.document.fits import (
     delete_fits,
     duplicate_fits,
@@ -16,6 +17,7 @@ from regress_gui.core.document.fits import (
     set_responses,
     update_fits,
 )
+from regress_gui.core.document.ids import FitId, SeriesId
 from regress_gui.core.document.model import Factor, ModelSpec, select_x_column, select_y_column
 from regress_gui.i18n.messages import tr, tr_plural
 from regress_gui.ui.state.workspace import Workspace
@@ -118,6 +120,7 @@ def rename_series(workspace: Workspace, series: Series, name: str) -> None:
 
 def set_row_filter(workspace: Workspace, text: str) -> None:
     """Use only the rows where `text` holds; report it if it is no condition."""
+    text = normalize_decimal_marks(text, (c.name for c in workspace.document.table.columns))
 
     def apply_filter(model: ModelSpec) -> ModelSpec:
         if text:

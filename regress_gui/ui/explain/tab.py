@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
 from regress_gui.core.analysis.series import Series
 from regress_gui.i18n.messages import tr
 from regress_gui.present.explain.derivation import build_derivation, build_matrix_derivation
-from regress_gui.present.explain.notation import Step
+from regress_gui.present.explain.notation import Step, Term
 from regress_gui.ui.explain.handles import ManualLineOverlay
 from regress_gui.ui.explain.manual_fit_page import ManualFitPage
 from regress_gui.ui.explain.manual_line import ManualLine
@@ -58,6 +58,7 @@ class ExplainTab(QWidget):
             steps_view.term_hovered.connect(self.term_highlight.set_term)
         self.buttons.idToggled.connect(self._switch_page)
         workspace.presenting_changed.connect(self._sync_with_presentation)
+        workspace.loaded.connect(self._highlight_step)
         workspace.changed.connect(self._sync_with_workspace)
         self._sync_with_presentation()
 
@@ -71,7 +72,7 @@ class ExplainTab(QWidget):
             0 if self._step_index is None else min(max(self._step_index + offset, 0), last)
         )
         self.buttons.button(0).click()
-        self._sync_with_workspace()
+        self._update_overlays()
 
     def showEvent(self, event: QShowEvent) -> None:
         self._update_overlays()
@@ -117,7 +118,18 @@ class ExplainTab(QWidget):
         in_use = self.isVisible() or (self._workspace.is_presenting and self._is_panel_hidden())
         self.manual_line.set_active(active=in_use and self.pages.currentIndex() == _MANUAL_FIT_PAGE)
         self.term_highlight.set_term("")
+        self._highlight_step()
         self._sync_with_workspace()
+
+    def _highlight_step(self) -> None:
+        """Show on the plot the step that is displayed alone, if there is one."""
+        term, label, index = "", "", self._step_index
+        if index is not None and self.isVisible() and self.pages.currentIndex() == 0:
+            steps = _list_titled_steps(build_derivation(self._workspace.series))
+            if index < len(steps):
+                term = steps[index].term or Term.LINE
+                label = tr("Step {number} of {count}", number=index + 1, count=len(steps))
+        self.term_highlight.set_step(term, label)
 
     def _sync_with_workspace(self) -> None:
         if not self.isVisible():

@@ -12,7 +12,8 @@ from PySide6.QtWidgets import QWidget
 from regress_gui.core.analysis.snapshot import analyze_document
 from regress_gui.core.data.progress import Progress, scale_progress
 from regress_gui.core.data.refusal import Refusal
-from regress_gui.core.document.document import Document, SeriesId
+from regress_gui.core.document.document import Document
+from regress_gui.core.document.ids import SeriesId
 from regress_gui.core.document.replacement import replace_data
 from regress_gui.files.loader import get_template_options, open_document
 from regress_gui.i18n.messages import tr, tr_plural

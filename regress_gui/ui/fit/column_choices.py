@@ -6,8 +6,9 @@ from functools import partial
 
 from PySide6.QtWidgets import QFormLayout
 
-from regress_gui.core.document.document import Document, FitId
+from regress_gui.core.document.document import Document
 from regress_gui.core.document.fits import has_several_responses, update_models
+from regress_gui.core.document.ids import FitId
 from regress_gui.core.document.model import (
     LINE,
     TIME_UNITS,

@@ -1,6 +1,6 @@
 """The field that chooses among the groups of the active fit."""
 
-from regress_gui.core.document.document import SeriesId
+from regress_gui.core.document.ids import SeriesId
 from regress_gui.i18n.messages import tr
 from regress_gui.ui.state.workspace import Workspace
 from regress_gui.ui.widgets.fields import ChoiceField

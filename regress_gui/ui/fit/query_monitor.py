@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QWidget
 from regress_gui.core.analysis.fit_analysis import FitAnalysis
 from regress_gui.core.analysis.series import Series
 from regress_gui.core.data.progress import Progress
-from regress_gui.core.document.document import Queries, SeriesId
+from regress_gui.core.document.document import Queries
+from regress_gui.core.document.ids import SeriesId
 from regress_gui.present.plot.scene import Scene
 from regress_gui.present.results.summary import Statistic
 from regress_gui.ui.state.background_query import BackgroundQuery

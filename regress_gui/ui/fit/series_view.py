@@ -21,7 +21,8 @@ from PySide6.QtGui import QColor, QContextMenuEvent, QKeyEvent, QKeySequence, QS
 from PySide6.QtWidgets import QApplication, QTableView
 
 from regress_gui.core.analysis.series import Series
-from regress_gui.core.document.document import Queries, SeriesId
+from regress_gui.core.document.document import Queries
+from regress_gui.core.document.ids import SeriesId
 from regress_gui.i18n.messages import tr
 from regress_gui.present.results.series_table import (
     DetailsByKey,

@@ -11,7 +11,8 @@ from regress_gui.core.analysis.series import Series
 from regress_gui.core.analysis.snapshot import Snapshot
 from regress_gui.core.data.progress import Progress, ignore_progress
 from regress_gui.core.data.table import Table
-from regress_gui.core.document.document import Document, SeriesId
+from regress_gui.core.document.document import Document
+from regress_gui.core.document.ids import SeriesId
 from regress_gui.core.regression.design import Design
 from regress_gui.core.regression.result import FitResult
 from regress_gui.i18n.messages import tr, tr_plural

@@ -7,8 +7,9 @@ from regress_gui.core.data.arrays import FloatArray, RowIndices
 from regress_gui.core.data.block import Cell, Cells
 from regress_gui.core.data.column import ColumnType
 from regress_gui.core.document import row_edits
-from regress_gui.core.document.document import Document, SeriesId
+from regress_gui.core.document.document import Document
 from regress_gui.core.document.fits import has_several_responses
+from regress_gui.core.document.ids import SeriesId
 from regress_gui.core.document.model import Weighting
 from regress_gui.files.parsing.cell import parse_label
 from regress_gui.i18n.messages import tr

@@ -17,10 +17,8 @@ from regress_gui.core.data.arrays import NO_ROWS, RowIndices
 from regress_gui.core.data.diff import compute_diff
 from regress_gui.core.document.document import (
     Document,
-    FitId,
     FitSpec,
     Queries,
-    SeriesId,
     ViewState,
     create_document,
 )
@@ -32,6 +30,7 @@ from regress_gui.core.document.fits import (
     update_models,
 )
 from regress_gui.core.document.history import History
+from regress_gui.core.document.ids import FitId, SeriesId
 from regress_gui.core.document.model import ModelSpec
 from regress_gui.core.document.options import MODEL_OPTIONS, apply_options
 from regress_gui.core.regression.result import FitResult

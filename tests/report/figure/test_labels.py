@@ -13,9 +13,10 @@ from scipy import stats
 from regress_gui.cli import main
 from regress_gui.core.analysis.snapshot import analyze_document
 from regress_gui.core.data.refusal import Refusal
-from regress_gui.core.document.document import FitSpec, Queries, SeriesId, ViewState
+from regress_gui.core.document.document import FitSpec, Queries, ViewState
 from regress_gui.core.document.figure import FigureLabel, FigureSpec, LabelSubject, SubjectType
 from regress_gui.core.document.fits import delete_fits, set_fits
+from regress_gui.core.document.ids import SeriesId
 from regress_gui.core.document.labels import set_labels
 from regress_gui.core.document.row_edits import set_excluded
 from regress_gui.files.project import storage
