@@ -14,6 +14,8 @@ from regress_gui.i18n.messages import tr
 MAX_SPELLED_ROWS = 5_000
 """Up to this many rows, every number keeps the digits that it was written with."""
 
+MAX_DECIMALS = 15
+
 SECONDS_PER_DAY = 86_400
 MICROSECONDS = 1_000_000  # per second
 _EPOCH = datetime(1970, 1, 1)
@@ -51,7 +53,7 @@ class Column:
     name: str
     column_type: ColumnType = ColumnType.NUMBER
     formula: str = ""
-    decimals: int | None = None  # for display; None shows every digit
+    decimals: int | None = None  # for display; None is automatic
     id: ColumnId = field(default_factory=ColumnId, compare=False, repr=False)
 
     @property

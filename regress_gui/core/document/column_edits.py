@@ -101,6 +101,14 @@ def set_column_type(document: Document, index: int, column_type: ColumnType) -> 
     return replace(document, table=Table(columns, document.table.blocks))
 
 
+def set_decimals(document: Document, index: int, decimals: int | None) -> Document:
+    """Set the decimals that the column at `index` is displayed with; None is automatic."""
+    if decimals == document.table.columns[index].decimals:
+        return document
+    columns = _replace_column(document.table.columns, index, decimals=decimals)
+    return replace(document, table=Table(columns, document.table.blocks))
+
+
 def delete_column(document: Document, index: int) -> Document:
     old = document.table.columns
     name = old[index].name

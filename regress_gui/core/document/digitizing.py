@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from regress_gui.core.data.arrays import FloatArray, RowIndices
+from regress_gui.core.data.arrays import NO_ROWS, FloatArray, RowIndices
 from regress_gui.core.data.block import Cells
 from regress_gui.core.data.column import ColumnType
 from regress_gui.core.data.refusal import Refusal
@@ -120,6 +120,12 @@ def add_markers(document: Document, fit_id: FitId, centres: FloatArray, radius: 
     return set_cells(
         document, len(table) + np.arange(len(x)), {x_index: Cells(x), y_index: Cells(y)} | labels
     )
+
+
+def start_series(document: Document, fit_id: FitId) -> tuple[Document, str]:
+    """Return `document` with the fit `fit_id` grouped, and the name of a group that has no rows."""
+    document, _, label = _choose_series(document, fit_id, NO_ROWS)
+    return document, label
 
 
 def _choose_series(

@@ -1,11 +1,12 @@
-"""Adding, renaming and deleting columns."""
+"""Adding, renaming, formatting and deleting columns."""
 
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QSpinBox, QWidget
 
+from regress_gui.core.data.column import MAX_DECIMALS
 from regress_gui.core.data.formula import FUNCTIONS
 from regress_gui.core.data.refusal import Refusal
 from regress_gui.core.document import column_edits
@@ -103,6 +104,27 @@ def edit_column(workspace: Workspace, parent: QWidget, index: int) -> None:
 
     title = tr("Edit formula column") if column.formula else tr("Rename column")
     _run_dialog(workspace, parent, title, apply_change, column.name, column.formula or None)
+
+
+def edit_decimals(workspace: Workspace, parent: QWidget, index: int) -> None:
+    """Prompt for the decimals that the column at `index` is displayed with."""
+    current, dialog = workspace.document.table.columns[index].decimals, QDialog(parent)
+    dialog.setWindowTitle(tr("Decimal places"))
+    field = QSpinBox(minimum=-1, maximum=MAX_DECIMALS)
+    field.setSpecialValueText(tr("Automatic"))
+    field.setValue(-1 if current is None else min(max(current, 0), MAX_DECIMALS))
+    field.selectAll()
+    form = QFormLayout(dialog)
+    form.addRow(tr("&Decimal places"), field)
+    form.addRow(PlainLabel(tr("Fits, copies and exported data keep every digit."), "muted"))
+    form.addRow(create_dialog_buttons(dialog))
+    if dialog.exec():
+        decimals = field.value() if field.value() >= 0 else None
+        workspace.apply_edit(
+            tr("Change decimal places"),
+            lambda document: column_edits.set_decimals(document, index, decimals),
+        )
+    dialog.deleteLater()
 
 
 def delete_column(workspace: Workspace, index: int) -> None:

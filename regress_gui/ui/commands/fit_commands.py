@@ -1,5 +1,6 @@
 """Commands on the fits, from the form, the results table, the headers or the menus."""
 
+import re
 from collections.abc import Collection
 from dataclasses import replace
 from functools import partial
@@ -17,13 +18,33 @@ from regress_gui.core.document.fits import (
     update_fits,
 )
 from regress_gui.core.document.model import Factor, ModelSpec, select_x_column, select_y_column
+from regress_gui.core.document.uncertainty_columns import find_uncertainty_columns
 from regress_gui.i18n.messages import tr, tr_plural
 from regress_gui.ui.state.workspace import Workspace
+
+_WELL_NAME = re.compile(r"A?[A-Z]\d{1,2}")
 
 
 def list_possible_responses(workspace: Workspace) -> list[int]:
     columns, x = enumerate(workspace.document.table.columns), workspace.model.x
     return [i for i, c in columns if c.column_type is not ColumnType.TEXT and i not in x]
+
+
+def list_fittable_columns(workspace: Workspace) -> list[int]:
+    """Return the columns that Fit all columns fits: a plate's wells, or else all from the first y.
+
+    Columns of uncertainties, and the one that gives the groups, are omitted.
+    """
+    columns = workspace.document.table.columns
+    omitted = {*find_uncertainty_columns(columns), workspace.model.group_column}
+    candidates = [i for i in list_possible_responses(workspace) if i not in omitted]
+    wells = [i for i in candidates if _WELL_NAME.fullmatch(columns[i].quantity)]
+    first = min(list_responses(workspace.document))
+    return wells if 2 * len(wells) > len(candidates) else [i for i in candidates if i >= first]
+
+
+def fit_all_columns(workspace: Workspace) -> None:
+    choose_responses(workspace, list_fittable_columns(workspace), as_replicates=False)
 
 
 def choose_x(workspace: Workspace, index: int) -> None:
@@ -73,6 +94,7 @@ def duplicate_selected_fits(workspace: Workspace) -> None:
     def select_copies() -> None:
         copy_ids = [fit.id for fit in workspace.document.fits[first:]]
         workspace.select_series(SeriesId(copy_ids[0]), copy_ids)
+        workspace.isolate_range(is_isolated=True)
 
     workspace.apply_edit(
         tr_plural("Duplicate {count:,} fit", "Duplicate {count:,} fits", len(fit_ids)),

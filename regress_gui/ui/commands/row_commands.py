@@ -104,7 +104,9 @@ def insert_row(workspace: Workspace) -> None:
     )
 
 
-def create_selection_menu(workspace: Workspace, parent: QWidget) -> QMenu:
+def create_selection_menu(
+    workspace: Workspace, parent: QWidget, *, can_delete: bool = True
+) -> QMenu:
     """Create the context menu of the selected rows. It deletes itself when closed."""
     menu, rows = create_popup_menu(parent), workspace.selection
     if len(rows):
@@ -130,7 +132,7 @@ def create_selection_menu(workspace: Workspace, parent: QWidget) -> QMenu:
         menu.addSeparator()
         menu.addAction(
             tr("&Delete {subject}", subject=subject), lambda: delete_selection(workspace)
-        )
+        ).setEnabled(can_delete)
     return menu
 
 

@@ -1,4 +1,4 @@
-"""The bands around the line and their level, which the Fit and Predict tabs both offer."""
+"""The fields of the bands around the line, and of their level."""
 
 from dataclasses import replace
 

@@ -15,7 +15,7 @@ from regress_gui.core.document.model import (
     select_x_column,
     select_y_column,
 )
-from regress_gui.core.regression.categories import list_factors
+from regress_gui.core.regression.categories import list_factors, list_numeric_x
 from regress_gui.i18n.messages import tr
 from regress_gui.present.formatting.units import TIME_UNIT_LABELS
 from regress_gui.ui.commands import column_commands
@@ -58,13 +58,14 @@ class ColumnChoices:
             tr("The unit of time in the slope."),
             partial(workspace.set_option, tr("Change unit of time"), "time_unit"),
         )
+        form.addRow("x", self.x)
+        form.addRow("", self.predictor_list)
+        form.addRow(tr("Reference"), self.factors)
+        form.addRow(self.factors.interaction)
+        form.addRow("y", self.y)
+        form.addRow(self.responses)
         add_form_rows(
             form,
-            ("x", self.x),
-            ("", self.predictor_list),
-            (tr("Reference"), self.factors),
-            ("y", self.y),
-            ("", self.responses),
             (tr("Plot"), self.plotted_predictor),
             (tr("Slope per"), self.time_unit),
         )
@@ -97,7 +98,9 @@ class ColumnChoices:
             {
                 self.predictor_list: is_multiple,
                 self.plotted_predictor: len(model.x) > 1 and not has_factors,
-                self.factors: has_factors or model.interaction,
+                self.factors: has_factors,
+                self.factors.interaction: model.interaction
+                or (has_factors and bool(list_numeric_x(columns, model))),
                 self.time_unit: any(columns[i].is_time for i in model.x),
             },
         )

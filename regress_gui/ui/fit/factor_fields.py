@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from regress_gui.core.document.model import Factor
-from regress_gui.core.regression.categories import list_factors, list_numeric_x
+from regress_gui.core.regression.categories import list_factors
 from regress_gui.i18n.messages import tr
 from regress_gui.ui.commands.fit_commands import set_factor
 from regress_gui.ui.state.workspace import Workspace
@@ -14,6 +14,8 @@ from regress_gui.ui.widgets.layouts import create_column
 
 
 class FactorFields(QWidget):
+    """Contains the reference levels. `interaction` is wider, and gets its own row of the form."""
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
@@ -24,7 +26,7 @@ class FactorFields(QWidget):
                 tr("Change interaction"), "interaction", is_checked
             ),
         )
-        self._column = create_column(self, self.interaction)
+        self._column = create_column(self)
 
     def sync_with_workspace(self) -> None:
         document, coding = self._workspace.document, self._workspace.analysis.model.coding
@@ -48,10 +50,6 @@ class FactorFields(QWidget):
             ]
             field.set_options(options, options[0][1])
         self.interaction.setChecked(self._workspace.model.interaction)
-        self.interaction.setVisible(
-            bool(list_numeric_x(document.table.columns, self._workspace.model))
-            or self._workspace.model.interaction
-        )
 
     def _choose_reference(self, factor: Factor) -> None:
         self._workspace.update_models(

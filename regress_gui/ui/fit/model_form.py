@@ -6,12 +6,13 @@ from regress_gui.core.document.fit_names import list_fit_names
 from regress_gui.i18n.messages import tr
 from regress_gui.ui.fit.band_fields import BandChoice
 from regress_gui.ui.fit.column_choices import ColumnChoices
-from regress_gui.ui.fit.options_section import OptionsSection
+from regress_gui.ui.fit.error_bar_section import ErrorBarSection
+from regress_gui.ui.fit.method_section import MethodSection
+from regress_gui.ui.fit.row_section import RowSection
 from regress_gui.ui.fit.shape_section import ShapeSection
-from regress_gui.ui.fit.weighting_section import WeightingSection
 from regress_gui.ui.state.workspace import Workspace
 from regress_gui.ui.widgets.fields import create_form_layout
-from regress_gui.ui.widgets.labels import PlainLabel
+from regress_gui.ui.widgets.labels import LinkButton, PlainLabel
 
 
 class ModelForm(QWidget):
@@ -19,17 +20,23 @@ class ModelForm(QWidget):
         super().__init__()
         self._workspace = workspace
         self._displayed_state: object = None
+        self._is_expanded = False
         form = self._form = create_form_layout(self)
+        form.setHorizontalSpacing(8)
         self.scope = PlainLabel(tone="muted", wrap=True)
         form.addRow(self.scope)
         self.columns = ColumnChoices(workspace, form)
         self.shape = ShapeSection(workspace, form, self._refresh_fields)
-        self.weighting = WeightingSection(workspace, form, self._refresh_fields)
         self.band = BandChoice(workspace)
         form.addRow(tr("Band"), self.band)
-        self.options = OptionsSection(workspace, form, self._refresh_fields)
+        self.error_bars = ErrorBarSection(workspace, form, self._refresh_fields)
+        self.method = MethodSection(workspace, form, self._refresh_fields, self.error_bars)
+        self.rows = RowSection(workspace, form, self._refresh_fields)
+        self.more_link = LinkButton(on_clicked=self._toggle_expanded)
+        form.addRow("", self.more_link)
         workspace.changed.connect(self._sync_with_workspace)
         workspace.loaded.connect(lambda _view: self.columns.reset_mode())
+        workspace.loaded.connect(lambda _view: self.error_bars.reset_mode())
         self._sync_with_workspace()
 
     def _sync_with_workspace(self) -> None:
@@ -44,6 +51,8 @@ class ModelForm(QWidget):
             workspace.analysis.model.coding,
             workspace.series_selection,
             workspace.series.id,
+            workspace.find_range_targets(),
+            workspace.active_fit.queries.extreme_lines,
         )
         if state != self._displayed_state:
             self._displayed_state = state
@@ -53,9 +62,15 @@ class ModelForm(QWidget):
         self._refresh_scope()
         self.columns.sync_with_workspace()
         self.shape.refresh_fields()
-        self.weighting.refresh_fields()
         self.band.sync_with_workspace()
-        self.options.refresh_fields()
+        self.error_bars.refresh_fields()
+        self.method.refresh_fields(is_expanded=self._is_expanded)
+        self.rows.refresh_fields(is_expanded=self._is_expanded)
+        self.more_link.setText(tr("Fewer options") if self._is_expanded else tr("More options"))
+
+    def _toggle_expanded(self) -> None:
+        self._is_expanded = not self._is_expanded
+        self._refresh_fields()
 
     def _refresh_scope(self) -> None:
         document, selected_count = (

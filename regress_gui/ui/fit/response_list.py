@@ -17,7 +17,7 @@ from regress_gui.ui.fit.column_list import ColumnList
 from regress_gui.ui.state.workspace import Workspace
 from regress_gui.ui.widgets.fields import create_checkbox
 from regress_gui.ui.widgets.labels import LinkButton
-from regress_gui.ui.widgets.layouts import create_column
+from regress_gui.ui.widgets.layouts import Stretch, create_column, create_row
 
 
 class ResponseList(QWidget):
@@ -42,7 +42,8 @@ class ResponseList(QWidget):
                 tr("Change markers"), replace(workspace.document.figure, shows_means=is_checked)
             ),
         )
-        create_column(self, self.columns, self.all_link, self.replicates, self.means, spacing=3)
+        options = create_row(None, self.replicates, Stretch(), self.all_link)
+        create_column(self, self.columns, options, self.means, spacing=3)
 
     def sync_with_workspace(self) -> None:
         document = self._workspace.document

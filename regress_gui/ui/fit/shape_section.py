@@ -65,10 +65,10 @@ class ShapeSection(FormSection):
             form,
             (tr("Model"), self.choice),
             (tr("Degree"), self.degree),
-            ("", self.origin),
             (tr("Point"), self._point_row),
             (tr("Slope"), self.slope),
         )
+        form.addRow(self.origin)
         self.degree.valueChanged.connect(partial(self._set_option, tr("Change degree"), "degree"))
 
     def refresh_fields(self) -> None:

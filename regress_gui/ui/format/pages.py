@@ -19,7 +19,6 @@ from regress_gui.core.document.figure import (
 from regress_gui.i18n.messages import tr
 from regress_gui.present.plot.theme import LIGHT
 from regress_gui.ui.commands.fit_commands import restyle_series
-from regress_gui.ui.fit.band_fields import BandChoice
 from regress_gui.ui.format.page import FormatPage
 from regress_gui.ui.state.workspace import Workspace
 from regress_gui.ui.widgets.labels import LinkButton, escape_tooltip
@@ -178,8 +177,6 @@ class SeriesPage(FormatPage):
 
     def _add_figure_fields(self) -> None:
         """Add the fields that apply to all series."""
-        band = BandChoice(self.workspace)
-        self.add_field(tr("Band"), band, band.sync_with_workspace)
         self.add_checkbox(
             tr("Lines span the whole axis"),
             lambda: self.figure.style.spans_axis,
@@ -189,11 +186,6 @@ class SeriesPage(FormatPage):
             tr("Residual stems"),
             lambda: self.figure.style.has_stems,
             lambda value: self.set_style(has_stems=value),
-        )
-        self.add_checkbox(
-            tr("Error bars, even if unweighted"),
-            lambda: self.figure.shows_error_bars,
-            lambda value: self.set_figure(shows_error_bars=value),
         )
 
     @property

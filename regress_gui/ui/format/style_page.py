@@ -33,16 +33,6 @@ class StylePage(FormatPage):
             lambda: self.figure.style.is_monochrome,
             lambda value: self.set_style(is_monochrome=value),
         )
-        self.add_size(
-            tr("Marker size"),
-            lambda: self.figure.style.marker_size,
-            lambda value: self.set_style(marker_size=value),
-        )
-        self.add_size(
-            tr("Line width"),
-            lambda: self.figure.style.line_width,
-            lambda value: self.set_style(line_width=value),
-        )
         self.add_text(
             tr("Export size"),
             tr("Width × height in mm"),

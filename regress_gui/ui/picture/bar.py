@@ -15,15 +15,18 @@ from regress_gui.core.document.digitizing import (
     get_picture_columns,
     get_picture_points,
     set_calibration,
+    start_series,
 )
-from regress_gui.core.document.document import Document
+from regress_gui.core.document.document import Document, SeriesId
 from regress_gui.core.document.picture import MARK_COUNT, AxisCalibration
 from regress_gui.files.images import decode_image
 from regress_gui.files.parsing.cell import parse_entry
 from regress_gui.i18n.messages import tr, tr_plural
 from regress_gui.present.formatting.numbers import format_local_cell
+from regress_gui.ui.picture.magnifier import Magnifier
 from regress_gui.ui.picture.overlay import MARK_NAMES, PictureOverlay
 from regress_gui.ui.plot.canvas import Canvas
+from regress_gui.ui.plot.point_edits import append_point, get_move_restriction
 from regress_gui.ui.widgets.fields import EntryField, create_checkbox
 from regress_gui.ui.widgets.labels import ElidedLabel, LinkButton
 from regress_gui.ui.widgets.layouts import Stretch, create_column, create_row
@@ -56,19 +59,29 @@ class PictureBar(QWidget):
             on_clicked=self._await_box,
             tooltip=tr("Find similar markers within a box that you drag."),
         )
-        (x1, x2, y1, y2), (log_x, log_y) = map(Stretch, self.values), self.log_boxes
-        create_column(
-            self,
-            create_row(None, Stretch(self.prompt), self.find_link, self.box_link),
-            create_row(None, x1, x2, log_x, y1, y2, log_y),
-            margins=(20, 0, 12, 4),
+        self.series_link = LinkButton(
+            tr("New series"),
+            on_clicked=self._await_series,
+            tooltip=tr("Start another line, with the next marker that you click."),
         )
+        self.magnifier = Magnifier(self.overlay)
+        (x1, x2, y1, y2), (log_x, log_y) = map(Stretch, self.values), self.log_boxes
+        links = self.find_link, self.box_link, self.series_link
+        create_column(
+            controls := QWidget(),
+            self.prompt,
+            create_row(None, x1, x2, log_x, y1, y2, log_y),
+            create_row(None, *links, Stretch(), spacing=16),
+            Stretch(),
+        )
+        create_row(self, Stretch(controls), self.magnifier, margins=(20, 0, 22, 0), spacing=12)
         self._calibration: AxisCalibration | None = None
         self._workspace.changed.connect(self._refresh_fields)
         QTimer.singleShot(0, self, self._refresh_fields)  # once it has a parent
 
     def _refresh_fields(self) -> None:
         document = self._workspace.document
+        self.overlay.on_box = self.overlay.on_marker = None  # as the prompt no longer asks for them
         self.setVisible(document.picture is not None)
         if (picture := document.picture) is None:
             return
@@ -80,7 +93,7 @@ class PictureBar(QWidget):
             field.set_value("" if value is None else format_local_cell(value))
         for box, is_log in zip(self.log_boxes, (draft.log_x, draft.log_y), strict=True):
             box.setChecked(is_log)
-        for link in (self.find_link, self.box_link):
+        for link in (self.find_link, self.box_link, self.series_link):
             link.setVisible(
                 picture.is_calibrated
                 and bool(len(document.table))
@@ -127,8 +140,31 @@ class PictureBar(QWidget):
             self._refresh_fields()
 
     def _await_box(self) -> None:
-        self.overlay.on_box = self._find_similar
+        self.overlay.on_box, self.overlay.on_marker = self._find_similar, None
         self.prompt.setText(tr("Drag a box around the markers."))
+
+    def _await_series(self) -> None:
+        if reason := get_move_restriction(self._workspace):
+            self._workspace.status_message.emit(reason)
+        else:
+            self.overlay.on_box, self.overlay.on_marker = None, self._start_series
+            self.prompt.setText(tr("Click the first marker of the new series."))
+
+    def _start_series(self, x: float, y: float) -> None:
+        """Add the point `x`, `y` as a new group, and make that the one that clicks add to."""
+        workspace, fit_id = self._workspace, self._workspace.active_fit.id
+        series_ids = []
+
+        def add_first_point(document: Document) -> Document:
+            document, group = start_series(document, fit_id)
+            series_ids.append(SeriesId(fit_id, group))
+            return append_point(document, series_ids[0], x, y)
+
+        workspace.apply_edit(
+            tr("New series"),
+            add_first_point,
+            on_finished=lambda: workspace.select_series(series_ids[0]),
+        )
 
     def _find_similar(self, box: SearchBox | None) -> None:
         """Add the markers like that of the selected point, or else of the last one."""

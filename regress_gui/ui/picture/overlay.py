@@ -1,4 +1,4 @@
-"""The picture under the plot, the marks of its calibration, and a magnifier."""
+"""The picture under the plot, and the marks of its calibration."""
 
 import math
 from collections.abc import Callable
@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import cast
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen, QTransform
 
 from regress_gui.core.document.digitizing import (
@@ -23,18 +23,21 @@ from regress_gui.ui.plot.painter import PlotPainter
 lazy from regress_gui.core.images.markers import SearchBox, find_marker
 
 MARK_NAMES = ("x₁", "x₂", "y₁", "y₂")
-_MAGNIFIER_SIZE, _MAGNIFICATION = 120, 5
 _HIT_RADIUS = 7
 
 
 class PictureOverlay(Overlay):
-    """Takes the clicks until the calibration has its marks, and the drag that `on_box` awaits."""
+    """Takes the clicks until the calibration has its marks, and the gesture that `on_box` or
+    `on_marker` awaits.
+    """
 
     def __init__(self, canvas: Canvas, on_mark_placed: Callable[[int], None]) -> None:
         self._canvas = canvas
         self._workspace = canvas.workspace
         self._on_mark_placed = on_mark_placed
         self.on_box: Callable[[SearchBox], None] | None = None
+        self.on_marker: Callable[[float, float], None] | None = None
+        self.on_mouse_moved: Callable[[], None] = lambda: None
         self._image: tuple[bytes, QImage] = b"", QImage()
         self._mouse: QPointF | None = None
         canvas.overlays.append(self)
@@ -87,36 +90,20 @@ class PictureOverlay(Overlay):
             position = transform.map(QPointF(*mark))
             _draw_cross(painter, position, theme.mouse)
             painter.drawText(position + QPointF(5, 17 if index < 2 else -7), MARK_NAMES[index])
-        if self._mouse is not None and self._canvas.underMouse():
-            is_left = (
-                self._mouse.x() > 1.5 * _MAGNIFIER_SIZE or self._mouse.y() > 1.5 * _MAGNIFIER_SIZE
-            )
-            area = QRectF(
-                4 if is_left else plot_painter.viewport.width - _MAGNIFIER_SIZE - 4,
-                4,
-                _MAGNIFIER_SIZE,
-                _MAGNIFIER_SIZE,
-            )
-            offset = area.center() - self._mouse * _MAGNIFICATION
-            painter.save()
-            painter.setClipRect(area)
-            painter.fillRect(area, theme.background)
-            self._draw_image(
-                painter,
-                picture,
-                transform
-                * QTransform(_MAGNIFICATION, 0, 0, _MAGNIFICATION, offset.x(), offset.y()),
-                1,
-            )
-            painter.restore()
-            _draw_cross(painter, area.center(), theme.mouse)
-            painter.drawRect(area)
+
+    def draw_magnified(self, painter: QPainter, centre: QPointF, scale: float) -> None:
+        """Draw the picture enlarged by `scale`, with the position of the mouse at `centre`."""
+        if (picture := self.picture) is not None and self._mouse is not None:
+            offset = centre - self._mouse * scale
+            enlargement = QTransform(scale, 0, 0, scale, offset.x(), offset.y())
+            self._draw_image(painter, picture, self.get_transform(picture) * enlargement, 1)
+        _draw_cross(painter, centre, self._canvas.theme.mouse)
 
     def get_handle_cursor(self, position: QPointF) -> Qt.CursorShape | None:
         if (picture := self.picture) is None:
             return None
         self.set_mouse(position)
-        if self.on_box is not None or len(picture.draft.marks) < MARK_COUNT:
+        if self.on_box or self.on_marker or len(picture.draft.marks) < MARK_COUNT:
             return Qt.CursorShape.CrossCursor
         return None if self._find_mark(picture, position) is None else Qt.CursorShape.SizeAllCursor
 
@@ -129,13 +116,18 @@ class PictureOverlay(Overlay):
                 position,
                 lambda rectangle: on_box(cast(SearchBox, inverse.mapRect(rectangle).getCoords())),
             )
+        if (on_marker := self.on_marker) is not None:
+            self.on_marker = None
+            return _MarkDrag(
+                self, position, lambda end: on_marker(*self._read_marker(picture, end))
+            )
         count = len(picture.draft.marks)
         index = count if count < MARK_COUNT else self._find_mark(picture, position) or 0
         return _MarkDrag(self, position, lambda end: self._place_mark(picture, index, end))
 
     def set_mouse(self, position: QPointF) -> None:
         self._mouse = position
-        self._canvas.redraw()
+        self.on_mouse_moved()
 
     def _place_mark(self, picture: Picture, index: int, position: QPointF) -> None:
         marks = picture.draft.marks
@@ -157,8 +149,10 @@ class PictureOverlay(Overlay):
         return distances.index(min(distances)) if is_hit else None
 
     def _snap_to_marker(self, position: QPointF) -> tuple[float, float] | None:
-        if (picture := self.picture) is None:
-            return None
+        return None if (picture := self.picture) is None else self._read_marker(picture, position)
+
+    def _read_marker(self, picture: Picture, position: QPointF) -> tuple[float, float]:
+        """Return the values at the centre of the marker at `position`, or else at `position`."""
         pixel = self.to_picture_pixel(picture, position)
         marker = find_marker(decode_image(picture.data), pixel)
         is_on_marker = (

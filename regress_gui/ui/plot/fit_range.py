@@ -72,13 +72,14 @@ class RangeDrag(PreviewDrag):
         super().__init__(workspace := plot.workspace, tr("Set fit range"))
         self._plot, self._fixed = plot, fixed
         self._selection, self._old_range = workspace.series_selection, workspace.model.x_range
-        self._with_copy = None
-        if may_add and len(self._selection.fit_ids) == 1 and len(self._document.fits) < MAX_SERIES:
-            self._with_copy = duplicate_fits(self._document, self._selection.fit_ids)
+        self._fit_ids, self._with_copy = workspace.find_range_targets(), None
+        if may_add and len(self._fit_ids) == 1 and len(self._document.fits) < MAX_SERIES:
+            self._with_copy = duplicate_fits(self._document, self._fit_ids)
 
     def move_to(self, to: QPointF) -> None:
         low, high = sorted((self._fixed, snap_to_values(self._plot, to)[0]))
-        document, (active, fit_ids), old = self._document, self._selection, self._old_range
+        document, fit_ids, old = self._document, self._fit_ids, self._old_range
+        active = self._selection.active
         if self._with_copy and old and (low > old[1] or high < old[0]):
             document = self._with_copy
             active = active._replace(fit_id=document.fits[-1].id)

@@ -15,6 +15,7 @@ from regress_gui.present.plot.display import DASHED, Marker
 from regress_gui.present.plot.projection import Projection
 from regress_gui.present.plot.traces import Trace, build_trace
 from regress_gui.present.results.equation import round_coefficients
+from regress_gui.ui.plot.hit_tests import find_nearby_point, is_on_any_line
 from regress_gui.ui.plot.painter import PlotPainter
 from regress_gui.ui.plot.point_edits import append_point, get_add_restriction, snap_to_values
 from regress_gui.ui.plot.point_plot import PointPlot
@@ -48,8 +49,12 @@ def create_hover_preview(
         return None
     if row is not None:
         return _preview_toggle(plot, plot.projection, position)
+    if (point := find_nearby_point(plot, position)) is not None:
+        return _preview_toggle(plot, plot.projection, plot.get_point_position(point))
     workspace = plot.workspace
-    if get_add_restriction(workspace):
+    if get_add_restriction(workspace) or (
+        workspace.document.flags_mouse_edits and is_on_any_line(plot, position)
+    ):
         return None
     x, y = snap_to_values(plot, position)
     document = append_point(workspace.document, workspace.series.id, x, y)

@@ -1,5 +1,7 @@
 """Adding and moving points on the main plot."""
 
+import math
+
 import numpy as np
 from PySide6.QtCore import QPointF
 
@@ -15,7 +17,8 @@ from regress_gui.i18n.messages import tr
 from regress_gui.present.plot.axes import Axis
 from regress_gui.ui.commands.row_commands import describe_rows
 from regress_gui.ui.plot.drags import PreviewDrag
-from regress_gui.ui.plot.point_plot import PointPlot
+from regress_gui.ui.plot.point_plot import LOCKED_MESSAGE, PointPlot
+from regress_gui.ui.plot.snap_grid import compute_snap_lines, snap_to_grid
 from regress_gui.ui.state.workspace import BUSY_MESSAGE, Workspace
 
 MAX_MOVED = 1_000
@@ -27,7 +30,7 @@ def get_move_restriction(workspace: Workspace) -> str:
     if workspace.is_busy:
         return BUSY_MESSAGE
     if workspace.is_locked:
-        return tr("The data is locked. Unlock it in the Data menu to edit on the plot.")
+        return LOCKED_MESSAGE
     if len(model.x) > 1:
         return tr(
             "With several x columns, a click cannot define a whole row. Type it in the table."
@@ -70,7 +73,7 @@ def get_add_restriction(workspace: Workspace) -> str:
 
 def snap_to_values(plot: PointPlot, position: QPointF) -> tuple[float, float]:
     if plot.workspace.snaps_to_grid:
-        position = plot.snap_to_grid(position)
+        position = snap_to_grid(plot, position)
     (x, y), (pixel_width, pixel_height) = plot.to_plot_coordinates(position), _get_tolerances(plot)
     return plot.x_axis.snap_value(x, pixel_width), plot.y_axis.snap_value(y, pixel_height)
 
@@ -132,9 +135,22 @@ def nudge_selection(plot: PointPlot, offset: QPointF) -> None:
         workspace.status_message.emit(reason)
     else:
         label = tr("Nudge {rows}", rows=describe_rows(rows))
+        if workspace.snaps_to_grid:
+            offset = _round_to_steps(plot, offset)
         workspace.apply_edit(
             label, lambda document: shift_points(plot, document, rows, offset), merge=True
         )
+
+
+def _round_to_steps(plot: PointPlot, offset: QPointF) -> QPointF:
+    """Round each component of `offset` away from zero, to whole steps of the snap grid."""
+    components = []
+    for pixels, lines, pixel in zip(
+        (offset.x(), offset.y()), compute_snap_lines(plot), plot.pixel_size, strict=True
+    ):
+        step = max(lines.step / pixel, 1e-6) if lines.step else 1.0
+        components.append(math.copysign(math.ceil(abs(pixels) / step) * step, pixels))
+    return QPointF(*components)
 
 
 def _shift_values(values: FloatArray, axis: Axis, distance: float, pixel: float) -> FloatArray:
@@ -155,15 +171,11 @@ class PointDrag(PreviewDrag):
         super().__init__(plot.workspace, tr("Move {rows}", rows=describe_rows(self._rows)))
         plot.workspace.select_rows(self._rows, plot.workspace.model.y)
         point = plot.find_point_at(start)
-        self._centre = (
-            start
-            if point is None
-            else QPointF(*(float(v[0]) for v in plot.plot_viewport.to_pixels(point.x, point.y)))
-        )
+        self._centre = start if point is None else plot.get_point_position(point)
 
     def move_to(self, to: QPointF) -> None:
         offset = (
-            self._plot.snap_to_grid(to) - self._centre
+            snap_to_grid(self._plot, to) - self._centre
             if self._plot.workspace.snaps_to_grid
             else to - self._start
         )

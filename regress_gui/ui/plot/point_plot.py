@@ -28,7 +28,10 @@ from regress_gui.ui.widgets.appearance import blend_colours
 HIT_RADIUS = 8
 """The distance in pixels within which the mouse hits a point."""
 
+LOCKED_MESSAGE = tr("The data is locked. Unlock it in the Data menu to edit on the plot.")
+
 _DRAG_DISTANCE = 4
+_DELETE_KEYS = (Qt.Key.Key_Delete, Qt.Key.Key_Backspace)
 _Modifier = Qt.KeyboardModifier
 
 
@@ -90,10 +93,10 @@ class PointPlot(Chart):
         return None if point is None else int(point.observations.rows[0])
 
     def find_point_at(
-        self, position: QPointF, updater: LayerUpdater | None = None
+        self, position: QPointF, updater: LayerUpdater | None = None, radius: float = HIT_RADIUS
     ) -> Points | None:
-        """Return the nearest point within the hit radius, in `updater` or the active fit."""
-        point_layer, radius = (updater or self._all_points).layer, HIT_RADIUS * self.zoom
+        """Return the nearest point within `radius` pixels, in `updater` or the active fit."""
+        point_layer, radius = (updater or self._all_points).layer, radius * self.zoom
         if point_layer is None or point_layer.table is not self.workspace.scene.table:
             return None
         points, projection = (
@@ -115,6 +118,11 @@ class PointPlot(Chart):
             if len(candidates)
             else None
         )
+
+    def get_point_position(self, point: Points) -> QPointF:
+        """Return the pixel position of the first point in `point`."""
+        x, y = self.plot_viewport.to_pixels(point.x, point.y)
+        return QPointF(float(x[0]), float(y[0]))
 
     def find_column_at(self, position: QPointF) -> int | None:
         """Return the y column of the point at `position`; None for a mean of replicates."""
@@ -255,13 +263,13 @@ class PointPlot(Chart):
             workspace.select_rows(
                 np.array([row]), self.find_column_at(self.to_plot_pixels(QPointF(event.pos())))
             )
-        menu = row_commands.create_selection_menu(workspace, self)
+        menu = row_commands.create_selection_menu(
+            workspace, self, can_delete=not workspace.is_locked
+        )
         if row is None:
             menu.addSeparator()
             self.fill_menu(menu)
-        if workspace.is_locked and by_mouse and row is not None:
-            for action in menu.actions():
-                action.setEnabled(False)
+        if workspace.is_locked:
             menu.addAction(tr("&Unlock data"), lambda: workspace.set_locked(locked=False))
         menu.popup(event.globalPos())
 
@@ -272,7 +280,9 @@ class PointPlot(Chart):
             return
         elif event.key() == Qt.Key.Key_Escape and len(self.workspace.selection):
             self.workspace.select_rows(NO_ROWS)
-        elif event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
+        elif event.key() in _DELETE_KEYS and self.workspace.is_locked:
+            self.workspace.status_message.emit(LOCKED_MESSAGE)
+        elif event.key() in _DELETE_KEYS:
             row_commands.delete_selection(self.workspace)
         elif event.key() == Qt.Key.Key_Space:
             row_commands.toggle_excluded(self.workspace, self.workspace.selection)

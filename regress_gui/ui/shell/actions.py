@@ -10,8 +10,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from regress_gui.i18n.messages import tr
 from regress_gui.system import is_macos
-from regress_gui.ui.commands import column_commands, row_commands
-from regress_gui.ui.commands.fit_commands import delete_selected_fits, duplicate_selected_fits
+from regress_gui.ui.commands import column_commands, fit_commands, row_commands
 from regress_gui.ui.export.exporter import Exporter
 from regress_gui.ui.files.autosave import Autosave
 from regress_gui.ui.files.following import FollowController
@@ -24,6 +23,7 @@ from regress_gui.ui.fit.result_tables import ResultTables
 from regress_gui.ui.plot.canvas import Canvas
 from regress_gui.ui.plot.format_target import FormatTarget
 from regress_gui.ui.plot.label_editor import LabelEditor
+from regress_gui.ui.plot.snap_dialog import edit_snap_steps
 from regress_gui.ui.shell import submenus
 from regress_gui.ui.shell.edit_commands import EditCommands
 from regress_gui.ui.shell.language import populate_language_menu
@@ -56,7 +56,7 @@ class ActionSpec:
 
 type MenuSpec = list[ActionSpec | None]  # None is a separator
 
-TOOLBAR_ICONS = ("open", "examples", "undo", "redo", "fit-view", "copy", "export")
+TOOLBAR_ICONS = ("open", "examples", "undo", "redo", "fit-view", "format", "copy", "export")
 """The order of the toolbar's actions."""
 
 
@@ -76,6 +76,7 @@ def create_open_actions(
             toolbar_label=tr("Open"),
             icon="open",
         ),
+        ActionSpec(tr("Points fro&m a picture…"), opener.choose_picture),
         ActionSpec(tr("A&dd files as groups…"), sources.add_files),
         ActionSpec(tr("Open &recent"), populate=partial(submenus.populate_recent_menu, opener)),
         ActionSpec(
@@ -134,7 +135,6 @@ def create_edit_menu(
     workspace: Workspace,
     commands: EditCommands,
     cells: CellCommands,
-    canvas: Canvas,
     exporter: Exporter,
 ) -> MenuSpec:
     return [
@@ -169,8 +169,6 @@ def create_edit_menu(
         ActionSpec(tr("Select &all"), commands.select_all, (_Key.SelectAll,)),
         None,
         *_create_cell_actions(cells),
-        None,
-        *_create_figure_actions(canvas),
     ]
 
 
@@ -180,19 +178,6 @@ def _create_cell_actions(cells: CellCommands) -> MenuSpec:
         ActionSpec(tr("Fill s&eries…"), cells.fill_series, ("Ctrl+Shift+D",)),
         ActionSpec(tr("&Find…"), cells.find_text, (_Key.Find,)),
         ActionSpec(tr("Find &next"), cells.find_next, ("F3",)),
-    ]
-
-
-def _create_figure_actions(canvas: Canvas) -> MenuSpec:
-    return [
-        ActionSpec(
-            tr("F&ormat figure…"),
-            lambda: canvas.format_requested.emit(FormatTarget.STYLE),
-            ("Ctrl+1",),
-        ),
-        ActionSpec(tr("Plot t&itle…"), lambda: LabelEditor(canvas, "title")),
-        ActionSpec(tr("&X-axis title…"), lambda: LabelEditor(canvas, "x_label")),
-        ActionSpec(tr("&Y-axis title…"), lambda: LabelEditor(canvas, "y_label")),
     ]
 
 
@@ -220,13 +205,6 @@ def create_data_menu(parent: QWidget, workspace: Workspace, table: TableView) ->
         ActionSpec(tr("Include &all"), lambda: row_commands.include_all(workspace)),
         ActionSpec(tr("List &unused rows…"), lambda: UnusedDialog(parent, workspace).open()),
         None,
-        ActionSpec(tr("Du&plicate fit"), lambda: duplicate_selected_fits(workspace)),
-        ActionSpec(
-            tr("Re&move fit"),
-            lambda: delete_selected_fits(workspace),
-            is_enabled=lambda: len(workspace.document.fits) > 1,
-        ),
-        None,
         ActionSpec(tr("Add &column…"), lambda: column_commands.add_column(workspace, parent)),
         ActionSpec(
             tr("Add &formula column…"),
@@ -244,23 +222,57 @@ def create_data_menu(parent: QWidget, workspace: Workspace, table: TableView) ->
     ]
 
 
-def create_view_menu(
-    workspace: Workspace,
-    table: TableView,
-    canvas: Canvas,
-    residuals: QWidget,
-    tables: ResultTables,
-    focus_next_pane: Callable[[], None],
-    show_notice: Callable[[str], None],
-) -> MenuSpec:
+def create_fit_menu(workspace: Workspace) -> MenuSpec:
     return [
-        *_create_axis_actions(workspace, canvas),
+        ActionSpec(tr("Fit &all columns"), lambda: fit_commands.fit_all_columns(workspace)),
         None,
+        ActionSpec(tr("Du&plicate fit"), lambda: fit_commands.duplicate_selected_fits(workspace)),
+        ActionSpec(
+            tr("Re&move fit"),
+            lambda: fit_commands.delete_selected_fits(workspace),
+            is_enabled=lambda: len(workspace.document.fits) > 1,
+        ),
+    ]
+
+
+def create_graph_menu(canvas: Canvas, residuals: QWidget) -> MenuSpec:
+    workspace = canvas.workspace
+    return [
+        ActionSpec(
+            tr("F&ormat figure…"),
+            lambda: canvas.format_requested.emit(FormatTarget.STYLE),
+            ("Ctrl+1",),
+            toolbar_label=tr("Format"),
+            icon="format",
+        ),
+        ActionSpec(tr("Plot t&itle…"), lambda: LabelEditor(canvas, "title")),
+        ActionSpec(tr("&X-axis title…"), lambda: LabelEditor(canvas, "x_label")),
+        ActionSpec(tr("&Y-axis title…"), lambda: LabelEditor(canvas, "y_label")),
+        None,
+        *_create_axis_actions(workspace, canvas),
         ActionSpec(
             tr("&Residual plot"),
             lambda: residuals.setVisible(residuals.isHidden()),
             is_checked=lambda: not residuals.isHidden(),
         ),
+        None,
+        ActionSpec(
+            tr("Snap to &grid"),
+            workspace.toggle_snapping,
+            is_checked=lambda: workspace.snaps_to_grid,
+        ),
+        ActionSpec(tr("&Snap step…"), lambda: edit_snap_steps(canvas)),
+    ]
+
+
+def create_view_menu(
+    workspace: Workspace,
+    table: TableView,
+    tables: ResultTables,
+    focus_next_pane: Callable[[], None],
+    show_notice: Callable[[str], None],
+) -> MenuSpec:
+    return [
         ActionSpec(
             tr("&Coefficient table"),
             tables.toggle,
@@ -311,21 +323,16 @@ def _create_axis_actions(workspace: Workspace, canvas: Canvas) -> MenuSpec:
             icon="fit-view",
         ),
         ActionSpec(
-            tr("Log &x axis"),
+            tr("&Log x axis"),
             partial(_toggle_figure_field, workspace, tr("Change x axis"), "log_x"),
             is_enabled=lambda: len(workspace.model.x) == 1,
             is_checked=lambda: workspace.document.figure.log_x,
         ),
         ActionSpec(
-            tr("Log &y axis"),
+            tr("Log y &axis"),
             partial(_toggle_figure_field, workspace, tr("Change y axis"), "log_y"),
             is_enabled=lambda: len(workspace.model.x) == 1,
             is_checked=lambda: workspace.document.figure.log_y,
-        ),
-        ActionSpec(
-            tr("Snap to &grid"),
-            workspace.toggle_snapping,
-            is_checked=lambda: workspace.snaps_to_grid,
         ),
     ]
 

@@ -48,6 +48,9 @@ EDIT_JOB = "editing"
 
 BUSY_MESSAGE = tr("The last change is still being made. Wait for it, or cancel it.")
 
+type SnapSteps = tuple[float | None, float | None]
+"""The distance between the lines of the snap grid along x and y; None is automatic."""
+
 
 class SeriesSelection(NamedTuple):
     """The series that the views describe, and the fits that a change of settings applies to."""
@@ -93,7 +96,10 @@ class Workspace(QObject):
         self.analyzer.changed.connect(self._publish_scene)
         self.selection = NO_ROWS
         self.selection_column: int | None = None  # set if only its cells of the rows are meant
-        self.is_locked = self.snaps_to_grid = self.is_line_hidden = self.is_presenting = False
+        self.snaps_to_grid = self.is_line_hidden = self.is_presenting = False
+        self.snap_steps: SnapSteps = None, None
+        self._lock_override: bool | None = None
+        self._isolated_fit_ids: Set[FitId] = frozenset()  # whose range is set apart from the others
         self._select_fit(self.document.fits[0].id)
         self._publish_scene()
 
@@ -117,6 +123,13 @@ class Workspace(QObject):
     @property
     def is_previewing(self) -> bool:
         return self.document is not self.history.document
+
+    @property
+    def is_locked(self) -> bool:
+        """Whether the plot refuses edits. By default it does for several measured series."""
+        if self._lock_override is not None:
+            return self._lock_override
+        return self.document.flags_mouse_edits and len(self.scene.series) > 1
 
     @property
     def active_fit(self) -> FitSpec:
@@ -145,12 +158,41 @@ class Workspace(QObject):
             )
             self._publish_scene()
 
+    def find_fits_sharing_range(self) -> frozenset[FitId]:
+        """Return the fits that have the x and the fit range of the active one, including it."""
+        active = self.active_fit.model
+        return frozenset(
+            fit.id
+            for fit in self.document.fits
+            if (fit.model.x[0], fit.model.fit_range) == (active.x[0], active.fit_range)
+        )
+
+    def find_range_targets(self) -> frozenset[FitId]:
+        """Return the fits that a new fit range applies to.
+
+        One selected fit was probably only clicked to be viewed, so it stands for all that share
+        its range, unless it was isolated.
+        """
+        fit_ids = self.series_selection.fit_ids
+        is_deliberate = len(fit_ids) > 1 or fit_ids == self._isolated_fit_ids
+        return fit_ids if is_deliberate else self.find_fits_sharing_range()
+
+    def isolate_range(self, *, is_isolated: bool) -> None:
+        """Set whether a new fit range applies to the selected fit alone."""
+        self._isolated_fit_ids = self.series_selection.fit_ids if is_isolated else frozenset()
+        self.changed.emit()
+
     def set_locked(self, *, locked: bool) -> None:
-        self.is_locked = locked
+        self._lock_override = locked
         self.changed.emit()
 
     def toggle_snapping(self) -> None:
         self.snaps_to_grid = not self.snaps_to_grid
+        self.changed.emit()
+
+    def set_snap_steps(self, steps: SnapSteps) -> None:
+        """Set `snap_steps`, and turn snapping on."""
+        self.snap_steps, self.snaps_to_grid = steps, True
         self.changed.emit()
 
     def set_presenting(self, *, is_presenting: bool) -> None:
@@ -169,7 +211,8 @@ class Workspace(QObject):
         """Replace the document, and clear the undo history."""
         self.jobs.cancel(EDIT_JOB)
         self.document, self.history = snapshot.document, History(snapshot.document)
-        self.selection, self.is_locked = NO_ROWS, view.locked
+        self.selection, self._lock_override = NO_ROWS, view.locked or None
+        self.snap_steps = None, None
         self._select_fit(self.document.get_fit(view.active_fit).id)
         self.status_message.emit("")
         self.analyzer.load_snapshot(snapshot)
@@ -223,12 +266,13 @@ class Workspace(QObject):
 
         self.apply_edit(label, lambda document: update_models(document, targets, change_model))
 
-    def set_option(self, label: str, name: str, value: object) -> None:
-        """Set the model option `name` of the selected fits; None restores its default."""
+    def set_option(
+        self, label: str, name: str, value: object, fit_ids: Set[FitId] | None = None
+    ) -> None:
+        """Set the model option `name` as `update_models` does; None restores its default."""
         reset = partial(MODEL_OPTIONS[name].apply_value, value=None)
-        self.update_models(
-            label, reset if value is None else partial(apply_options, options={name: value})
-        )
+        change = reset if value is None else partial(apply_options, options={name: value})
+        self.update_models(label, change, fit_ids)
 
     def update_queries(self, label: str, change: Callable[[Queries], Queries]) -> None:
         """Apply `change` to the queries of the selected fits."""
@@ -262,6 +306,11 @@ class Workspace(QObject):
         if not self.is_previewing and self._check_not_busy():
             self.history.undo()
             self._set_document(self.history.document)
+
+    def retract_edit(self) -> None:
+        """Revert the edit that was just applied, leaving undo and redo as they were before it."""
+        self.history.retract_edit()
+        self.show_history_document()
 
     def redo(self) -> None:
         if not self.is_previewing and self._check_not_busy():

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from regress_gui.core.data.arrays import NO_ROWS
 from regress_gui.core.data.block import Block
 from regress_gui.core.data.search import find_next_cell
 from regress_gui.core.document.document import Document
@@ -52,8 +53,12 @@ class CellCommands:
                 document = fill_down(document, rows, column) if len(rows) > 1 else document
             return document
 
+        filled_rows = np.concatenate([NO_ROWS, *(rows[1:] for rows, _ in blocks)])
         self._workspace.apply_edit(
-            tr("Fill down"), fill_blocks, copied_rows=sum(len(rows) for rows, _ in blocks)
+            tr("Fill down"),
+            fill_blocks,
+            copied_rows=len(filled_rows),
+            on_finished=lambda: self._workspace.rows_entered.emit(filled_rows),
         )
 
     def fill_series(self) -> None:

@@ -33,6 +33,11 @@ def fill_header_menu(menu: QMenu, parent: QWidget, cells: TableModel, section: i
     if column is not None:
         title = tr("Edit &name or formula…") if column.formula else tr("Re&name…")
         menu.addAction(title, lambda: column_commands.edit_column(workspace, parent, index))
+        if column.column_type is ColumnType.NUMBER:
+            menu.addAction(
+                tr("Decimal &places…"),
+                lambda: column_commands.edit_decimals(workspace, parent, index),
+            )
         menu.addAction(
             tr("&Delete column"), lambda: column_commands.delete_column(workspace, index)
         )

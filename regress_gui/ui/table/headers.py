@@ -1,15 +1,17 @@
 """The table's headers. Qt's own would scan the whole selection on every paint."""
 
-from PySide6.QtCore import QPoint, QRect, QSize, Qt, Signal
+import numpy as np
+from PySide6.QtCore import QEvent, QRect, QSize, Qt, Signal
 from PySide6.QtGui import (
     QColor,
     QContextMenuEvent,
-    QFontMetrics,
+    QFont,
+    QHelpEvent,
     QMouseEvent,
     QPainter,
     QPaintEvent,
 )
-from PySide6.QtWidgets import QAbstractButton, QHeaderView, QWidget
+from PySide6.QtWidgets import QAbstractButton, QHeaderView, QToolTip, QWidget
 
 from regress_gui.present.plot.theme import Theme
 from regress_gui.ui.commands import column_commands
@@ -19,15 +21,18 @@ from regress_gui.ui.commands.fit_commands import (
     toggle_response,
 )
 from regress_gui.ui.commands.row_commands import create_popup_menu
+from regress_gui.ui.table.column_layout import Spans
 from regress_gui.ui.table.header_menu import fill_header_menu
 from regress_gui.ui.table.model import TableModel
 from regress_gui.ui.table.page import TablePage
 from regress_gui.ui.table.painting import PADDING
 from regress_gui.ui.table.sorting import ColumnKey
+from regress_gui.ui.table.titles import measure_title, wrap_title
 from regress_gui.ui.widgets.appearance import blend_colours, create_scaled_font, get_current_theme
 from regress_gui.ui.widgets.pixmap_cache import PixmapCache
 
 _MAX_RESIZED_COLUMNS = 60
+_TITLE_PADDING = 5
 
 
 def _get_header_colour(theme: Theme) -> QColor:
@@ -48,7 +53,10 @@ class CornerCover(QWidget):
 
 
 class ColumnHeader(QHeaderView):
-    """A click sorts, a double click renames, and the context menu does the rest."""
+    """A click sorts, a double click renames, and the context menu does the rest.
+
+    Qt keeps the widths of the sections, but their positions are those in `spans`.
+    """
 
     about_to_act = Signal()
     """Emitted before any action on a column."""
@@ -56,104 +64,136 @@ class ColumnHeader(QHeaderView):
     def __init__(self, parent: QWidget, model: TableModel) -> None:
         super().__init__(Qt.Orientation.Horizontal, parent)
         self._model = model
-        self._press_position: QPoint | None = None
+        self.spans: Spans = {}
+        self._line_count = 1
+        self._pressed_section = -1
+        self._resizing: tuple[int, int] | None = None  # a section, and its width less the mouse's x
         self._previous_sort: tuple[ColumnKey | None, bool] = None, False
         self.setMinimumSectionSize(36)
-        self.sectionDoubleClicked.connect(self._on_double_click)
 
     def resize_to_contents(self, page: TablePage, *, only_wider: bool) -> None:
-        """Resize the columns to their titles and the cells of `page`, up to a limit."""
-        model, metrics = self._model, self.fontMetrics()
-        bold_metrics = QFontMetrics(create_scaled_font(self, 1, bold=True))
-        for section in range(min(len(model.keys), _MAX_RESIZED_COLUMNS)):
-            texts = [
-                max(model.get_texts(page, section), key=len, default=""),
-                "00.000" if section else "",
-            ]
-            is_time = (column := model.get_column(section)) is not None and column.is_time
-            cells = min(
-                max(metrics.horizontalAdvance(t[:40]) for t in texts), 215 if is_time else 115
-            )
-            if (title := bold_metrics.horizontalAdvance(self._get_title(section))) > 155:
-                title = 125  # it will be elided anyway, so leave space for the next column
-            width = max(cells, title, 28) + 2 * PADDING + 2
+        """Resize the first columns, and those of the active fit, to their titles and `page`.
+
+        The others get the width of the last of those first columns.
+        """
+        model, fitted = self._model, self._model.workspace.model
+        first_sections = range(min(len(model.keys), _MAX_RESIZED_COLUMNS))
+        sections = {*first_sections, fitted.x[0] + 1, fitted.y + 1}
+        sections.update(range(model.residual_section, len(model.keys)))
+        widths = {section: self._measure_section(page, section) for section in sections}
+        if not only_wider:
+            self.setDefaultSectionSize(widths[first_sections[-1]])
+        for section, width in widths.items():
             if not only_wider or width > self.sectionSize(section):
                 self.resizeSection(section, width)
+        self._line_count = self._has_role_line + max(map(len, map(self._wrap_title, sections)))
+        self.viewport().update()
 
-    def get_section_left(self, section: int) -> int:
-        """Return the position of `section`. The Residual column never leaves on the right."""
-        left, width = self.sectionViewportPosition(section), self.sectionSize(section)
-        is_pinned = section == self._model.residual_section and self.width() > 2.5 * width
-        return min(left, self.width() - width) if is_pinned else left
-
-    def find_section_at(self, x: int) -> int:
-        pinned = self._model.residual_section
-        return (
-            pinned
-            if 0 <= x - self.get_section_left(pinned) < self.sectionSize(pinned)
-            else self.logicalIndexAt(x)
-        )
-
-    def list_visible_sections(self) -> dict[int, tuple[int, int]]:
-        """Return the left edge and width of each visible section, in the order of painting."""
-        last = self.logicalIndexAt(self.width() - 1)
-        sections = [
-            *range(max(self.logicalIndexAt(0), 0), (last if last >= 0 else self.count() - 1) + 1),
-            self._model.residual_section,
-        ]
-        return {s: (self.get_section_left(s), self.sectionSize(s)) for s in sections}
+    def find_section_at(self, x: float) -> int:
+        return next((s for s, (left, width) in self.spans.items() if 0 <= x - left < width), -1)
 
     def sizeHint(self) -> QSize:
-        return QSize(0, self.fontMetrics().height() + 14)
+        return QSize(0, self._line_count * self.fontMetrics().height() + 14)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        theme, model, height = get_current_theme(), self._model, self.height()
+        theme, height = get_current_theme(), self.height()
         with QPainter(self.viewport()) as painter:
             painter.fillRect(self.rect(), _get_header_colour(theme))
             painter.fillRect(
                 0, height - 1, self.width(), 1, blend_colours(theme.background, theme.muted, 0.3)
             )
-            painter.setFont(create_scaled_font(self, 1, bold=True))
-            for section, (left, width) in self.list_visible_sections().items():
-                painter.fillRect(left, 0, width, height - 1, _get_header_colour(theme))
+            painter.setFont(self._create_title_font())
+            for section, (left, width) in self.spans.items():
                 painter.fillRect(left + width - 1, 0, 1, height - 1, theme.grid)
-                title = self._get_title(section)
-                if model.keys[section] == model.sorting.key:
-                    title = ("↓" if model.sorting.descending else "↑") + title
-                title = painter.fontMetrics().elidedText(
-                    title, Qt.TextElideMode.ElideMiddle, width - 2
-                )
-                painter.setPen(theme.text if model.get_axis_role(section) else theme.muted)
-                painter.drawText(QRect(left, 0, width, height), Qt.AlignmentFlag.AlignCenter, title)
+                self._paint_title(painter, section, QRect(left, 7, width, height - 14), theme)
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if not isinstance(event, QHelpEvent):
+            return super().viewportEvent(event)
+        section, role = self.find_section_at(event.x()), Qt.ItemDataRole.ToolTipRole
+        text = self._model.headerData(section, self.orientation(), role) if section >= 0 else ""
+        QToolTip.showText(event.globalPos(), text, self)
+        return True
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.about_to_act.emit()
-        on_edge = self.cursor().shape() == Qt.CursorShape.SplitHCursor
-        left = event.button() == Qt.MouseButton.LeftButton
-        index, workspace = (
-            self.find_section_at(int(event.position().x())) - 1,
-            self._model.workspace,
-        )
-        if left and event.modifiers() and index in list_possible_responses(workspace):
-            is_span = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
-            (extend_responses if is_span else toggle_response)(workspace, index)
-            self._press_position = None
+        x, workspace = round(event.position().x()), self._model.workspace
+        section, self._pressed_section = self.find_section_at(x), -1
+        if event.button() != Qt.MouseButton.LeftButton:
             return
-        self._press_position = event.position().toPoint() if left and not on_edge else None
-        super().mousePressEvent(event)
+        if (resized := self._find_edge_at(x)) is not None:
+            self._resizing = resized, self.sectionSize(resized) - x
+        elif event.modifiers() and section - 1 in list_possible_responses(workspace):
+            is_span = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+            (extend_responses if is_span else toggle_response)(workspace, section - 1)
+        else:
+            self._pressed_section = section
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        x = round(event.position().x())
+        if self._resizing is not None:
+            section, width = self._resizing[0], self._resizing[1] + x
+            self.resizeSection(section, min(max(width, self.minimumSectionSize()), self.width()))
+        elif self._find_edge_at(x) is None:
+            self.unsetCursor()
+        else:
+            self.setCursor(Qt.CursorShape.SplitHCursor)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        super().mouseReleaseEvent(event)
-        pressed, self._press_position = self._press_position, None
-        section = self.find_section_at(int(event.position().x()))
-        if pressed is not None and self.find_section_at(pressed.x()) == section >= 0:
-            self._cycle_sort(section)
+        pressed, self._pressed_section, self._resizing = self._pressed_section, -1, None
+        if pressed == self.find_section_at(event.position().x()) >= 0:
+            self._cycle_sort(pressed)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        section = self.find_section_at(x := round(event.position().x()))
+        if self._model.get_column(section) is None or self._find_edge_at(x) is not None:
+            self.mousePressEvent(event)
+        else:
+            key, descending = self._previous_sort  # the first of the two clicks sorted
+            self._model.sorting.sort_by(key, descending=descending)
+            column_commands.edit_column(self._model.workspace, self, section - 1)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         if (section := self.find_section_at(event.pos().x())) >= 0:
             self.about_to_act.emit()
             fill_header_menu(menu := create_popup_menu(self), self, self._model, section)
             menu.popup(event.globalPos())
+
+    @property
+    def _has_role_line(self) -> bool:
+        """Whether x and y are marked above the titles, as they are unless those are x and y."""
+        model = self._model.workspace.model
+        return [self._get_title(index + 1) for index in (*model.x[:2], model.y)] != ["x", "y"]
+
+    def _measure_section(self, page: TablePage, section: int) -> int:
+        texts = self._model.get_texts(page, section)
+        if self._model.get_column(section) is not None:  # text, unlike a number, may be elided
+            is_text = np.isnan(page.block.cells[section - 1].values).tolist()
+            texts = [t[:14] if flag else t for t, flag in zip(texts, is_text, strict=True)]
+        samples = max(texts, key=len, default=""), "00.000" if section else ""
+        return max(
+            max(map(self.fontMetrics().horizontalAdvance, samples)) + 2 * PADDING + 1,
+            measure_title(self._get_title(section), self._create_title_font()) + 2 * _TITLE_PADDING,
+        )
+
+    def _paint_title(self, painter: QPainter, section: int, area: QRect, theme: Theme) -> None:
+        role, sorting = self._model.get_axis_role(section), self._model.sorting
+        line_height, centred = self.fontMetrics().height(), Qt.AlignmentFlag.AlignHCenter
+        is_active = role == "x" or section - 1 in self._model.workspace.model.responses
+        painter.setPen(theme.point if is_active else theme.muted)
+        if self._model.keys[section] == sorting.key:
+            arrow = "↓" if sorting.descending else "↑"
+            painter.drawText(area.adjusted(0, -6, -2, 0), Qt.AlignmentFlag.AlignRight, arrow)
+        if self._has_role_line:
+            painter.drawText(area.translated(0, -2), centred, role)
+            area.setTop(area.top() + line_height)
+        painter.setPen(theme.text if role else theme.muted)
+        for index, line in enumerate(self._wrap_title(section)):
+            painter.drawText(area.translated(0, index * line_height), centred, line)
+
+    def _find_edge_at(self, x: int) -> int | None:
+        """Return the section whose right edge is at `x`."""
+        return next((s for s, span in self.spans.items() if abs(sum(span) - x) <= 3), None)
 
     def _cycle_sort(self, section: int) -> None:
         """Cycle through ascending, descending and unsorted."""
@@ -162,20 +202,15 @@ class ColumnHeader(QHeaderView):
         is_same_key = sorting.key == key
         sorting.sort_by(None if is_same_key and sorting.descending else key, descending=is_same_key)
 
-    def _on_double_click(self, section: int) -> None:
-        if self._model.get_column(section) is None:
-            self._cycle_sort(section)
-        else:
-            key, descending = self._previous_sort  # the first of the two clicks sorted
-            self._model.sorting.sort_by(key, descending=descending)
-            column_commands.edit_column(self._model.workspace, self, section - 1)
+    def _create_title_font(self) -> QFont:
+        return create_scaled_font(self, 1, bold=True)
+
+    def _wrap_title(self, section: int) -> tuple[str, ...]:
+        width = self.sectionSize(section) - 2 * _TITLE_PADDING
+        return wrap_title(self._get_title(section), self._create_title_font(), width)
 
     def _get_title(self, section: int) -> str:
-        name, role = (
-            self._model.headerData(section, self.orientation()),
-            self._model.get_axis_role(section),
-        )
-        return f"{role}  {name}" if role and role != name else str(name)
+        return str(self._model.headerData(section, self.orientation()))
 
 
 class RowHeader(QHeaderView):

@@ -6,20 +6,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from regress_gui.core.data.arrays import FloatArray, RowIndices
-from regress_gui.core.data.block import Block, Cells
-from regress_gui.core.data.column import MAX_SPELLED_ROWS, Column, ColumnType, format_cell
+from regress_gui.core.data.block import Block
+from regress_gui.core.data.column import MAX_SPELLED_ROWS
 from regress_gui.core.regression.observations import Observations, read_row_means
-from regress_gui.i18n.conventions import get_conventions, localize_number
+from regress_gui.present.formatting.cells import format_cells
 from regress_gui.present.formatting.numbers import (
-    format_aligned_times,
     format_rounded,
     format_significant,
     get_exponent,
 )
 from regress_gui.present.plot.scene import Scene
 from regress_gui.ui.table.computed import RESIDUAL, ComputedColumn
-
-_MAX_PADDING = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,8 +50,8 @@ class TablePage:
 
     def format_data(self, index: int) -> list[str]:
         table = self.scene.table
-        return _format_cells(
-            self.block.cells[index], table.columns[index], is_long=len(table) > MAX_SPELLED_ROWS
+        return format_cells(
+            self.block.cells[index], table.columns[index], is_padded=len(table) > MAX_SPELLED_ROWS
         )
 
     def format_computed(self, column: ComputedColumn) -> list[str]:
@@ -64,52 +61,6 @@ class TablePage:
         if fit.is_exact:
             values = np.where(self.observations.status == 0, values * 0, values)
         return _format_aligned(values)
-
-
-def _format_cells(cells: Cells, column: Column, *, is_long: bool) -> list[str]:
-    texts = _format_neutral_cells(cells, column, is_long=is_long)
-    if column.column_type is not ColumnType.NUMBER or get_conventions().decimal_mark == ".":
-        return texts
-    return [
-        text if isinstance(cells[row], str) else localize_number(text)
-        for row, text in enumerate(texts)
-    ]
-
-
-def _format_neutral_cells(cells: Cells, column: Column, *, is_long: bool) -> list[str]:
-    """Format every digit of `cells`.
-
-    Formulas and the numbers of a long table are padded with zeros.
-    """
-    values = [cells[row] for row in range(len(cells))]
-    if column.formula:
-        values = [cell if isinstance(cell, str) else float(f"{cell:.6g}") for cell in values]
-    if column.is_time:
-        times = format_aligned_times(
-            [cell for cell in values if not isinstance(cell, str)], column.column_type
-        )
-        return [cell if isinstance(cell, str) else times[cell] for cell in values]
-    texts = [
-        cell if isinstance(cell, str) else format_cell(cell, column.column_type) for cell in values
-    ]
-    if column.column_type is ColumnType.TEXT:
-        return texts
-    has_spellings = any(
-        cells.get_text(i) for i, cell in enumerate(values) if not isinstance(cell, str)
-    )
-    positional_indices = [
-        i for i, cell in enumerate(values) if not isinstance(cell, str) and "e" not in texts[i]
-    ]
-    decimals = [len(texts[i].partition(".")[2]) for i in positional_indices]
-    max_decimals = max((count for count in decimals if count <= _MAX_PADDING), default=0)
-    for i, count in zip(positional_indices, decimals, strict=True):
-        if count < max_decimals and not has_spellings and (is_long or column.formula):
-            texts[i] += ("" if count else ".") + "0" * (max_decimals - count)
-        texts[i] = texts[i].replace("-", "−")
-    return [
-        text if isinstance(values[row], str) else cells.get_text(row).replace("-", "−") or text
-        for row, text in enumerate(texts)
-    ]
 
 
 def _format_aligned(values: FloatArray) -> list[str]:

@@ -14,12 +14,13 @@ from regress_gui.core.data.arrays import RowIndices
 from regress_gui.core.data.block import BY_MOUSE, EXCLUDED
 from regress_gui.core.regression.observations import RowStatus
 from regress_gui.present.plot.theme import MOUSE_SHAPE, Theme
+from regress_gui.ui.table.column_layout import Spans
 from regress_gui.ui.table.model import TableModel
 from regress_gui.ui.table.page import TablePage
 from regress_gui.ui.widgets.appearance import blend_colours, get_current_theme
 from regress_gui.ui.widgets.pixmap_cache import PixmapCache
 
-PADDING = 7
+PADDING = 6
 _UNUSABLE = (RowStatus.MISSING, RowStatus.OUT_OF_DOMAIN, RowStatus.INVALID_WEIGHT)
 
 
@@ -34,13 +35,9 @@ def list_selected_rows(view: QTableView) -> list[int]:
 
 
 def paint_cells(
-    view: QTableView,
-    model: TableModel,
-    painter: QPainter,
-    spans: dict[int, tuple[int, int]],
-    cache: PixmapCache,
-) -> None:
-    """Paint the sections of `spans`, each with its left edge and width.
+    view: QTableView, model: TableModel, painter: QPainter, spans: Spans, cache: PixmapCache
+) -> dict[int, int]:
+    """Paint the sections of `spans`; return the width that each needs if a number does not fit.
 
     Most edits change only the computed columns, so everything else comes from `cache`.
     """
@@ -48,39 +45,39 @@ def paint_cells(
     row_height, first = view.verticalHeader().defaultSectionSize(), max(view.rowAt(0), 0)
     count = min(size.height() // row_height + 2, model.rowCount() - first)
     top, rows = view.rowViewportPosition(first), model.get_rows(first, first + count - 1)
-    page, pinned_section = TablePage.from_rows(model.workspace.scene, rows), model.residual_section
-    area = QRect(0, top, max(map(sum, spans.values())), count * row_height)
-    tints = _list_selection_tints(view, model, rows, area, theme)
-    pinned_left = spans[pinned_section][0]
-    is_overlapping = pinned_left < view.columnViewportPosition(pinned_section)
+    page, first_computed = TablePage.from_rows(model.workspace.scene, rows), model.residual_section
+    area = QRect(0, top, max(map(sum, spans.values()), default=0), count * row_height)
+    tints, required_widths = _list_selection_tints(view, model, rows, area, spans), {}
+
+    def paint_section(painter: QPainter, section: int) -> None:
+        cell = QRect(spans[section][0], top, spans[section][1], row_height)
+        if not section:
+            _paint_checkboxes(painter, page, cell, theme)
+        elif (width := _paint_column(painter, model, page, section, cell, theme)) > cell.width():
+            required_widths[section] = width
 
     def paint_data(painter: QPainter) -> None:
         for rectangle, colour in tints:
             painter.fillRect(rectangle, colour)
-        grid_colour, bottom = QColor(theme.grid), top + area.height()
         for i in range(1, count + 1):
-            painter.fillRect(0, top + i * row_height - 1, area.width(), 1, grid_colour)
-        if is_overlapping:
-            painter.fillRect(pinned_left, 0, 1, bottom, theme.receded)
+            painter.fillRect(0, top + i * row_height - 1, area.width(), 1, theme.grid)
         for section, (left, width) in spans.items():
-            cell = QRect(left, top, width, row_height)
-            is_covered = section < pinned_section and left + width > pinned_left
-            painter.setClipRect(0, 0, pinned_left if is_covered else size.width(), size.height())
-            painter.fillRect(left + width - 1, 0, 1, bottom, grid_colour)
-            if not section:
-                _paint_checkboxes(painter, page, cell, theme)
-            elif section < pinned_section:
-                _paint_column(painter, model, page, section, cell, theme)
+            is_before_gap = section + 1 not in spans and section + 1 < len(model.keys)
+            line_colour = theme.receded if is_before_gap else theme.grid
+            painter.fillRect(left + width - 1, 0, 1, top + area.height(), line_colour)
+            if section < first_computed:
+                paint_section(painter, section)
 
-    content = page.build_data_key([s - 1 for s in spans if 0 < s < pinned_section])
+    content = page.build_data_key([s - 1 for s in spans if 0 < s < first_computed])
     roles = [model.get_axis_role(section) for section in spans]
     has_several_fits = len(model.workspace.document.fits) > 1
-    key = content, roles, has_several_fits, spans, area, row_height, tints, is_overlapping, theme
+    key = content, roles, has_several_fits, spans, area, row_height, tints, theme
     cache.draw_pixmap(painter, key, QColor(theme.background), paint_data)
-    for section, (left, width) in spans.items():
-        if section >= pinned_section:
-            _paint_column(painter, model, page, section, QRect(left, top, width, row_height), theme)
+    for section in spans:
+        if section >= first_computed:
+            paint_section(painter, section)
     _paint_focus_frame(view, painter, theme)
+    return required_widths
 
 
 def _paint_focus_frame(view: QTableView, painter: QPainter, theme: Theme) -> None:
@@ -90,9 +87,10 @@ def _paint_focus_frame(view: QTableView, painter: QPainter, theme: Theme) -> Non
 
 
 def _list_selection_tints(
-    view: QTableView, model: TableModel, rows: RowIndices, area: QRect, theme: Theme
+    view: QTableView, model: TableModel, rows: RowIndices, area: QRect, spans: Spans
 ) -> list[tuple[QRect, QColor]]:
     """Return the backgrounds of the selected ones of `rows`, which fill `area`, then of cells."""
+    theme = get_current_theme()
     row_height, first = view.verticalHeader().defaultSectionSize(), max(view.rowAt(0), 0)
     selection, tint = model.workspace.selection, blend_colours(theme.background, theme.point, 0.12)
     is_selected = selection.searchsorted(rows, "right") > selection.searchsorted(rows)
@@ -103,9 +101,9 @@ def _list_selection_tints(
     for block in get_selected_ranges(view):
         upper = max(block.top() - first, 0) * row_height
         lower = min((block.bottom() - first + 1) * row_height, area.height())
-        start = view.columnViewportPosition(block.left())
-        end = view.columnViewportPosition(block.right()) + view.columnWidth(block.right())
-        if upper < lower and block.width() < len(model.keys):
+        selected = [span for s, span in spans.items() if block.left() <= s <= block.right()]
+        if selected and upper < lower and block.width() < len(model.keys):
+            start, end = selected[0][0], sum(selected[-1])
             rectangle = QRect(start, area.top() + upper, end - start, lower - upper)
             tints.append((rectangle, blend_colours(theme.background, theme.point, 0.22)))
     return tints
@@ -113,7 +111,8 @@ def _list_selection_tints(
 
 def _paint_column(
     painter: QPainter, model: TableModel, page: TablePage, section: int, cell: QRect, theme: Theme
-) -> None:
+) -> int:
+    """Paint `section` from `cell` down; return the width that its numbers need."""
     column, font, row_height = model.get_column(section), painter.font(), cell.height()
     available_width, left = cell.width() - 2 * PADDING, cell.left() + PADDING
     top = cell.top() + (row_height - painter.fontMetrics().height()) // 2
@@ -121,7 +120,7 @@ def _paint_column(
     faded, warning = blend_colours(theme.background, theme.muted, 0.72), QColor(theme.warning)
     values = page.block.cells[section - 1].values if column else np.zeros(len(page.block))
     text_flags, is_model_column = np.isnan(values).tolist(), bool(model.get_axis_role(section))
-    pen = None
+    pen, number_width = None, 0
     statuses = page.observations.status.tolist()
     is_struck = (page.block.cells[section - 1].get_excluded() if column else values > 0).tolist()
     if len(model.workspace.document.fits) > 1 and column and section - 1 != page.scene.model.y:
@@ -130,18 +129,14 @@ def _paint_column(
         if not text:
             continue
         is_text = text_flags[i]
-        colour = (
-            normal
-            if not (statuses[i] or is_struck[i])
-            else warning
-            if is_model_column and is_text
-            else faded
-        )
+        unused_colour = warning if is_model_column and is_text else faded
+        colour = unused_colour if statuses[i] or is_struck[i] else normal
         if colour is not pen:
             painter.setPen(pen := colour)
         shaped, width = _shape_text(
             text[:200], is_text=is_text, available_width=available_width, font=font
         )
+        number_width = number_width if is_text else max(number_width, width)
         painter.drawStaticText(
             left if is_text else left + available_width - width, top + i * row_height, shaped
         )
@@ -149,18 +144,22 @@ def _paint_column(
             painter.fillRect(
                 left + available_width - width, cell.center().y() + i * row_height, width, 1, faded
             )
+    return number_width + 2 * PADDING
 
 
 @lru_cache(maxsize=2_048)
 def _shape_text(
     text: str, *, is_text: bool, available_width: int, font: QFont
 ) -> tuple[QStaticText, int]:
-    """Return a cell's glyphs and their width. Shaping them costs more than drawing them."""
+    """Return a cell's glyphs and their width. Shaping them costs more than drawing them.
+
+    Text is elided to `available_width`. A wider number has no glyphs, but still its own width.
+    """
     text, metrics = text.replace("\n", " "), QFontMetrics(font)
     if (width := metrics.horizontalAdvance(text)) > available_width:
-        keep_exponent = not is_text and "e" in text[-5:]
-        mode = Qt.TextElideMode.ElideMiddle if keep_exponent else Qt.TextElideMode.ElideRight
-        text = metrics.elidedText(text, mode, available_width)
+        if not is_text:
+            return QStaticText(), width
+        text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, available_width)
         width = metrics.horizontalAdvance(text)
     shaped = QStaticText(text)
     shaped.setTextFormat(Qt.TextFormat.PlainText)

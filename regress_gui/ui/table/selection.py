@@ -61,9 +61,14 @@ class SelectionSync:
             selection.select(cells.index(top, 0), cells.index(bottom, len(cells.keys) - 1))
         with self.suspend_sync():
             if runs and not self._is_all_selected():
-                current = cells.index(runs[0][0], max(model.currentIndex().column(), 1))
+                current = cells.index(runs[0][0], self._choose_current_section())
                 model.setCurrentIndex(current, _Select.NoUpdate)
             model.select(selection, _Select.ClearAndSelect)
+
+    def _choose_current_section(self) -> int:
+        """Return the section of a selected reading; else that of the current cell."""
+        column = self._workspace.selection_column
+        return max(self._view.currentIndex().column(), 1) if column is None else column + 1
 
     def _get_qt_blocks(self) -> list[tuple[RowIndices, range]]:
         return [

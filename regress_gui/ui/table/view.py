@@ -9,6 +9,7 @@ from PySide6.QtCore import (
     QPoint,
     QRect,
     Qt,
+    QTimer,
     Signal,
 )
 from PySide6.QtGui import (
@@ -33,12 +34,14 @@ from regress_gui.i18n.messages import tr
 from regress_gui.ui.commands import row_commands
 from regress_gui.ui.state.workspace import MAX_SYNCHRONOUS_ROWS, Workspace
 from regress_gui.ui.table import clipboard
+from regress_gui.ui.table.column_layout import ColumnLayout
 from regress_gui.ui.table.computed import INFLUENCE, RESIDUAL
 from regress_gui.ui.table.headers import ColumnHeader, CornerCover, RowHeader
 from regress_gui.ui.table.model import TableModel
 from regress_gui.ui.table.page import TablePage
 from regress_gui.ui.table.painting import paint_cells
 from regress_gui.ui.table.selection import SelectionSync
+from regress_gui.ui.table.sorting import USE
 from regress_gui.ui.widgets.pixmap_cache import PixmapCache
 
 _Select, _Move = QItemSelectionModel.SelectionFlag, QTableView.CursorAction
@@ -68,6 +71,8 @@ class TableView(QTableView):
         self.workspace, self.cells = workspace, TableModel(self, workspace)
         self._selection = SelectionSync(self, self.cells)
         self._tab_start_column: int | None = None  # of a run of Tabs, for Enter to return to
+        self._active_columns: object = None
+        self._layout = ColumnLayout([0], 0, [], 0)
         self._cache = PixmapCache(self.viewport())
         self._header = ColumnHeader(self, self.cells)
         self.setHorizontalHeader(self._header)
@@ -131,42 +136,33 @@ class TableView(QTableView):
         )
 
     def visualRect(self, index: QModelIndex | QPersistentModelIndex) -> QRect:
-        rectangle = super().visualRect(index)
-        if index.isValid():
-            rectangle.moveLeft(self._header.get_section_left(index.column()))
-        return rectangle
+        """Return the cell's rectangle; an empty one if its column is out of view."""
+        if (span := self._header.spans.get(index.column())) is None:
+            return QRect()
+        row = index.row()
+        return QRect(span[0], self.rowViewportPosition(row), span[1] - 1, self.rowHeight(row) - 1)
 
     def scrollTo(
         self,
         index: QModelIndex | QPersistentModelIndex,
         hint: QTableView.ScrollHint = QTableView.ScrollHint.EnsureVisible,
     ) -> None:
-        """Also bring the cell out from under the Residual column."""
-        bar, pinned = self.horizontalScrollBar(), self.cells.residual_section
-        value = bar.value()
+        bar = self.horizontalScrollBar()
+        offset, is_hidden = bar.value(), index.column() not in self._header.spans
         super().scrollTo(index, hint)
-        if index.column() == pinned:
-            bar.setValue(value)
-        elif 0 <= index.column() < pinned:
-            left = self.columnViewportPosition(index.column())
-            bar.setValue(
-                bar.value()
-                + max(
-                    min(
-                        left
-                        + self.columnWidth(index.column())
-                        - self._header.get_section_left(pinned),
-                        left,
-                    ),
-                    0,
-                )
-            )
+        if index.isValid() and is_hidden:
+            offset = self._layout.find_offset(index.column(), offset)
+        bar.setValue(offset)
 
     def scrollContentsBy(self, dx: int, dy: int) -> None:
         super().scrollContentsBy(dx, dy)
-        if dx:  # the Residual column does not move with the rest
-            self.viewport().update()
-            self._header.viewport().update()
+        if dx:  # the pinned columns do not move with the rest
+            self._update_spans()
+            self._redraw_columns()
+
+    def updateGeometries(self) -> None:
+        super().updateGeometries()
+        self._lay_out_columns()
 
     def copy_selection(self) -> None:
         blocks = self._selection.get_blocks()
@@ -202,9 +198,9 @@ class TableView(QTableView):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self.viewport()) as painter:
-            paint_cells(
-                self, self.cells, painter, self._header.list_visible_sections(), self._cache
-            )
+            widths = paint_cells(self, self.cells, painter, self._header.spans, self._cache)
+        if widths:  # which cannot change during a paint
+            QTimer.singleShot(0, self, lambda: self._widen_columns(widths))
 
     def selectionChanged(self, selected: QItemSelection, deselected: QItemSelection) -> None:
         self.viewport().update()
@@ -310,6 +306,7 @@ class TableView(QTableView):
     def _sync_with_workspace(self) -> None:
         with self._selection.suspend_sync():
             self.cells.sync_with_document()
+        self._follow_active_fit()
         self.viewport().update()
         if self.cells.sorting.key is not None:
             self.verticalHeader().viewport().update()
@@ -324,6 +321,9 @@ class TableView(QTableView):
         self._tab_start_column = None
         self.selectionModel().setCurrentIndex(self.cells.index(0, 1), _Select.NoUpdate)
         self._fit_columns()
+        self._active_columns = None
+        self.horizontalScrollBar().setValue(0)
+        self._follow_active_fit()
 
     def _show_selection(self) -> None:
         for view in (self, self.verticalHeader(), self._header):
@@ -334,5 +334,44 @@ class TableView(QTableView):
         first, before = max(self.rowAt(0), 0), self._header.length()
         page = TablePage.from_rows(self.workspace.scene, self.cells.get_rows(first, first + 30))
         self._header.resize_to_contents(page, only_wider=only_wider)
+        self.updateGeometries()
         if not only_wider or self._header.length() != before:
             self.columns_resized.emit()
+
+    def _widen_columns(self, widths: dict[int, int]) -> None:
+        for section, width in widths.items():
+            self.setColumnWidth(section, max(width, self.columnWidth(section)))
+        self.updateGeometries()
+
+    def _lay_out_columns(self) -> None:
+        if not self.cells.keys:
+            return
+        model, widths = self.workspace.model, map(self.columnWidth, range(len(self.cells.keys)))
+        groups = [model.y], model.x[:1], [USE], model.replicates, model.x
+        self._layout = ColumnLayout(
+            list(widths),
+            self.viewport().width(),
+            [[key + 1 for key in group] for group in groups],
+            self.cells.residual_section,
+        )
+        self._update_spans()
+
+    def _update_spans(self) -> None:
+        spans = self._layout.compute_spans(self.horizontalScrollBar().value())
+        if spans != self._header.spans:
+            self._header.spans = spans
+            self._redraw_columns()
+
+    def _redraw_columns(self) -> None:
+        self.updateEditorGeometries()
+        self.viewport().update()
+        self._header.viewport().update()
+
+    def _follow_active_fit(self) -> None:
+        """Pin the columns of the active fit, and scroll to its y, if they have changed."""
+        model, bar = self.workspace.model, self.horizontalScrollBar()
+        if (columns := (model.x, model.responses)) != self._active_columns:
+            self._active_columns = columns
+            self._lay_out_columns()
+            bar.setValue(self._layout.find_offset(model.y + 1, bar.value()))
+            self._redraw_columns()

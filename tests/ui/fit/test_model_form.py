@@ -74,7 +74,8 @@ def test_line_is_forced_through_typed_point(user, form):
 
 def test_percentage_error_weights_fit(user, form):
     x, y = get_columns(user)
-    user.choose_option(form.weighting.choice, "Uncertainty in y")
+    user.choose_option(form.error_bars.choice, "In y")
+    user.choose_option(form.method.weighting, "By error bars")
     assert "Give the uncertainty of “Length (mm)”" in user.statistics
     user.fill_field(form.findChild(SigmaField), "2%")
     fitted = user.fit.intercept + user.fit.slope * x
@@ -86,14 +87,14 @@ def test_percentage_error_weights_fit(user, form):
 
 
 def test_robust_method_is_named_and_follows_clicks(user, form):
-    user.click_button(form.options.more_link)
-    user.choose_option(form.options.method, "Theil-Sen")
+    user.click_button(form.more_link)
+    user.choose_option(form.method.estimator, "Theil-Sen")
     user.click_points((450, 40))
     user.wait_until_idle()
     x, y = get_columns(user)
     assert user.fit.slope == pytest.approx(stats.theilslopes(y, x).slope)
     assert user.window.headline.remark.text().startswith("Theil-Sen")
-    user.choose_option(form.weighting.choice, "Weights 1/x")
+    user.choose_option(form.method.weighting, "1/x")
     assert "takes no weights" in user.statistics
     assert user.equation == "y = m x + b"
 
@@ -103,9 +104,9 @@ def test_fit_range_is_dragged_or_typed(user, form):
     assert user.fit.n == 5
     user.drag_plot(user.to_pixel(380, 40), user.to_pixel(420, 40))
     assert user.fit.n == 6
-    user.fill_field(form.options.range[0], "")
+    user.fill_field(form.rows.range[0], "")
     assert user.fit.n == 8
-    user.fill_field(form.options.range[1], "")
+    user.fill_field(form.rows.range[1], "")
     assert user.workspace.model.x_range is None
 
 
@@ -124,7 +125,8 @@ def test_formula_is_chosen_as_y_and_follows_its_input(user, form):
 
 def test_clicks_add_to_chosen_group(user):
     user.open_example("Three fertilisers")
-    user.choose_option(user.window.panel.get_page(0).form.options.active_group, "Seaweed")
+    user.choose_option(user.window.panel.get_page(0).form.rows.active_group, "Seaweed")
+    user.choose_menu_entry("Data", "Lock data")
     user.click_points((2, 30))
     assert user.get_rows()[-1] == (2, 30, "Seaweed")
     assert "n = 13" in user.statistics
@@ -161,7 +163,8 @@ def test_several_x_are_ticked_and_redundant_one_is_named(user):
 
 
 def test_undo_reaches_document_from_field_with_nothing_typed_in_it(user, form):
-    user.choose_option(form.weighting.choice, "Uncertainty in y")
+    user.choose_option(form.error_bars.choice, "In y")
+    user.choose_option(form.method.weighting, "By error bars")
     user.fill_field(form.findChild(SigmaField), "2%")
     user.press_key(Key.Key_Z, CTRL)
     assert user.workspace.model.sigmas == ()

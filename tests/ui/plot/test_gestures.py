@@ -172,13 +172,13 @@ def test_mouse_edits_in_loaded_data_are_marked_and_can_be_locked_out(user):
 
 def test_clicks_on_log_axes_give_values_not_logarithms(user):
     user.open_example("Radioactive decay")
-    user.choose_menu_entry("View", "Log y axis")
+    user.choose_menu_entry("Graph", "Log y axis")
     user.click_points((10, np.log10(500)))
     assert user.get_rows()[-1] == (10, 500)
 
 
 def test_labels_are_edited_on_plot(drawn):
-    drawn.choose_menu_entry("Edit", "Y-axis title")
+    drawn.choose_menu_entry("Graph", "Y-axis title")
     drawn.type_text("<i>Force\n")
     assert drawn.canvas.axes_layout.y_title_lines == ["<i>Force"]
     drawn.press_key(Key.Key_Z, CTRL)
