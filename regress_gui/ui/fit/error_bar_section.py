@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from enum import Enum, auto
+from functools import partial
 
 from PySide6.QtWidgets import QFormLayout, QWidget
 
@@ -46,7 +47,9 @@ class ErrorBarSection(FormSection):
         super().__init__(workspace, form, refresh_form)
         self._lists_x_sigma = False  # x bars were chosen, but may have no σ yet
         self.choice = ChoiceField(
-            tr("Error bars"), tr("What is known of each point's scatter."), self._choose_bars
+            tr("Error bars"),
+            tr("What is known of each point's scatter."),
+            partial(self.apply_change, tr("Change error bars")),
         )
         self.suggestion_link = LinkButton(on_clicked=self._use_suggestion)
         self.extreme_lines = create_checkbox(
@@ -92,19 +95,21 @@ class ErrorBarSection(FormSection):
         self._lists_x_sigma = False
         self.refresh_fields()
 
-    def apply_change(self, label: str, bars: ErrorBars, weighting: Weighting) -> None:
-        """Give the selected fits `bars` and `weighting`, as the edit `label`.
+    def apply_change(self, label: str, bars: ErrorBars, weighting: Weighting | None = None) -> None:
+        """Give the selected fits `bars` and `weighting` (by default, each its own) as one edit.
 
-        Either absolute `weighting` stands for the one that uses all of `bars`.
+        Either absolute weighting stands for the one that uses all of `bars`.
         """
         fit_ids = self._workspace.series_selection.fit_ids
-        if weighting.is_absolute:
-            weighting = _WEIGHTINGS_BY_BARS[bars]
-        shows_error_bars = bars is not ErrorBars.NONE and not weighting.is_absolute
+        is_weighted_by_bars = (weighting or self._model.weighting).is_absolute
+        shows_error_bars = bars is not ErrorBars.NONE and not is_weighted_by_bars
 
         def change_model(model: ModelSpec) -> ModelSpec:
             model = self._remove_x_sigmas(model) if bars is ErrorBars.Y else model
-            return replace(model, weighting=weighting)
+            chosen = weighting or model.weighting
+            return replace(
+                model, weighting=_WEIGHTINGS_BY_BARS[bars] if chosen.is_absolute else chosen
+            )
 
         def change_document(document: Document) -> Document:
             if document.figure.shows_error_bars != shows_error_bars:
@@ -119,9 +124,6 @@ class ErrorBarSection(FormSection):
             if field.isVisible() and not field.currentText():
                 field.setFocus()
                 break
-
-    def _choose_bars(self, bars: ErrorBars) -> None:
-        self.apply_change(tr("Change error bars"), bars, self._model.weighting)
 
     def _remove_x_sigmas(self, model: ModelSpec) -> ModelSpec:
         """Return `model` without each σ that only its first x depends on."""

@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QFontDatabase
 from PySide6.QtWidgets import QColorDialog, QWidget
 
 from regress_gui.core.data.column import ColumnId, ColumnType
-from regress_gui.core.document.document import SeriesId
+from regress_gui.core.document.document import FitSpec, SeriesId
 from regress_gui.core.document.figure import (
     MIN_FONT_SIZE,
     AxisSpec,
@@ -16,6 +16,7 @@ from regress_gui.core.document.figure import (
     MarkerShape,
     SeriesStyle,
 )
+from regress_gui.core.document.fits import update_fits
 from regress_gui.i18n.messages import tr
 from regress_gui.present.plot.theme import LIGHT
 from regress_gui.ui.commands.fit_commands import restyle_series
@@ -160,7 +161,7 @@ class SeriesPage(FormatPage):
         self.add_size(
             tr("Marker size"),
             lambda: self._get_size("marker_size"),
-            lambda value: self._restyle_selection(marker_size=value),
+            lambda value: self._set_size(marker_size=value),
         )
         self.add_choice(
             tr("Line"),
@@ -171,12 +172,21 @@ class SeriesPage(FormatPage):
         self.add_size(
             tr("Line width"),
             lambda: self._get_size("line_width"),
-            lambda value: self._restyle_selection(line_width=value),
+            lambda value: self._set_size(line_width=value),
         )
         self._add_figure_fields()
 
     def _add_figure_fields(self) -> None:
         """Add the fields that apply to all series."""
+        link = LinkButton(
+            tr("Use these sizes for every series"),
+            on_clicked=lambda: self._share_sizes(
+                marker_size=self._get_size("marker_size"), line_width=self._get_size("line_width")
+            ),
+        )
+        self.add_field(
+            link.text(), link, lambda: link.setVisible(len(self.workspace.scene.series) > 1)
+        )
         self.add_checkbox(
             tr("Lines span the whole axis"),
             lambda: self.figure.style.spans_axis,
@@ -197,6 +207,27 @@ class SeriesPage(FormatPage):
             getattr(self.figure.style, name)
             if (size := getattr(self._style, name)) is None
             else size
+        )
+
+    def _set_size(self, **sizes: Any) -> None:
+        is_lone_series = len(self.workspace.scene.series) == 1
+        (self._share_sizes if is_lone_series else self._restyle_selection)(**sizes)
+
+    def _share_sizes(self, **sizes: Any) -> None:
+        """Put `sizes` in the figure's style, which can be saved, in place of any series' own."""
+        figure = replace(self.figure, style=replace(self.figure.style, **sizes))
+        cleared: dict[str, Any] = dict.fromkeys(sizes)
+
+        def clear_sizes(fit: FitSpec) -> FitSpec:
+            for style in fit.styles:
+                fit = fit.with_style(replace(style, **cleared))
+            return fit
+
+        self.workspace.apply_edit(
+            tr("Format series"),
+            lambda document: replace(
+                update_fits(document, document.fit_indices, clear_sizes), figure=figure
+            ),
         )
 
     def _list_colours(self) -> list[tuple[str, str]]:

@@ -91,6 +91,8 @@ class ActionBars:
         return action
 
     def _populate_menu(self, menu: QMenu, entry: ActionSpec) -> None:
+        for submenu in menu.findChildren(QMenu):  # which `clear` would not delete
+            submenu.deleteLater()
         menu.clear()
         if entry.populate is not None:
             entry.populate(menu)

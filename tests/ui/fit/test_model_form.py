@@ -127,8 +127,8 @@ def test_clicks_add_to_chosen_group(user):
     user.open_example("Three fertilisers")
     user.choose_option(user.window.panel.get_page(0).form.rows.active_group, "Seaweed")
     user.choose_menu_entry("Data", "Lock data")
-    user.click_points((2, 30))
-    assert user.get_rows()[-1] == (2, 30, "Seaweed")
+    user.click_points((5, 30))
+    assert user.get_rows()[-1] == (5, 30, "Seaweed")
     assert "n = 13" in user.statistics
     assert user.window.tables.currentWidget().model().rowCount() == 3
 
