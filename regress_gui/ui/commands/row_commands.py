@@ -130,9 +130,10 @@ def create_selection_menu(
             tr("Exclude with a &reason…"), lambda: exclude_with_reason(workspace, parent)
         )
         menu.addSeparator()
-        menu.addAction(
-            tr("&Delete {subject}", subject=subject), lambda: delete_selection(workspace)
-        ).setEnabled(can_delete)
+        if can_delete:
+            menu.addAction(
+                tr("&Delete {subject}", subject=subject), lambda: delete_selection(workspace)
+            )
     return menu
 
 

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from regress_gui.ui.picture.overlay import PictureOverlay
 from regress_gui.ui.widgets.appearance import get_current_theme
 
-_SIZE, _MAGNIFICATION = 84, 4
+_SIZE, _MAGNIFICATION = 68, 4
 
 
 class Magnifier(QWidget):

@@ -269,7 +269,7 @@ class PointPlot(Chart):
         if row is None:
             menu.addSeparator()
             self.fill_menu(menu)
-        if workspace.is_locked:
+        elif workspace.is_locked:
             menu.addAction(tr("&Unlock data"), lambda: workspace.set_locked(locked=False))
         menu.popup(event.globalPos())
 

@@ -31,7 +31,7 @@ from regress_gui.ui.table.titles import measure_title, wrap_title
 from regress_gui.ui.widgets.appearance import blend_colours, create_scaled_font, get_current_theme
 from regress_gui.ui.widgets.pixmap_cache import PixmapCache
 
-_MAX_RESIZED_COLUMNS = 60
+_MAX_RESIZED_COLUMNS = 30
 _TITLE_PADDING = 5
 
 
@@ -71,7 +71,7 @@ class ColumnHeader(QHeaderView):
         self._previous_sort: tuple[ColumnKey | None, bool] = None, False
         self.setMinimumSectionSize(36)
 
-    def resize_to_contents(self, page: TablePage, *, only_wider: bool) -> None:
+    def resize_to_contents(self, page: TablePage) -> None:
         """Resize the first columns, and those of the active fit, to their titles and `page`.
 
         The others get the width of the last of those first columns.
@@ -80,14 +80,24 @@ class ColumnHeader(QHeaderView):
         first_sections = range(min(len(model.keys), _MAX_RESIZED_COLUMNS))
         sections = {*first_sections, fitted.x[0] + 1, fitted.y + 1}
         sections.update(range(model.residual_section, len(model.keys)))
-        widths = {section: self._measure_section(page, section) for section in sections}
-        if not only_wider:
-            self.setDefaultSectionSize(widths[first_sections[-1]])
+        widths = {section: self.measure_section(page, section) for section in sections}
+        self.setDefaultSectionSize(widths[first_sections[-1]])
         for section, width in widths.items():
-            if not only_wider or width > self.sectionSize(section):
-                self.resizeSection(section, width)
+            self.resizeSection(section, width)
         self._line_count = self._has_role_line + max(map(len, map(self._wrap_title, sections)))
         self.viewport().update()
+
+    def measure_section(self, page: TablePage, section: int) -> int:
+        """Return the width that `section` needs for its title and its cells in `page`."""
+        texts = self._model.get_texts(page, section)
+        if self._model.get_column(section) is not None:  # text, unlike a number, may be elided
+            is_text = np.isnan(page.block.cells[section - 1].values).tolist()
+            texts = [t[:14] if flag else t for t, flag in zip(texts, is_text, strict=True)]
+        samples = max(texts, key=len, default=""), "00.000" if section else ""
+        return max(
+            max(map(self.fontMetrics().horizontalAdvance, samples)) + 2 * PADDING + 1,
+            measure_title(self._get_title(section), self._create_title_font()) + 2 * _TITLE_PADDING,
+        )
 
     def find_section_at(self, x: float) -> int:
         return next((s for s, (left, width) in self.spans.items() if 0 <= x - left < width), -1)
@@ -106,6 +116,12 @@ class ColumnHeader(QHeaderView):
             for section, (left, width) in self.spans.items():
                 painter.fillRect(left + width - 1, 0, 1, height - 1, theme.grid)
                 self._paint_title(painter, section, QRect(left, 7, width, height - 14), theme)
+            # Blank space after the last whole column must not suggest that there are no more.
+            free_area = self.rect().adjusted(max(map(sum, self.spans.values()), default=0), 0, 0, 0)
+            text = f"+{(hidden_count := self.count() - len(self.spans))}"
+            if hidden_count and painter.fontMetrics().horizontalAdvance(text) < free_area.width():
+                painter.setPen(theme.muted)
+                painter.drawText(free_area, Qt.AlignmentFlag.AlignCenter, text)
 
     def viewportEvent(self, event: QEvent) -> bool:
         if not isinstance(event, QHelpEvent):
@@ -164,17 +180,6 @@ class ColumnHeader(QHeaderView):
         """Whether x and y are marked above the titles, as they are unless those are x and y."""
         model = self._model.workspace.model
         return [self._get_title(index + 1) for index in (*model.x[:2], model.y)] != ["x", "y"]
-
-    def _measure_section(self, page: TablePage, section: int) -> int:
-        texts = self._model.get_texts(page, section)
-        if self._model.get_column(section) is not None:  # text, unlike a number, may be elided
-            is_text = np.isnan(page.block.cells[section - 1].values).tolist()
-            texts = [t[:14] if flag else t for t, flag in zip(texts, is_text, strict=True)]
-        samples = max(texts, key=len, default=""), "00.000" if section else ""
-        return max(
-            max(map(self.fontMetrics().horizontalAdvance, samples)) + 2 * PADDING + 1,
-            measure_title(self._get_title(section), self._create_title_font()) + 2 * _TITLE_PADDING,
-        )
 
     def _paint_title(self, painter: QPainter, section: int, area: QRect, theme: Theme) -> None:
         role, sorting = self._model.get_axis_role(section), self._model.sorting

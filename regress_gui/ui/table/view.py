@@ -92,7 +92,7 @@ class TableView(QTableView):
         )  # while it is on its own row
         workspace.changed.connect(self._sync_with_workspace)
         workspace.loaded.connect(self._restore_view)
-        workspace.rows_entered.connect(lambda _rows: self._fit_columns(only_wider=True))
+        workspace.rows_entered.connect(lambda _rows: self._fit_entered_values())
         workspace.selection_changed.connect(self._show_selection)
         self._sync_with_workspace()
 
@@ -330,12 +330,19 @@ class TableView(QTableView):
             view.viewport().update()
         self._selection.sync_from_workspace()
 
-    def _fit_columns(self, *_changed: object, only_wider: bool = False) -> None:
-        first, before = max(self.rowAt(0), 0), self._header.length()
-        page = TablePage.from_rows(self.workspace.scene, self.cells.get_rows(first, first + 30))
-        self._header.resize_to_contents(page, only_wider=only_wider)
+    def _read_visible_page(self) -> TablePage:
+        first = max(self.rowAt(0), 0)
+        return TablePage.from_rows(self.workspace.scene, self.cells.get_rows(first, first + 30))
+
+    def _fit_columns(self, *_changed: object) -> None:
+        self._header.resize_to_contents(self._read_visible_page())
         self.updateGeometries()
-        if not only_wider or self._header.length() != before:
+        self.columns_resized.emit()
+
+    def _fit_entered_values(self) -> None:
+        page, header, before = self._read_visible_page(), self._header, self._header.length()
+        self._widen_columns({s: header.measure_section(page, s) for s in header.spans})
+        if header.length() != before:
             self.columns_resized.emit()
 
     def _widen_columns(self, widths: dict[int, int]) -> None:
