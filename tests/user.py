@@ -187,6 +187,9 @@ class User:
         self.table.scrollTo(self.table.model().index(max(self.table.rowAt(0), 0), section))
         return self.table.visualRect(self.table.model().index(index, section)).center()
 
+    def get_header_pixel(self, section):
+        return QPoint(self.get_cell_pixel(0, section).x(), 10)
+
     def export_pdf(self, path):
         """Export the report as it is offered, and give its text without white space."""
         from pypdf import PdfReader

@@ -11,13 +11,14 @@ import time
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QEventLoop, QPoint, QTimer
+from PySide6.QtCore import QEventLoop, QPoint, QRectF, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QScrollArea
 
 from regress_gui.core.data.arrays import NO_ROWS
 from regress_gui.core.document.model import Sigma, Transform, Weighting
 from regress_gui.ui.explain.formula_view import FormulaView
+from regress_gui.ui.plot.hit_tests import find_nearby_point, is_on_any_line
 from regress_gui.ui.shell import process
 from regress_gui.ui.shell.main_window import MainWindow
 from tests.documents import make_model
@@ -78,9 +79,11 @@ def _is_busy(user, plots):
 def find_empty_positions(user):
     """Places for new points, clear of the old ones and of each other."""
     canvas = user.canvas
-    grid = (QPoint(x, y) for y in range(50, canvas.height() - 20, 14) for x in range(110, 330, 14))
+    grid = (QPoint(x, y) for y in range(50, canvas.height() - 20, 22) for x in range(110, 440, 22))
     for position in grid:
-        if canvas.find_row_at(canvas.to_plot_pixels(position.toPointF())) is None:
+        pixel = canvas.to_plot_pixels(position.toPointF())
+        is_on_box = any(QRectF(*box.rectangle).contains(pixel) for box in canvas.boxes)
+        if not (is_on_box or is_on_any_line(canvas, pixel) or find_nearby_point(canvas, pixel)):
             yield position
 
 
@@ -162,7 +165,7 @@ def measure_view(user):
         frame = statistics.median(time_frame(user.scroll_wheel, middle, n) for n in notches)
         return frame, time_until_drawn(user, lambda: None)["elapsed"]
 
-    user.workspace.set_locked(True)  # so that a drag pans even from a point
+    user.workspace.set_locked(locked=True)  # so that a drag pans even from a point
     (pan_frame, whole), (zoom_frame, zoomed) = time_pan(), time_zoom([1, 1, 1, -1, -1] * 4)
     doubled = time_pan()[1]
     time_zoom([1] * 9)

@@ -61,10 +61,10 @@ def test_typed_limits_let_a_pupil_click_years(user):
     user.fill_field(fields["Tick step"], "5")
     close_format(user)
     assert user.canvas.plot_viewport.x == (1990, 2020)
-    user.choose_menu_entry("View", "Snap to grid")
-    user.click_points((1996, 2.1), (2014, 5.9))
-    user.drag_plot(user.get_row_pixel(0), user.to_pixel(2001, 4.1))
-    assert user.get_rows() == [(2000, 4), (2015, 6)]
+    user.choose_menu_entry("Graph", "Snap to grid")
+    user.click_points((1996.2, 2.1), (2013.7, 5.9))
+    user.drag_plot(user.get_row_pixel(0), user.to_pixel(2000.8, 4.1))
+    assert user.get_rows() == [(2001, 4), (2014, 6)]
 
 
 def test_export_has_the_view_and_the_points_of_the_screen(user, tmp_path):
@@ -105,7 +105,7 @@ def test_double_click_on_the_line_formats_it_and_adds_no_point(user):
 
 def test_pupils_graph_is_printed_from_the_origin(user, tmp_path):
     user.type_text("1\t2.1\n2\t3.9\n3\t6.2\n4\t7.9\n")
-    user.choose_option(user.window.panel.get_page(0).form.weighting.choice, "Shown, not weighted")
+    user.choose_option(user.window.panel.get_page(0).form.error_bars.choice, "In y")
     user.type_text("0.4\n")
     assert (user.fit.chi_square, user.canvas.markers.observations.sigma_y.tolist()) == (
         None,
@@ -191,11 +191,8 @@ def test_fill_series_fill_down_and_find(user):
     assert (user.table.currentIndex().row(), user.table.currentIndex().column()) == (2, 1)
 
 
-def test_residual_column_and_tab_bar_stay_put(user):
+def test_tab_bar_stays_put(user):
     user.open_example("Reaction yield")
-    index = user.table.cells.index(0, user.table.cells.residual_section)
-    assert user.table.viewport().rect().contains(user.table.visualRect(index))
-    assert user.table.indexAt(user.table.visualRect(index).center()) == index
     bar = user.window.panel.tabBar()
     left = bar.mapTo(user.window, QPoint()).x()
     user.open_tab("Diagnose")
@@ -206,7 +203,7 @@ def test_residual_column_and_tab_bar_stay_put(user):
 def test_grouping_is_offered_first(user):
     user.open_example("Three fertilisers")
     page = user.window.panel.get_page(0)
-    user.choose_option(page.form.options.group, "None")
+    user.choose_option(page.form.rows.group, "None")
     user.wait_until_idle()
     assert [item.remedy_link.text() for item in page.checks.items] == [
         "Fit a line per “Fertiliser”"

@@ -54,7 +54,7 @@ def test_header_menu_writes_a_filter_that_follows_edits(user):
     user.click_cell(0, 3)
     user.choose_menu_entry("Data", "This column", "Use rows where it", "is not Mineral")
     user.wait_until_idle()
-    assert user.window.panel.get_page(0).form.options.where.text() == 'Fertiliser != "Mineral"'
+    assert user.window.panel.get_page(0).form.rows.where.text() == 'Fertiliser != "Mineral"'
     assert user.window.status.counts_link.text() == "12 rows filtered out"
     user.click_cell(0, 3)
     user.type_text("Mineral\n")

@@ -64,8 +64,8 @@ def test_growing_file_is_followed_without_losing_edits(user, tmp_path):
     assert (user.fit.n, user.workspace.history.undo_label) == (6, "")
 
     form = user.window.panel.get_page(0).form
-    user.click_button(form.options.more_link)
-    user.fill_field(form.options.last, "2 min")
+    user.click_button(form.more_link)
+    user.fill_field(form.rows.last, "2 min")
     append_text(path, "360,15\n")
     user.wait_until(lambda: len(user.get_rows()) == 7)
     assert (user.fit.n, user.fit.slope) == (3, pytest.approx(3 / 60))

@@ -25,7 +25,8 @@ def test_pendulum_data_give_g(user, tmp_path):
     form = user.open_tab("Fit").form
     user.expect_dialogs(enter_text("T^2"))
     user.choose_option(form.columns.y, "Formula…")
-    user.choose_option(form.weighting.choice, "Uncertainty in y")
+    user.choose_option(form.error_bars.choice, "In y")
+    user.choose_option(form.method.weighting, "By error bars")
     user.type_text("0.008\n")
     tab = user.open_tab("Predict")
     user.fill_field(tab.formulas.field, "g = 4*pi^2/m")

@@ -45,8 +45,8 @@ KEYS = [
     Key.Key_Plus,
 ]
 MENUS = [
-    ("View", "Zoom to fit"),
-    ("View", "Residual plot"),
+    ("Graph", "Zoom to fit"),
+    ("Graph", "Residual plot"),
     ("View", "Coefficient table"),
     ("View", "Influence columns"),
     ("View", "Appearance", "Dark"),
@@ -152,7 +152,7 @@ class Walker:
 
     def use_menu(self):
         if self.rng.random() < 0.2 and len(self.user.workspace.model.x) == 1:
-            self.user.choose_menu_entry("View", self.rng.choice(["Log x", "Log y"]))
+            self.user.choose_menu_entry("Graph", self.rng.choice(["Log x", "Log y"]))
         else:
             self.user.choose_menu_entry(*self.rng.choice(MENUS))
 
@@ -228,7 +228,7 @@ def assert_panels_match_fresh_window(user, open_window):
     if user.window.tables.is_always_visible:
         fresh.window.tables.toggle()
     fresh.window.tables.setCurrentIndex(user.window.tables.currentIndex())
-    fresh.click_button(fresh.window.panel.get_page(0).form.options.more_link)
+    fresh.click_button(fresh.window.panel.get_page(0).form.more_link)
     fresh.open_tab(TABS[user.window.panel.currentIndex()].title)
     fresh.wait_until_idle()
     expected = read_panels(fresh)
@@ -244,10 +244,10 @@ def test_every_panel_matches_a_fresh_window_on_the_same_document(open_window):
         Walker(user, int(os.environ.get("WALK_SEED", "2"))),
         user.window.panel.get_page(0).form,
     )
-    user.click_button(form.options.more_link)
+    user.click_button(form.more_link)
     user.open_example("Three fertilisers")
-    user.choose_option(form.options.active_group, form.options.active_group.itemText(1))
-    user.choose_option(form.options.group, "None")
+    user.choose_option(form.rows.active_group, form.rows.active_group.itemText(1))
+    user.choose_option(form.rows.group, "None")
     for _ in range(STEPS // 40):
         assert_panels_match_fresh_window(user, open_window)
         for _ in range(12):
@@ -273,10 +273,11 @@ def test_random_walk_raises_nothing_leaks_nothing_and_never_shows_stale_fit(requ
     earlier_documents = list_documents()  # those of other tests, kept alive so that the count holds
     user = request.getfixturevalue("user")
     walker, counts = Walker(user, int(os.environ.get("WALK_SEED", "1"))), []
-    user.click_button(user.window.panel.get_page(0).form.options.more_link)
+    user.click_button(user.window.panel.get_page(0).form.more_link)
     user.open_example("Three fertilisers")  # the tables of series are built on first use
     for tab in reversed(TABS):
         user.open_tab(tab.title)
+    user.choose_menu_entry("Data", "This column", "Sort descending")  # likewise
     count_objects(user)
     for _half in range(2):
         for step in range(STEPS // 2):

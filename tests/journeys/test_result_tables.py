@@ -153,8 +153,8 @@ def test_text_only_x_with_groups_or_files_shows_every_tab(user, tmp_path, x, ser
         user.drop_file(*paths)
     else:
         user.drop_file(paths[0])
-        user.click_button(form.options.more_link)
-        user.choose_option(form.options.group, "site")
+        user.click_button(form.more_link)
+        user.choose_option(form.rows.group, "site")
     user.choose_option(form.columns.x, x)
     for title in ("Results", "Comparisons", "Overview", "ANOVA", "Coefficients"):
         open_result_tab(user, title)

@@ -28,10 +28,7 @@ def click_result(user, row, modifiers=PLAIN):
 
 def click_header(user, section, modifiers):
     header = user.table.horizontalHeader()
-    user.table.scrollTo(user.table.cells.index(0, section))
-    QTest.mouseClick(
-        header.viewport(), LEFT, modifiers, QPoint(header.sectionViewportPosition(section) + 20, 10)
-    )
+    QTest.mouseClick(header.viewport(), LEFT, modifiers, user.get_header_pixel(section))
     user.wait_until_idle()
 
 

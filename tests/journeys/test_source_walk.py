@@ -67,9 +67,9 @@ class SourceWalker:
 
     def duplicate_fit(self):
         if len(self.document.fits) < 4:
-            self.user.choose_menu_entry("Data", "Duplicate fit")
+            self.user.choose_menu_entry("Fit", "Duplicate fit")
         else:
-            self.user.choose_menu_entry("Data", "Remove fit")
+            self.user.choose_menu_entry("Fit", "Remove fit")
         return set()
 
     def select_fits(self):

@@ -35,7 +35,7 @@ def test_deleting_a_column_changes_no_selected_fit(user, tmp_path):
     text = "".join(f"{t},{y},a,{p}\n" for t, y, p in rows)
     (path := tmp_path / "a.csv").write_text("t,y,note,p\n" + text)
     user.drop_file(path)
-    user.choose_menu_entry("Data", "Duplicate fit")
+    user.choose_menu_entry("Fit", "Duplicate fit")
     user.choose_option(user.form.columns.x, "p")
     user.window.tables.currentWidget().setFocus()
     user.press_key(Key.Key_A, CTRL)

@@ -162,8 +162,8 @@ def test_typed_decimal_comma_joins_numeric_group(german_numbers, user, tmp_path,
     (tmp_path / "a.csv").write_text("x,y,dose\n" + "".join(rows))
     user.drop_file(tmp_path / "a.csv")
     form = user.window.panel.get_page(0).form
-    user.click_button(form.options.more_link)
-    user.choose_option(form.options.group, "dose")
+    user.click_button(form.more_link)
+    user.choose_option(form.rows.group, "dose")
     user.click_cell(6, 1)
     user.type_text(f"4\t16\t{text}\n")
     user.wait_until_idle()

@@ -160,6 +160,11 @@ def reuse_analysis(
         table = previous.table
     elif previous.table is previous.document.table and _has_same_cells(previous, document.table):
         table = document.table
+    elif _differs_only_in_decimals(previous.document.table, document.table):
+        indicators = previous.table.columns[len(document.table.columns) :]
+        table = document.table
+        if previous.table is not previous.document.table:
+            table = Table((*table.columns, *indicators), previous.table.blocks)
     else:
         return None
     return replace(previous, document=document, spec=spec, table=table)
@@ -193,6 +198,17 @@ def has_slow_errors(table: Table, model: ModelSpec, previous: FitAnalysis | None
     group_count = max(len(previous.group_names) if previous else 1, 1)
     row_count = len(table) * len(model.responses) + 300 * group_count
     return row_count * model.term_count > _MAX_SYNCHRONOUS_PASS
+
+
+def _differs_only_in_decimals(old: Table, new: Table) -> bool:
+    return (
+        old.blocks is new.blocks
+        and len(old.columns) == len(new.columns)
+        and all(
+            a is b or replace(a, decimals=b.decimals) == b
+            for a, b in zip(old.columns, new.columns, strict=True)
+        )
+    )
 
 
 def _has_same_cells(previous: FitAnalysis, table: Table) -> bool:

@@ -12,6 +12,7 @@ class History:
         # Changes of every step, and how many of them each step has had.
         self._shared_changes: list[Callable[[Document], Document]] = []
         self._applied_counts = [0]
+        self._before_edit = self._steps, self._applied_counts, self._index
 
     @property
     def document(self) -> Document:
@@ -31,10 +32,15 @@ class History:
 
     def push_edit(self, label: str, document: Document, *, merge: bool = False) -> None:
         """Append an edit. With `merge`, replace the last one if it has the same `label`."""
+        self._before_edit = self._steps, self._applied_counts, self._index
         if not (merge and label == self.undo_label):
             self._index += 1
-        self._steps[self._index :] = [(label, document)]
-        self._applied_counts[self._index :] = [len(self._shared_changes)]
+        self._steps = [*self._steps[: self._index], (label, document)]
+        self._applied_counts = [*self._applied_counts[: self._index], len(self._shared_changes)]
+
+    def retract_edit(self) -> None:
+        """Revert the last `push_edit`, and restore the redo steps that it discarded."""
+        self._steps, self._applied_counts, self._index = self._before_edit
 
     def apply_to_all_steps(self, change: Callable[[Document], Document]) -> None:
         """Apply `change` to every step, lazily, so that no undo reverts it."""

@@ -11,7 +11,6 @@ import numpy as np
 from regress_gui.core.data.arrays import FloatArray
 from regress_gui.core.document.figure import Position
 from regress_gui.core.inference.prediction import compute_reading_weights
-from regress_gui.core.regression.error_bars import has_error_bars
 from regress_gui.i18n.messages import tr
 from regress_gui.present.formatting.numbers import (
     format_interval,
@@ -21,7 +20,6 @@ from regress_gui.present.formatting.numbers import (
 )
 from regress_gui.present.formatting.text import truncate_text
 from regress_gui.present.plot.display import (
-    DASH_DOT,
     DASHED,
     DOTTED,
     AreaItem,
@@ -100,8 +98,6 @@ def list_legend_rows(
         rows.append(BoxRow(tr("identity"), line=(theme.muted, 1.2, DOTTED)))
     if scene.fit.least_squares is not None and scene.is_direct:
         rows.append(BoxRow(tr("least squares"), line=(style.line_colour, 1, DASHED)))
-    if queries.extreme_lines and has_error_bars(figure, scene.table.columns, scene.model):
-        rows.append(BoxRow(tr("max/min slope"), line=(theme.text, 1, DASH_DOT)))
     return rows
 
 

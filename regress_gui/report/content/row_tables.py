@@ -1,7 +1,7 @@
 """A report's row tables: data with residuals, excluded rows and unusable rows."""
 
 import math
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from itertools import islice
 
 import numpy as np
@@ -9,15 +9,13 @@ import numpy as np
 from regress_gui.core.analysis.fit_analysis import FitAnalysis
 from regress_gui.core.data.arrays import FloatArray, RowIndices
 from regress_gui.core.data.block import Cells
-from regress_gui.core.data.column import MAX_SPELLED_ROWS, Column, ColumnType, format_cell
+from regress_gui.core.data.column import MAX_SPELLED_ROWS, Column
 from regress_gui.core.regression.observations import Observations, RowStatus, read_row_means
 from regress_gui.core.regression.result import FitResult
 from regress_gui.core.regression.unused_rows import UNUSABLE, iterate_unused_rows
-from regress_gui.i18n.conventions import localize_number
 from regress_gui.i18n.messages import tr, tr_plural
+from regress_gui.present.formatting.cells import format_cells
 from regress_gui.present.formatting.numbers import (
-    format_aligned_times,
-    format_local_cell,
     format_rounded,
     format_significant,
     get_exponent,
@@ -38,7 +36,6 @@ MAX_DATA_ROWS = 200
 EXCERPT_ROWS = 30
 MAX_LISTED = 50
 _MAX_CELLS = 2_000
-_MAX_DECIMALS = 8
 _MAX_COLUMNS_PER_TABLE = 8
 
 
@@ -211,40 +208,7 @@ def _format_row_numbers(row_indices: RowIndices) -> list[str]:
 
 
 def _format_cells(cells: Cells, column: Column, *, is_padded: bool = False) -> list[str]:
-    """Format `cells` as they were written, with the locale's decimal mark in each number."""
-    values = [cells[row] for row in range(len(cells))]
-    numbers = {value for value in values if isinstance(value, float)}
-    if column.is_time:
-        texts = format_aligned_times(numbers, column.column_type)
-    elif column.column_type is ColumnType.NUMBER:
-        texts = _format_numbers(numbers, is_padded=is_padded or bool(column.formula))
-    else:
-        texts = {value: format_cell(value, column.column_type) for value in numbers}
-    localize = localize_number if column.column_type is ColumnType.NUMBER else str
-    return [
-        truncate_text(value, 40)
-        if isinstance(value, str)
-        else localize(cells.get_text(row)) or texts[value]
-        for row, value in enumerate(values)
-    ]
-
-
-def _format_numbers(numbers: Collection[float], *, is_padded: bool) -> dict[float, str]:
-    """Format `numbers` in full if they are short, and else to 1e-6 of their range.
-
-    With `is_padded`, short numbers all get the same count of decimals.
-    """
-    texts = [format_cell(value) for value in numbers]
-    decimal_count = max((len(text.partition(".")[2]) for text in texts), default=0)
-    if decimal_count <= _MAX_DECIMALS and not any("e" in text for text in texts):
-        if is_padded:
-            return {value: format_rounded(value, -decimal_count) for value in numbers}
-        return {value: format_local_cell(value).replace("-", "−") for value in numbers}
-    range_exponent = get_exponent(max(numbers) / 2 - min(numbers) / 2 or max(numbers))
-    return {
-        value: format_significant(value, min(6 + max(get_exponent(value) - range_exponent, 0), 17))
-        for value in numbers
-    }
+    return [truncate_text(text, 40) for text in format_cells(cells, column, is_padded=is_padded)]
 
 
 def _format_to_residual_precision(values: FloatArray, residuals: FloatArray) -> list[str]:

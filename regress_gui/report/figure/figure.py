@@ -25,6 +25,7 @@ from regress_gui.present.plot.annotations import (
 )
 from regress_gui.present.plot.axes import Axis, Range
 from regress_gui.present.plot.display import FONT_UNITS, TextItem
+from regress_gui.present.plot.extreme_lines import list_extreme_line_rows
 from regress_gui.present.plot.inactive_series import InactiveSeriesProjection
 from regress_gui.present.plot.layers import (
     build_fit_layers,
@@ -102,7 +103,7 @@ def render_figure_svg(
         main, layer, build_layer(inactive, 0) if inactive else None, x_range, theme, curves
     )
     box_rows = _list_box_rows(
-        layer, placement, is_clipped=is_clipped, is_complete=has_complete_legend
+        layer, placement, query_results, is_clipped=is_clipped, is_complete=has_complete_legend
     )
     viewport = panels[0].create_viewport()
     items = [
@@ -212,7 +213,12 @@ def _build_point_layer(
 
 
 def _list_box_rows(
-    layer: PointLayer, placement: EquationPlacement | None, *, is_clipped: bool, is_complete: bool
+    layer: PointLayer,
+    placement: EquationPlacement | None,
+    query_results: QueryResults,
+    *,
+    is_clipped: bool,
+    is_complete: bool,
 ) -> dict[BoxName, list[BoxRow]]:
     """Return the equation and the legend. `is_complete` explains bands and hollow points too."""
     scene, theme, legend = layer.projection.scene, layer.theme, []
@@ -221,6 +227,8 @@ def _list_box_rows(
         legend = list_legend_rows(
             scene, theme, is_dense=FILLED in layer.rasters, has_equations=is_inside
         )
+        curves = _list_extreme_curves(query_results.for_series(scene.active_series))
+        legend += list_extreme_line_rows(scene, curves, theme)
         if is_complete:
             legend += list_report_legend_rows(scene, theme, has_hollow_row=not is_clipped)
     if is_clipped:

@@ -19,8 +19,8 @@ def remember_directory(path: Path) -> None:
     QSettings().setValue(_DIRECTORY_KEY, str(path.absolute().parent))
 
 
-def ask_open_paths(parent: QWidget, title: str) -> list[Path]:
-    dialog = QFileDialog(parent, title, _get_last_directory(), _OPEN_FILTER)
+def ask_open_paths(parent: QWidget, title: str, name_filter: str = _OPEN_FILTER) -> list[Path]:
+    dialog = QFileDialog(parent, title, _get_last_directory(), name_filter)
     dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
     return _run_dialog(dialog)
 

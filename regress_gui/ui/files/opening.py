@@ -60,6 +60,11 @@ class FileOpener(QObject):
         if paths := ask_open_paths(self._window, tr("Open")):
             self.open_files(paths)
 
+    def choose_picture(self) -> None:
+        name_filter = tr("Pictures (*.png *.jpg *.jpeg *.tif *.tiff);;All files (*)")
+        if paths := ask_open_paths(self._window, tr("Points from a picture"), name_filter):
+            self.open_file(paths[0])
+
     def open_file(self, path: Path, options: ReadOptions = AUTOMATIC) -> None:
         self.confirm_unsaved_changes(lambda: self._read_file(path, options))
 

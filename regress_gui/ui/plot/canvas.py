@@ -19,6 +19,7 @@ from regress_gui.present.plot.annotations import (
     list_legend_rows,
 )
 from regress_gui.present.plot.axes import Range
+from regress_gui.present.plot.extreme_lines import list_extreme_line_rows
 from regress_gui.present.plot.inactive_series import InactiveSeriesProjection
 from regress_gui.present.plot.layers import (
     PlotLayers,
@@ -107,6 +108,7 @@ class Canvas(PointPlot):
             )
             legend = (
                 list_legend_rows(scene, theme, is_dense=self.is_dense, has_equations=is_inside)
+                + list_extreme_line_rows(scene, curves, theme)
                 if figure.shows_legend
                 else []
             )

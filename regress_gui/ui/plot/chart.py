@@ -4,7 +4,6 @@ import math
 import sys
 from collections.abc import Callable, Sequence
 
-import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import (
@@ -161,20 +160,6 @@ class Chart(QGraphicsView):
         return self.plot_viewport.x[0] + position.x() * pixel_width, self.plot_viewport.y[
             1
         ] - position.y() * pixel_height
-
-    def snap_to_grid(self, position: QPointF) -> QPointF:
-        """Return the crossing of tick lines that is nearest `position`."""
-        x, y = (
-            np.array(
-                min((tick for tick, _ in ticks), key=lambda tick: abs(tick - value), default=value)
-            )
-            for ticks, value in zip(
-                (self.axes_layout.x_ticks, self.axes_layout.y_ticks),
-                self.to_plot_coordinates(position),
-                strict=True,
-            )
-        )
-        return QPointF(*map(float, self.plot_viewport.to_pixels(x, y)))
 
     @property
     def pixel_size(self) -> tuple[float, float]:

@@ -29,6 +29,7 @@ from regress_gui.ui.files.saving import FileSaver
 from regress_gui.ui.files.source_commands import SourceCommands
 from regress_gui.ui.files.state import FileState
 from regress_gui.ui.fit.headline import Headline
+from regress_gui.ui.fit.plate_offer import PlateOffer
 from regress_gui.ui.fit.result_tables import ResultTables
 from regress_gui.ui.plot.canvas import Canvas
 from regress_gui.ui.plot.format_target import FormatTarget
@@ -77,6 +78,7 @@ class MainWindow(QMainWindow):
         self.exporter = Exporter(self, workspace, state, self.notice)
         self.autosave = Autosave(workspace, state, self.opener, self.notice)
         self.following = FollowController(workspace, state, self.sources, self.saver, self.notice)
+        PlateOffer(workspace, self.opener, self.notice)
         self.picture_bar: PictureBar | None = None
         self._manual: ManualDialog | None = None
         self.format_dialog: FormatDialog | None = None
@@ -233,15 +235,14 @@ class MainWindow(QMainWindow):
                 workspace,
                 EditCommands(table, self.opener.open_picture),
                 CellCommands(table),
-                canvas,
                 self.exporter,
             ),
             tr("&Data"): actions.create_data_menu(self, workspace, table),
+            tr("F&it"): actions.create_fit_menu(workspace),
+            tr("&Graph"): actions.create_graph_menu(canvas, self.residuals),
             tr("&View"): actions.create_view_menu(
                 workspace,
                 table,
-                canvas,
-                self.residuals,
                 self.tables,
                 self.focus_next_pane,
                 self.notice.show_temporary,

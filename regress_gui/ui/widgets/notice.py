@@ -24,6 +24,7 @@ class Notice(QWidget):
         self.text = PlainLabel(wrap=True)
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.links: list[LinkButton] = []
+        self._actions: Sequence[NoticeAction] = ()
         self._column, self._row = QVBoxLayout(self), QHBoxLayout()
         self._column.setContentsMargins(12, 9, 12, 9)
         self._column.addWidget(self.text)
@@ -44,11 +45,20 @@ class Notice(QWidget):
         self.show_message(text, actions)
         self._hide_timer.start()
 
+    def append_message(self, text: str, actions: Sequence[NoticeAction]) -> None:
+        """Add `text` and `actions` to the message that is visible, or else show them alone."""
+        if self.isHidden():
+            self.show_message(text, actions)
+            return
+        is_pinned, text = self.is_pinned, f"{self.text.text()}\n\n{text}"
+        self.show_message(text, [*self._actions, *actions], warning=self.is_warning)
+        self.is_pinned = is_pinned
+
     def show_message(
         self, text: str, actions: Sequence[NoticeAction] = (), *, warning: bool = False
     ) -> None:
         self._hide_timer.stop()
-        self.is_warning, self.is_pinned = warning, False
+        self.is_warning, self.is_pinned, self._actions = warning, False, actions
         self.text.setText(text)
         while self.links:
             self._row.removeWidget(old := self.links.pop())

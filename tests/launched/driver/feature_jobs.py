@@ -112,7 +112,7 @@ async def follow_file(user):
 
 
 async def format_figure(user):
-    await user.choose_entry("Edit", "Format figure")
+    await user.choose_entry("Graph", "Format figure")
     await user.open_tab("X axis")
     await user.fill_field("Title", "Load (kN)\n")
     await user.fill_field("Maximum", "500\n")

@@ -110,7 +110,7 @@ async def open_edited_file(user):
 
 async def open_two_fits(user):
     await open_edited_file(user)
-    await user.choose_entry("Data", "Duplicate fit")
+    await user.choose_entry("Fit", "Duplicate fit")
     await user.click_cell(user.find_widget("table"), 2, "y")
 
 

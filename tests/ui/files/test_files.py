@@ -214,7 +214,7 @@ def test_recognized_uncertainties_become_error_bars_in_one_click(user, tmp_path)
     (tmp_path / "a.csv").write_text("L,T,T_err\n1,2,0.1\n2,4.1,0.2\n3,5.9,0.1\n")
     user.drop_file(tmp_path / "a.csv")
     assert user.fit.chi_square is None
-    user.click_button(user.window.panel.get_page(0).form.weighting.error_bars_link)
+    user.click_button(user.window.panel.get_page(0).form.error_bars.suggestion_link)
     assert user.fit.chi_square == pytest.approx(0.5)
 
 

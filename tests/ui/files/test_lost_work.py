@@ -81,8 +81,8 @@ def test_reimport_keeps_the_settings(user, data):
     user.drop_file(data)
     form = user.window.panel.get_page(0).form
     user.choose_option(form.columns.time_unit, "hour")
-    user.click_button(form.options.more_link)
-    user.fill_field(form.options.range[0], "10:01:00")
+    user.click_button(form.more_link)
+    user.fill_field(form.rows.range[0], "10:01:00")
     user.click_cell(2, 0)
     model = user.workspace.model
     user.expect_dialogs(lambda dialog: QTest.mouseClick(dialog.buttons.buttons()[0], LEFT))

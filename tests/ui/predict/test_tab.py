@@ -150,7 +150,7 @@ def test_cursor_slides_by_mouse_and_keys_and_changes_nothing_until_kept(user):
 
 def test_cursor_starts_in_view_on_wide_log_axis(user):
     tab = open_predict_tab(user, {"x": 100.0**X, "y": Y})
-    user.choose_menu_entry("View", "Log x axis")
+    user.choose_menu_entry("Graph", "Log x axis")
     user.click_button(tab.trace_checkbox)
     user.wait_until_idle()
     assert 100 < tab.cursor_panel.reading.x[0] < 1e16
@@ -242,7 +242,8 @@ def test_infeasible_error_bar_is_reported(user):
     user.wait_until_idle()
     assert "error bars" in view.notes.text()
     form = user.open_tab("Fit").form
-    user.choose_option(form.weighting.choice, "Uncertainty in y")
+    user.choose_option(form.error_bars.choice, "In y")
+    user.choose_option(form.method.weighting, "By error bars")
     user.type_text("0.4\n")
     user.open_tab("Predict")
     assert "that of row 5 makes it impossible" in view.notes.text()

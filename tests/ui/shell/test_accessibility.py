@@ -24,7 +24,7 @@ LONG = "<b>Nitrate</b> concentration in the filtered sample & blank, as dissolve
 def long_name_user(user):
     rows = "".join(f"{x}\t{2 * x + x % 3}\t{'甲乙'[x % 2]}\n" for x in range(1, 13))
     user.paste_text(f"{LONG}\t吸光度在五百四十纳米处的平均值 (AU)\t组\n{rows}")
-    user.click_button(user.window.panel.get_page(0).form.options.more_link)
+    user.click_button(user.window.panel.get_page(0).form.more_link)
     return user
 
 
