@@ -7,7 +7,6 @@ from itertools import filterfalse
 import numpy as np
 
 from regress_gui.core.inference.prediction import compute_reading_weights
-from regress_gui.core.regression.error_bars import has_error_bars
 from regress_gui.i18n.messages import tr
 from regress_gui.present.formatting.numbers import (
     UNDEFINED,
@@ -18,7 +17,7 @@ from regress_gui.present.formatting.numbers import (
 )
 from regress_gui.present.formatting.units import format_with_unit
 from regress_gui.present.plot.boxes import BoxRow, BoxSpec
-from regress_gui.present.plot.display import DASH_DOT, DASHED, DOTTED, Marker
+from regress_gui.present.plot.display import DASHED, DOTTED, Marker
 from regress_gui.present.plot.layers import get_marker
 from regress_gui.present.plot.projection import FILLED, HOLLOW, MOUSE
 from regress_gui.present.plot.scene import Scene
@@ -49,8 +48,6 @@ def list_legend_rows(
         rows.append(BoxRow(tr("identity"), line=(theme.muted, 1.2, DOTTED)))
     if scene.fit.least_squares is not None and scene.is_direct:
         rows.append(BoxRow(tr("least squares"), line=(style.line_colour, 1, DASHED)))
-    if queries.extreme_lines and has_error_bars(figure, scene.table.columns, scene.model):
-        rows.append(BoxRow(tr("max/min slope"), line=(theme.text, 1, DASH_DOT)))
     return rows
 
 

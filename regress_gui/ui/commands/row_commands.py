@@ -104,7 +104,9 @@ def insert_row(workspace: Workspace) -> None:
     )
 
 
-def create_selection_menu(workspace: Workspace, parent: QWidget) -> QMenu:
+def create_selection_menu(
+    workspace: Workspace, parent: QWidget, *, can_delete: bool = True
+) -> QMenu:
     """Create the context menu of the selected rows. It deletes itself when closed."""
     menu, rows = create_popup_menu(parent), workspace.selection
     if len(rows):
@@ -128,9 +130,10 @@ def create_selection_menu(workspace: Workspace, parent: QWidget) -> QMenu:
             tr("Exclude with a &reason…"), lambda: exclude_with_reason(workspace, parent)
         )
         menu.addSeparator()
-        menu.addAction(
-            tr("&Delete {subject}", subject=subject), lambda: delete_selection(workspace)
-        )
+        if can_delete:
+            menu.addAction(
+                tr("&Delete {subject}", subject=subject), lambda: delete_selection(workspace)
+            )
     return menu
 
 

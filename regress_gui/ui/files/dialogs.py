@@ -22,8 +22,10 @@ def remember_directory(path: Path) -> None:
     QSettings().setValue(_DIRECTORY_KEY, str(path.absolute().parent))
 
 
-def ask_open_paths(parent: QWidget, title: str, *, allows_several: bool = True) -> list[Path]:
-    dialog = QFileDialog(parent, title, _get_last_directory(), _OPEN_FILTER)
+def ask_open_paths(
+    parent: QWidget, title: str, name_filter: str = _OPEN_FILTER, *, allows_several: bool = True
+) -> list[Path]:
+    dialog = QFileDialog(parent, title, _get_last_directory(), name_filter)
     modes = QFileDialog.FileMode
     dialog.setFileMode(modes.ExistingFiles if allows_several else modes.ExistingFile)
     return _run_dialog(dialog)

@@ -1,6 +1,6 @@
 """The main plot, where a click adds a point."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from PySide6.QtCore import QPointF, Qt, Signal
@@ -19,6 +19,7 @@ from regress_gui.present.plot.annotations import (
 )
 from regress_gui.present.plot.axes import Range
 from regress_gui.present.plot.boxes import Box, BoxSpec, build_boxes
+from regress_gui.present.plot.extreme_lines import list_extreme_line_rows
 from regress_gui.present.plot.inactive_series import InactiveSeriesProjection
 from regress_gui.present.plot.labels import list_label_specs
 from regress_gui.present.plot.layers import (
@@ -111,7 +112,7 @@ class Canvas(PointPlot):
             projection = self._results.defer_agreement(projection)
             layers = build_fit_layers(projection, layer, inactive, viewport.x, theme, curves)
             metrics = create_text_metrics(self.font(), self.zoom)
-            specs = self._list_box_specs(projection.scene)
+            specs = self._list_box_specs(projection.scene, curves)
             specs += list_label_specs(projection, self._results.label_texts, viewport, metrics)
             self.boxes = build_boxes(specs, layers, viewport, metrics, theme)
             labels = (
@@ -123,11 +124,12 @@ class Canvas(PointPlot):
             self._layer_cache = key, replace(layers, annotations=annotations)
         return self._layer_cache[1]
 
-    def _list_box_specs(self, scene: Scene) -> list[BoxSpec]:
+    def _list_box_specs(self, scene: Scene, curves: Sequence[Curve]) -> list[BoxSpec]:
         figure = scene.document.figure
         is_inside = figure.style.equation is EquationPlacement.INSIDE
         legend = (
             list_legend_rows(scene, self.theme, is_dense=self.is_dense, has_equations=is_inside)
+            + list_extreme_line_rows(scene, curves, self.theme)
             if figure.shows_legend
             else []
         )

@@ -36,6 +36,7 @@ class Notice(QWidget):
         self.text = PlainLabel(wrap=True)
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.links: list[LinkButton] = []
+        self._actions: Sequence[NoticeAction] = ()
         self._column, self._row = QVBoxLayout(self), QHBoxLayout()
         self._column.setContentsMargins(12, 9, 12, 9)
         self._column.addWidget(self.text)
@@ -63,6 +64,19 @@ class Notice(QWidget):
         self.show_message(text, actions, applies=applies)
         self._hide_timer.start()
 
+    def append_message(
+        self, text: str, actions: Sequence[NoticeAction], applies: Callable[[], object]
+    ) -> None:
+        """Add `text` and `actions` to the message that is visible, or else show them alone."""
+        if self.isHidden():
+            self.show_message(text, actions, applies=applies)
+            return
+        is_pinned, text = self.is_pinned, f"{self.text.text()}\n\n{text}"
+        self.show_message(
+            text, [*self._actions, *actions], warning=self.is_warning, applies=applies
+        )
+        self.is_pinned = is_pinned
+
     def show_message(
         self,
         text: str,
@@ -75,7 +89,7 @@ class Notice(QWidget):
         self._hide_timer.stop()
         self._applies = applies
         self._poll_timer.start()
-        self.is_warning, self.is_pinned = warning, False
+        self.is_warning, self.is_pinned, self._actions = warning, False, actions
         self.text.setText(text)
         while self.links:
             self._row.removeWidget(old := self.links.pop())

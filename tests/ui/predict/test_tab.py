@@ -133,7 +133,7 @@ def test_cursor_slides_by_mouse_and_keys_and_changes_nothing_until_kept(user):
 
 def test_cursor_starts_in_view_on_wide_log_axis(user):
     tab = open_predict_tab(user, {"x": 100.0**X, "y": Y})
-    user.choose_menu_entry("View", "Log x axis")
+    user.choose_menu_entry("Graph", "Log x axis")
     user.click_button(tab.trace_checkbox)
     user.wait_until_idle()
     assert 100 < tab.cursor_panel.reading.x[0] < 1e16
@@ -223,7 +223,8 @@ def test_infeasible_error_bar_is_reported(user):
     user.workspace.update_queries("", lambda queries: replace(queries, extreme_lines=True))
     assert "error bars" in get_section(user).notes.text()
     form = user.open_tab("Fit").form
-    user.choose_option(form.weighting.choice, "Uncertainty in y")
+    user.choose_option(form.error_bars.choice, "In y")
+    user.choose_option(form.method.weighting, "By error bars")
     user.type_text("0.4\n")
     assert "that of row 5 makes it impossible" in get_section(user).notes.text()
     assert not user.window.extreme_lines.lines
