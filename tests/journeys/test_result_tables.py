@@ -125,9 +125,8 @@ def test_text_only_x_shows_every_result_tab(two_fits):
     two_fits.choose_option(two_fits.window.panel.get_page(0).form.columns.x, "lot")
     for title in ("Results", "Overview", "Coefficients", "ANOVA", "Comparisons"):
         open_result_tab(two_fits, title)
-    (row,) = get_displayed_rows(two_fits)
-    expected = (A - B)[1::2].mean() - (A - B)[::2].mean()
-    assert float(row[2].split()[0]) == pytest.approx(expected, abs=0.05)
+    effects = [series.fit.slopes[0].estimate for series in two_fits.workspace.snapshot.series]
+    assert effects == pytest.approx([y[1::2].mean() - y[::2].mean() for y in (A, B)])
 
 
 def test_copied_amounts_are_those_on_screen(user, tmp_path):

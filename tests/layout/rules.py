@@ -24,7 +24,6 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QTabBar,
     QTableView,
-    QWidget,
 )
 
 from regress_gui.present.plot.display import TextItem
@@ -56,7 +55,8 @@ def get_visible_rect(widget):
 
 def check_text(root):
     """Rules 1 and 2, for each label, button, field, tab and cell in `root`."""
-    widgets = [w for w in list_visible(root, QWidget) if get_text(w)]
+    kinds = QLabel, QAbstractButton, QComboBox, QLineEdit
+    widgets = [w for kind in kinds for w in list_visible(root, kind) if get_text(w)]
     for widget in widgets:
         text = get_text(widget)
         if is_cut(widget, text) or is_clipped(widget):
@@ -78,7 +78,7 @@ def check_text(root):
 def get_text(widget):
     if isinstance(widget, QComboBox):
         return "" if widget.isEditable() else widget.currentText()
-    return widget.text() if isinstance(widget, QLabel | QAbstractButton | QLineEdit) else ""
+    return widget.text() or (widget.placeholderText() if isinstance(widget, QLineEdit) else "")
 
 
 def is_cut(widget, text):
@@ -95,7 +95,7 @@ def is_cut(widget, text):
             measure(run) > widget.width() for run in UNBROKEN_RUN.findall(text)
         )
     if isinstance(widget, QLabel):
-        return max(map(measure, text.splitlines())) > widget.width()
+        return widget.sizeHint().width() > widget.width()
     if isinstance(widget, QAbstractButton):
         return widget.minimumSizeHint().width() > widget.width() or (
             measure(text.replace("&", "")) > widget.width()
@@ -122,12 +122,15 @@ def check_cells(view):
     if view.horizontalScrollBar().maximum():
         yield 1, f"the table {view.accessibleName()!r} is cut at its right edge"
     last_row = view.rowAt(view.viewport().height() - 1)
-    for row in range(max(view.rowAt(0), 0), model.rowCount() if last_row < 0 else last_row + 1):
-        for column in range(model.columnCount()):
-            text = model.index(row, column).data() or ""
-            if measure(text) > view.columnWidth(column) - CELL_MARGINS:
-                yield 1 if NUMBER.search(text) else 2, f"the cell {text!r} is cut"
-            yield from check_digits(text)
+    rows = range(max(view.rowAt(0), 0), model.rowCount() if last_row < 0 else last_row + 1)
+    cells = [
+        (k, model.index(row, k).data() or "") for row in rows for k in range(model.columnCount())
+    ]
+    QApplication.sendPostedEvents(view)  # it may widen a column to a cell that was asked for
+    for column, text in cells:
+        if measure(text) > view.columnWidth(column) - CELL_MARGINS:
+            yield 1 if NUMBER.search(text) else 2, f"the cell {text!r} is cut"
+        yield from check_digits(text)
 
 
 def check_digits(text):
@@ -161,6 +164,12 @@ def get_pane_rects(window):
         *(get_window_rect(pane) for pane in panes if pane.isVisible()),
         window.canvas.view_box.geometry(),
     ]
+
+
+def check_stillness(window, expected_rects, action):
+    for expected, actual in zip(expected_rects, get_pane_rects(window), strict=True):
+        if actual != expected:
+            yield 5, f"{action} moves {expected.getRect()} to {actual.getRect()}"
 
 
 def check_ticks(root):

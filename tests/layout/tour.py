@@ -11,7 +11,9 @@ import os
 import re
 import sys
 import tempfile
+import time
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -20,19 +22,20 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QTabBar
 
 from regress_gui.ui.shell.language import install_language
-lazy from regress_gui.core.analysis.snapshot import analyze_document
 lazy from regress_gui.core.data.progress import ignore_progress
-lazy from regress_gui.core.document.document import Document, FitSpec, ViewState
+lazy from regress_gui.core.document.document import FitSpec, ViewState
 lazy from regress_gui.core.document.model import ModelSpec
 lazy from regress_gui.files.formats.csv_writer import format_tsv
-lazy from regress_gui.files.loader import open_document
 lazy from regress_gui.i18n.messages import tr
 lazy from regress_gui.ui.diagnose.gallery import PlotGallery
+lazy from regress_gui.ui.explain.steps_view import StepsView
 lazy from regress_gui.ui.shell import process
 lazy from regress_gui.ui.shell.main_window import MainWindow
+lazy from regress_gui.ui.state.background_query import BackgroundQuery
 lazy from tests.layout import rules
 lazy from tests.user import LEFT, PLAIN, User
 
+SCREENSHOT_DIRECTORY = os.environ.get("SCREENSHOT_DIRECTORY")
 SIZES = ((1280, 720), (1920, 1080))
 CLICKS = ((0.2, 0.7), (0.5, 0.52), (0.8, 0.2), (0.35, 0.9))
 """As fractions of the plot's width and height."""
@@ -42,6 +45,7 @@ class Tour:
     def __init__(self, language):
         self.window = MainWindow()
         self.window.show()
+        self.window.setUpdatesEnabled(bool(SCREENSHOT_DIRECTORY))  # painting takes most of the time
         self.user = User(self.window)
         self.language, self.subject = language, ""
         self.violations, self.view_names = {}, []
@@ -52,20 +56,33 @@ class Tour:
             self.violations.setdefault((rule, text), f"{self.subject}, {size}")
 
     def wait_until_drawn(self):
-        self.user.wait_until_idle()
-        galleries = rules.list_visible(self.window, PlotGallery)
-        self.user.wait_until(lambda: not any(gallery.is_updating for gallery in galleries))
-        for _ in range(3):  # nested layouts settle one level for each pass
+        """Like `User.wait_until_idle`, but it searches the window once, and polls less often."""
+        window, workspace = self.window, self.user.workspace
+        owners = (*window.findChildren(BackgroundQuery), *window.findChildren(StepsView))
+        timers = [timer for owner in owners for timer in owner.findChildren(QTimer)]
+        plots = (window.canvas, window.residuals, *window.findChildren(PlotGallery))
+        deadline, idle_count = time.monotonic() + 60, 0
+        while idle_count < 4:  # nested layouts settle one level for each pass
             QApplication.processEvents()
+            idle_count += 1
+            if (
+                not workspace.jobs.is_idle
+                or workspace.snapshot.is_pending
+                or any(timer.isActive() for timer in timers)
+                or any(plot.is_updating for plot in plots if plot.isVisible())
+            ):
+                assert time.monotonic() < deadline, f"timed out in {self.subject}"
+                idle_count = 0
+                time.sleep(0.008)
 
     def inspect_view(self, root, name):
         self.wait_until_drawn()
         name = f"{self.subject} {name}"
         self.view_names.append(name)
-        if directory := os.environ.get("SCREENSHOT_DIRECTORY"):
+        if directory := SCREENSHOT_DIRECTORY:
             stem = re.sub(r"\W+", "-", f"{self.language} {self.window.width()} {name}")
             Path(directory).mkdir(parents=True, exist_ok=True)
-            root.window().grab().save(str(Path(directory) / f"{stem}.png"))
+            root.window().grab().save(str(Path(directory) / f"{stem}.png"), quality=80)
         self.record(rules.check_text(root))
         self.record(rules.check_ticks(root))
 
@@ -89,8 +106,7 @@ class Tour:
             rects, settings = rules.get_pane_rects(window), Counter()
             for bar, title in self.iterate_tabs(window):
                 self.inspect_view(bar.parentWidget(), title)
-                if rules.get_pane_rects(window) != rects:
-                    self.record([(5, f"the tab {title!r} moves a pane")])
+                self.record(rules.check_stillness(window, rects, f"the tab {title!r}"))
                 if window.panel.isAncestorOf(bar):
                     settings.update(rules.list_settings(window.panel))
                 elif size == SIZES[0] and window.tables.copy_link.isEnabled():
@@ -102,7 +118,7 @@ class Tour:
         tables = self.window.tables
         QApplication.clipboard().clear()
         self.user.click_button(tables.copy_link)
-        self.user.wait_until_idle()
+        self.wait_until_drawn()
         snapshot = self.user.workspace.snapshot
         table = tables.page.create_export().compute_values(snapshot, ignore_progress)
         exported = ""
@@ -128,8 +144,7 @@ class Tour:
                 self.user.click_plot((box.topLeft() + offset).toPoint())
                 self.inspect_view(window, str(count))
                 assert len(self.user.get_rows()) == count
-                if rules.get_pane_rects(window) != rects:
-                    self.record([(5, f"click {count} moves a pane")])
+                self.record(rules.check_stillness(window, rects, f"click {count}"))
             for _ in CLICKS:
                 self.user.workspace.undo()
         window.resize(*SIZES[0])
@@ -140,15 +155,16 @@ class Tour:
         for number, path in enumerate(path for path in entries if prefix in path):
             self.user.workspace.error_reported.emit("An error in the previous document.")
             dict(iterate_entries(self.window.menuBar()))[path].trigger()
-            self.user.wait_until_idle()
+            self.wait_until_drawn()
             self.visit_document(f"{number:02} {path.partition(prefix)[2]}")
 
     def visit_plate(self, path):
-        document = open_document(path)[0]
+        self.user.drop_file(path)
+        document = self.user.workspace.document
         x, *wells = (column.id for column in document.table.columns)
         fits = tuple(FitSpec(ModelSpec((x,), y)) for y in wells)
-        snapshot = analyze_document(Document(document.table, fits, document.sources))
-        self.user.workspace.load_snapshot(snapshot, ViewState())
+        self.window.opener.load_document(lambda _: (replace(document, fits=fits), ViewState()))
+        self.wait_until_drawn()
         self.visit_document("plate")
 
     def visit_dialogs(self, path):
@@ -164,7 +180,7 @@ class Tour:
                 self.subject = f"dialog {entry_path}"
                 timer.start()
                 action.trigger()
-                self.user.wait_until_idle()
+                self.wait_until_drawn()
                 self.visit_open_dialog(timer)
                 timer.stop()
                 window.canvas.setFocus()

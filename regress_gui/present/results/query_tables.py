@@ -13,7 +13,6 @@ from regress_gui.present.results.calibration_tables import (
 )
 from regress_gui.present.results.derived_tables import build_derived_table, build_extreme_line_table
 from regress_gui.present.results.prediction_table import build_prediction_table
-from regress_gui.present.results.tables import NOTE as NOTE
 from regress_gui.present.results.tables import ResultTable
 
 type TableBuilder = Callable[[Design, QueryResults], ResultTable | None]

@@ -126,6 +126,8 @@ class ResultTable:
 
 def build_value_table(names: Sequence[str], rows: Sequence[Sequence[ExportValue]]) -> Table:
     """Build a data table of `rows`, with a column for each of `names`."""
+    if not names:
+        return Table(())
     cells = [Cells.from_values([to_cell(row[k]) for row in rows]) for k in range(len(names))]
     types = (ColumnType.NUMBER if c.codes is None else ColumnType.TEXT for c in cells)
     return Table.from_columns(list(map(Column, map(str, names), types, strict=True)), cells)

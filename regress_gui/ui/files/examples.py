@@ -1,6 +1,6 @@
 """The Examples menu: sample files, each with the model that suits it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib.resources import files
 
 from regress_gui.core.data.progress import Progress
@@ -29,21 +29,23 @@ class Example:
     model: ModelSpec = DEFAULT_MODEL
     queries: Queries = field(default_factory=Queries)
     formula: str = ""
+    decimals: int | None = None  # shown in the table, where the file has many more
 
     def load_document(self, progress: Progress) -> tuple[Document, ViewState]:
         data = files("regress_gui.resources").joinpath("samples", self.file).read_bytes()
         document, view, _ = open_document(data, progress=progress)
         if self.formula:
             document = add_column(document, formula=self.formula)
+        columns = tuple(replace(c, decimals=self.decimals) for c in document.table.columns)
         # The two-point example is meant to be extended, so its clicks are not flagged.
         sources = (Source(self.title),) if len(document.table) > 2 else ()
         fit = FitSpec(map_columns(self.model, document.table.column_ids), self.queries)
-        return Document(document.table, (fit,), sources), view
+        return Document(replace(document.table, columns=columns), (fit,), sources), view
 
 
 EXAMPLES = (
     Example(tr("Two points"), "two_points.csv", queries=Queries(predict_at=((3.0,),))),
-    Example(tr("A cloud of 100 points (simulated)"), "cloud.csv"),
+    Example(tr("A cloud of 100 points (simulated)"), "cloud.csv", decimals=3),
     Example(tr("A spring under load (simulated)"), "spring.csv"),
     Example(
         tr("g from a pendulum (simulated)"),

@@ -68,7 +68,7 @@ class QueryMonitor(QObject):
             self.changed.emit()
 
     def _mark_stale(self) -> None:
-        self.is_stale = True
+        self.is_stale = self._has_queries()
         self.changed.emit()
 
 

@@ -1,6 +1,7 @@
 """The tabs of the results pane that show tables of text, one below another."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -75,7 +76,7 @@ class TablePage(ResultPage):
         raise NotImplementedError
 
     def _show_tables(self, tables: Sequence[ResultTable], document: Document | None) -> None:
-        """Show `tables`, which are results of `document`."""
+        """Show `tables`, which are results of `document`; None if they are outdated."""
         self._tables, self._document = tables, document
         while len(self.sections) < len(tables):
             self._add_section()
@@ -195,7 +196,10 @@ class QueryPage(TablePage):
             return
         series, old_tables = results.series, self._tables
         tables = results.tables[self._topic] if series.fit else [_build_failure_table(series)]
-        self._show_tables(tables, series.analysis.document)
+        if len(self._workspace.snapshot.series) > 1:
+            subject = tr("For “{name}”.", name=series.name)
+            tables = [replace(item, notes=(subject, *item.notes)) for item in tables]
+        self._show_tables(tables, None if self._monitor.is_stale else series.analysis.document)
         if self._monitor.is_stale:
             self._mark_stale()
         for section, old, new in zip(self.sections, old_tables, tables, strict=False):

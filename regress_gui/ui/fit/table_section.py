@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QEvent, QSize, Qt, Signal
-from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QKeySequence, QPalette, QResizeEvent
+from PySide6.QtWidgets import QBoxLayout, QSizePolicy, QWidget
 
 from regress_gui.i18n.messages import tr
 from regress_gui.present.results.quantity import Quantity
@@ -14,8 +14,8 @@ from regress_gui.ui.fit.quantity_commands import add_quantity_actions, can_remov
 from regress_gui.ui.state.workspace import Workspace
 from regress_gui.ui.table.painting import list_selected_rows
 from regress_gui.ui.widgets.labels import PlainLabel, create_heading
-from regress_gui.ui.widgets.layouts import Stretch, create_column, create_row
-from regress_gui.ui.widgets.text_table_view import TextTableView
+from regress_gui.ui.widgets.layouts import create_column, create_row
+from regress_gui.ui.widgets.text_table_view import INDENT, TextTableView
 
 _MAX_UNSCROLLED_ROWS = 40
 _MIN_NOTE_WIDTH = 240
@@ -96,12 +96,14 @@ class TableSection(QWidget):
     def __init__(self, view: ResultTableView) -> None:
         super().__init__()
         self.view, self.title = view, create_heading("")
-        self.title.setContentsMargins(4, 6, 0, 2)
+        self.title.setContentsMargins(INDENT + 4, 6, 0, 2)
         self.notes = PlainLabel(tone="muted", wrap=True)
         self.notes.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.notes.setContentsMargins(4, 4, 12, 4)
-        row = create_row(None, view, Stretch(self.notes), spacing=12)
-        create_column(self, self.title, spacing=0).addLayout(row, 1)
+        self.notes.setContentsMargins(INDENT + 4, 4, 12, 4)
+        for label in (self.title, self.notes):  # on the page's background, Qt would choose Text
+            label.setForegroundRole(QPalette.ColorRole.WindowText)
+        self._row = create_row(None, view, self.notes, spacing=0)
+        create_column(self, self.title, spacing=0).addLayout(self._row, 1)
         view.horizontalScrollBar().rangeChanged.connect(view.updateGeometry)
 
     def show_table(self, item: ResultTable, *, is_alone: bool) -> None:
@@ -115,5 +117,17 @@ class TableSection(QWidget):
         view.setVisible(bool(item.table.rows))
         view.updateGeometry()
         self.notes.setText("\n".join(item.notes))
-        self.notes.setMinimumWidth(_MIN_NOTE_WIDTH if item.notes else 0)
         self.notes.set_tone("muted" if item.table.rows else "warning")
+        self._place_notes()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._place_notes()
+
+    def _place_notes(self) -> None:
+        """Put the notes beside the table if there is room, and else below it."""
+        has_room = self.view.sizeHint().width() + _MIN_NOTE_WIDTH <= self.width()
+        is_beside = has_room or not self.notes.text()
+        directions = QBoxLayout.Direction
+        self._row.setDirection(directions.LeftToRight if is_beside else directions.TopToBottom)
+        self._row.setStretch(0, int(not is_beside))
+        self._row.setStretch(1, int(is_beside))

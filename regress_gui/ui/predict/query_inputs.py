@@ -263,8 +263,8 @@ class FormulaInput(QueryInput):
         )
         self.unit = QueryField(tr("Unit"), tr("Optional: the unit of the result, such as m/s²."))
         self.unit.setPlaceholderText(tr("Unit"))
-        self.unit.setFixedWidth(70)
-        self._add_field(self.unit, 1, 0)
+        self._add_field(self.unit, 1, 1)
+        self._row.setStretch(0, 4)
 
     def update_placeholder(self) -> None:
         example = "g = 4*pi^2/m" if self._workspace.model.is_line else "-b1/(2*b2)"

@@ -8,11 +8,10 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from regress_gui.core.document.figure import AxisSpec
 from regress_gui.i18n.messages import decapitalize_text, tr
-from regress_gui.ui.fit.group_field import GroupField
 from regress_gui.ui.plot.canvas import Canvas
 from regress_gui.ui.predict.query_inputs import FormulaInput, PredictionInput, UnknownInput
 from regress_gui.ui.predict.trace_cursor import TraceCursor
-from regress_gui.ui.widgets.fields import create_checkbox, create_form_layout
+from regress_gui.ui.widgets.fields import create_checkbox
 from regress_gui.ui.widgets.labels import PlainLabel, create_heading, escape_tooltip
 from regress_gui.ui.widgets.layouts import Stretch, create_column
 
@@ -24,7 +23,6 @@ class PredictTab(QWidget):
         self._displayed_state: object = None
         self.cursor_panel = TraceCursor(canvas)
         self.error_label = PlainLabel(tone="warning", wrap=True)
-        self.group = GroupField(workspace, tr("The group whose line is used."))
         self.x_values, self.unknowns = PredictionInput(workspace), UnknownInput(workspace)
         self.formulas = FormulaInput(workspace)
         self.trace_checkbox = QCheckBox(tr("Trace"))
@@ -74,8 +72,7 @@ class PredictTab(QWidget):
         )
 
     def _build_layout(self) -> None:
-        self._group_row, self._calibration, self._comparison = QWidget(), QWidget(), QWidget()
-        create_form_layout(self._group_row).addRow(tr("Group"), self.group)
+        self._calibration, self._comparison = QWidget(), QWidget()
         create_column(
             self._calibration,
             create_heading(tr("Calibrate: x from y")),
@@ -91,7 +88,6 @@ class PredictTab(QWidget):
         )
         create_column(
             self,
-            self._group_row,
             self.error_label,
             create_heading(tr("Predict: y from x")),
             self.x_values,
@@ -119,11 +115,10 @@ class PredictTab(QWidget):
         self.differences.setVisible(queries.agreement)
         reason = workspace.series.error_message if workspace.series.fit is None else ""
         self.error_label.show_text(reason and tr("There is no fit yet. {reason}", reason=reason))
-        state = document.table.columns, model, document.figure, scene.groups, workspace.series.id
-        if (controls := (state, scene.predictor_index, id(queries))) == self._displayed_state:
+        state = document.table.columns, model, document.figure, scene.predictor_index, id(queries)
+        if state == self._displayed_state:
             return
-        self._displayed_state, has_single_x = controls, len(model.x) == 1
-        self._group_row.setVisible(self.group.sync_with_workspace())
+        self._displayed_state, has_single_x = state, len(model.x) == 1
         for query_input in (self.x_values, self.unknowns, self.formulas):
             query_input.update_placeholder()
         can_trace = scene.predictor_index is not None and not scene.is_by_level

@@ -133,8 +133,7 @@ class MainWindow(QMainWindow):
         ]
         start = next((k for k, pane in enumerate(panes) if self._has_focus(pane)), 1) + 1
         target = next(item for item in targets[start:] + targets[:start] if item.isVisible())
-        self.setAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange)
-        target.setFocus(Qt.FocusReason.TabFocusReason)
+        target.setFocus(Qt.FocusReason.ShortcutFocusReason)
 
     def show_manual(self, page: str = "") -> None:
         """Show `page`, by default the one for the current tab or state."""
@@ -300,6 +299,7 @@ class MainWindow(QMainWindow):
             self.workspace,
             self.table,
             self.headline,
+            self.residuals,
             self.tables,
             sections=self.sections,
             panes=self.panes,

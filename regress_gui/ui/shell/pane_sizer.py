@@ -27,6 +27,7 @@ class PaneSizer(QObject):
         workspace: Workspace,
         table: TableView,
         headline: Headline,
+        residuals: QWidget,
         tables: ResultTables,
         *,
         sections: QSplitter,
@@ -36,6 +37,7 @@ class PaneSizer(QObject):
         super().__init__(sections)
         self._workspace, self._table, self._headline = workspace, table, headline
         self._tables, self._sections, self._panes, self._plots = tables, sections, panes, plots
+        self._residuals = residuals
         self._moved_splitters: set[QSplitter] = set()
         self._saved_splitters = {"layout/columns": panes, "layout/plot_heights": plots}
         self._table_width = _MIN_TABLE_WIDTH
@@ -49,6 +51,7 @@ class PaneSizer(QObject):
             splitter.splitterMoved.connect(partial(self._mark_moved, splitter))
             splitter.installEventFilter(self)
         table.columns_resized.connect(self._fit_table_width)
+        workspace.loaded.connect(self._refit_table_width)
         headline.height_changed.connect(self._size_sections)
         tables.layout_changed.connect(self._size_sections)
 
@@ -70,6 +73,10 @@ class PaneSizer(QObject):
     def _mark_moved(self, splitter: QSplitter, *_position: int) -> None:
         self._moved_splitters.add(splitter)
 
+    def _refit_table_width(self) -> None:
+        self._fitted_columns = None
+        self._fit_table_width()
+
     def _fit_table_width(self) -> None:
         """Fit the table to new columns, until its data are edited: a click must move nothing."""
         table = self._workspace.document.table
@@ -90,7 +97,7 @@ class PaneSizer(QObject):
     def _size_plots(self) -> None:
         if self._plots not in self._moved_splitters:
             height = self._plots.height() - self._plots.handleWidth()
-            residual_height = int(_RESIDUAL_FRACTION * height)
+            residual_height = max(int(_RESIDUAL_FRACTION * height), self._residuals.minimumHeight())
             self._plots.setSizes([height - residual_height, residual_height])
 
     def _size_sections(self) -> None:
@@ -99,8 +106,13 @@ class PaneSizer(QObject):
         if sections in self._moved_splitters:
             return
         window_height, height = sections.window().height(), sections.height()
-        plots_height = math.ceil(_PLOT_FRACTION * window_height / (1 - _RESIDUAL_FRACTION))
-        upper_height = self._headline.minimumHeight() + plots_height + self._plots.handleWidth()
+        plot_height = math.ceil(_PLOT_FRACTION * window_height)
+        residual_height = max(
+            math.ceil(plot_height * _RESIDUAL_FRACTION / (1 - _RESIDUAL_FRACTION)),
+            self._residuals.minimumHeight(),
+        )
+        upper_height = self._headline.minimumHeight() + plot_height + residual_height
+        upper_height += self._plots.handleWidth()
         height -= sections.handleWidth()
         results_height = tables.short_height
         if not tables.is_short:

@@ -200,7 +200,8 @@ def test_slope_that_may_be_zero_is_not_inverted(user):
 def test_each_group_predicts_with_its_own_line(user):
     tab = open_predict_tab(user, {"x": X, "y": Y, "g": X % 2}, group_column=2)
     submit_query(user, tab.x_values, "4")
-    user.choose_option(tab.group, "1")
+    user.click_points((7, Y[6]))
+    assert get_section(user).notes.text().startswith("For “1”.")
     expected = np.polyval(np.polyfit(X[::2], Y[::2], 1), 4)
     assert [expected] == parse_numbers(copy_results(user)["y"])
 
