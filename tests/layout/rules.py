@@ -100,6 +100,8 @@ def is_cut(widget, text):
         return widget.minimumSizeHint().width() > widget.width() or (
             measure(text.replace("&", "")) > widget.width()
         )
+    if isinstance(widget, QLineEdit):
+        text = widget.text()  # a placeholder may be cut
     # A field scrolls, and a list opens, to show a long name.
     arrow_width = widget.height() if isinstance(widget, QComboBox) else 0
     return bool(NUMBER.search(text)) and measure(text) > widget.width() - arrow_width - 4

@@ -194,8 +194,9 @@ class Tour:
         try:
             if not isinstance(dialog, QFileDialog):  # which is the system's
                 self.inspect_view(dialog, "")
-                if dialog.width() > SIZES[0][0] or dialog.height() > SIZES[0][1]:
-                    self.record([(2, f"it is {dialog.width()}×{dialog.height()} px")])
+                size = dialog.minimumSizeHint()  # its actual size follows the screen
+                if size.width() > SIZES[0][0] or size.height() > SIZES[0][1]:
+                    self.record([(2, f"it needs {size.width()}×{size.height()} px")])
                 for _, title in self.iterate_tabs(dialog):
                     self.inspect_view(dialog, title)
         finally:

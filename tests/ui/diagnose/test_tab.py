@@ -92,11 +92,11 @@ def test_hidden_tab_releases_rows(user):
 
 def test_one_plot_can_take_whole_tab(user):
     tab, plots = open_diagnose_tab(user)
-    width = plots[2].width()
+    height = plots[2].height()
     user.click_button(tab.gallery.cards[2].toggle_link)
     wait_for_plots(user, tab)
     assert [plot.isVisible() for plot in plots] == [False, False, True, False, False]
-    assert plots[2].width() > 2 * width
+    assert plots[2].height() > 2 * height
     user.click_button(tab.gallery.cards[2].toggle_link)
     wait_for_plots(user, tab)
     assert len(plots[0].markers.x) == 30
