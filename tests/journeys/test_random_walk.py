@@ -11,12 +11,13 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QComboBox, QLabel, QLineEdit, QTableView
 
 from regress_gui.core.analysis.snapshot import analyze_document
-from regress_gui.core.document.document import Document, ViewState
+from regress_gui.core.document.document import Document, Queries, UnknownSample, ViewState
 from regress_gui.present.results.equation import format_equation
 from regress_gui.ui.files.examples import EXAMPLES
 from regress_gui.ui.shell.side_panel import TABS
 from regress_gui.ui.widgets.fields import ChoiceField
 from tests.documents import fit_rational_line, make_model
+from tests.result_pane import list_result_tabs, open_result_tab
 from tests.user import CTRL, PLAIN, SHIFT, Key, press_button
 
 STEPS = int(os.environ.get("WALK_STEPS", "400"))
@@ -206,9 +207,11 @@ def read_panels(user):
     """Return the text of every visible result, in the headline, the tables and the side panel."""
     window = user.window
     labels = (
-        label for pane in (window.centre, window.panel) for label in pane.findChildren(QLabel)
+        label
+        for pane in (window.centre, window.panel, window.tables)
+        for label in pane.findChildren(QLabel)
     )
-    views = (view for view in window.centre.findChildren(QTableView) if view.isVisible())
+    views = (view for view in window.tables.findChildren(QTableView) if view.isVisible())
     cells = [
         view.model().index(row, column).data()
         for view in views
@@ -275,6 +278,18 @@ def test_random_walk_raises_nothing_leaks_nothing_and_never_shows_stale_fit(requ
     walker, counts = Walker(user, int(os.environ.get("WALK_SEED", "1"))), []
     user.click_button(user.window.panel.get_page(0).form.options.more_link)
     user.open_example("Three fertilisers")  # the tables of series are built on first use
+    queries = Queries(
+        ((3.0,),),
+        (UnknownSample((20.0,)),),
+        ("1/m",),
+        limits=True,
+        extreme_lines=True,
+        compare_weights=True,
+        agreement=True,
+    )
+    user.workspace.update_queries("", lambda _: queries)
+    for title in list_result_tabs(user):
+        open_result_tab(user, title)
     for tab in reversed(TABS):
         user.open_tab(tab.title)
     count_objects(user)

@@ -19,7 +19,7 @@ def get_slopes(user):
 
 
 def click_result(user, row, modifiers=PLAIN):
-    view = user.window.tables.series_view
+    view = user.window.tables.page.view
     QTest.mouseClick(
         view.viewport(), LEFT, modifiers, view.visualRect(view.series.index(row, 1)).center()
     )
@@ -75,7 +75,7 @@ def test_results_table_sorts_copies_hides_renames_and_deletes(user, tmp_path):
     write_plate(tmp_path / "plate.csv", 1, 3)
     user.drop_file(tmp_path / "plate.csv")
     click_header(user, 4, SHIFT)
-    view, slopes = user.window.tables.series_view, get_slopes(user)
+    view, slopes = user.window.tables.page.view, get_slopes(user)
     header = view.horizontalHeader()
     for _ in range(2):
         QTest.mouseClick(
@@ -101,7 +101,7 @@ def test_click_on_a_line_selects_its_row(user):
     user.open_example("Three fertilisers")
     series, row_count = user.workspace.scene.series[2], len(user.get_rows())
     user.click_points((9, series.fit.intercept + 9 * series.fit.slope))
-    assert [item.name for item in user.window.tables.series_view.selected_series] == [series.name]
+    assert [item.name for item in user.window.tables.page.view.selected_series] == [series.name]
     assert len(user.get_rows()) == row_count
 
 
@@ -133,7 +133,7 @@ def test_second_range_gives_a_second_line_and_the_intersection(user, shared):
     )
     user.window.tables.setCurrentIndex(1)
     user.wait_until_idle()
-    assert user.window.tables.currentWidget().sections[0][1].item(0, 2).text().startswith("11.36")
+    assert user.window.tables.currentWidget().sections[0].view.table.rows[0][2].startswith("11.36")
 
 
 def test_curvature_check_offers_segments(user, shared):

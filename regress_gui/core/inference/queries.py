@@ -31,7 +31,7 @@ from regress_gui.core.inference.extreme_lines import (
 )
 from regress_gui.core.inference.factors import expand_points
 from regress_gui.core.inference.prediction import Prediction, predict_point
-from regress_gui.core.inference.quantities import DerivedQuantity, compute_derived_quantity
+from regress_gui.core.inference.quantities import DerivedQuantity, compute_derived_quantities
 from regress_gui.core.inference.samples import evaluate_sample
 from regress_gui.core.inference.weighting_comparison import WeightingResult, compare_weightings
 from regress_gui.core.regression.design import Design
@@ -198,7 +198,7 @@ def _evaluate_for_fit(
         tuple(standards),
         limits if queries.limits else None,
         x_intercept=compute_x_intercept(fit, model, coverage) if queries.x_intercept else None,
-        formulas=tuple(compute_derived_quantity(fit, design, text) for text in queries.formulas),
+        formulas=compute_derived_quantities(fit, design, queries),
         coverage=coverage,
         weightings=tuple(weightings),
         unanswered=unanswered,

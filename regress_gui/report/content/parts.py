@@ -1,6 +1,6 @@
 """The report's data model, which every renderer takes. Templates read its fields by name."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
@@ -44,17 +44,11 @@ class TablePart:
     part_type: str = field(default="table", init=False)
 
     @staticmethod
-    def from_table(table: TextTable, text_headings: Collection[str] = ()) -> TablePart:
-        """Convert `table`, left-aligning its first column and those named in `text_headings`."""
-        text_columns = [
-            k
-            for k, name in enumerate(table.header)
-            if not k or str(name) in map(str, text_headings)
-        ]
+    def from_table(table: TextTable) -> TablePart:
         return TablePart(
             _truncate_cells(table.header),
             [_truncate_cells(row) for row in table.rows],
-            text_columns,
+            table.text_columns,
             is_splittable=len(table.rows) > _MAX_UNSPLIT_ROWS,
         )
 

@@ -27,7 +27,7 @@ from regress_gui.present.plot.projection import get_residual_name
 from regress_gui.present.plot.scene import Scene
 from regress_gui.present.results.equation import format_equation
 from regress_gui.present.results.summary import build_headline
-from regress_gui.present.results.tables import TextTable
+from regress_gui.present.results.tables import Heading, TextTable
 from regress_gui.report.content.columns import (
     format_row_note,
     list_used_columns,
@@ -138,7 +138,9 @@ def build_excluded_parts(analysis: FitAnalysis) -> list[Part]:
     ]
     header = (tr("Row"), *(table.columns[i].name for i in column_indices), tr("Reason"))
     parts: list[Part] = [
-        TablePart.from_table(TextTable(header, tuple(zip(*cells, strict=True))), [tr("Reason")])
+        TablePart.from_table(
+            TextTable(header, tuple(zip(*cells, strict=True)), (0, len(header) - 1))
+        )
     ]
     parts += _build_truncation_note(excluded_count - len(listed_rows))
     if (all_rows_fit := analysis.fit_with_excluded) is not None:
@@ -171,7 +173,7 @@ def build_unusable_parts(analysis: FitAnalysis) -> list[Part]:
     unusable_count = analysis.unusable_count + len(analysis.document.skipped_lines)
     return [
         TablePart.from_table(
-            TextTable.from_rows([tr("Line"), tr("Row"), tr("Reason")], rows), [tr("Reason")]
+            TextTable.from_rows([tr("Line"), tr("Row"), Heading(tr("Reason"), is_text=True)], rows)
         ),
         *_build_truncation_note(unusable_count - len(rows)),
     ]

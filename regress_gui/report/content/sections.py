@@ -26,8 +26,9 @@ from regress_gui.present.results.checks import (
 from regress_gui.present.results.covariance import append_error_label
 from regress_gui.present.results.equation import format_equation
 from regress_gui.present.results.names import format_title
-from regress_gui.present.results.query_tables import NOTE, build_query_tables
+from regress_gui.present.results.query_tables import build_query_tables
 from regress_gui.present.results.tables import (
+    Heading,
     TextTable,
     build_anova_table,
     build_coefficient_table,
@@ -185,11 +186,7 @@ def build_query_sections(design: Design, query_results: QueryResults) -> list[Se
         Section(
             result_table.title + title_suffix,
             [
-                *(
-                    [TablePart.from_table(result_table.table, [NOTE])]
-                    if result_table.table.rows
-                    else []
-                ),
+                *([TablePart.from_table(result_table.table)] if result_table.table.rows else []),
                 *(
                     Paragraph(note, "note" if result_table.table.rows else "plain")
                     for note in result_table.notes
@@ -205,7 +202,7 @@ def _build_result_parts(analysis: FitAnalysis, *, include_statistics: bool) -> l
     design, fit = analysis.require_fit()
     table, parts = analysis.table, list[Part]()
     if design.model.group_column is None:
-        parts.append(TablePart.from_table(build_coefficient_table(design, fit), [tr("Unit")]))
+        parts.append(TablePart.from_table(build_coefficient_table(design, fit)))
         # The coefficient table already has the intervals and scaled errors of m and b.
         statistics = [
             s for s in summary.build_statistics(design, fit) if not s.is_coefficient_detail
@@ -219,7 +216,7 @@ def _build_result_parts(analysis: FitAnalysis, *, include_statistics: bool) -> l
     else:
         if fit.groups and include_statistics:
             coefficients = _build_group_coefficient_table(design, fit)
-            parts.append(TablePart.from_table(coefficients, [tr("Term"), tr("Unit")]))
+            parts.append(TablePart.from_table(coefficients))
         remarks = descriptions.list_remarks(design, fit.classical or fit)
         for name, group_fit in fit.groups.items():
             group_remarks = (
@@ -251,18 +248,22 @@ def _describe_sigmas(design: Design) -> Iterator[str]:
 
 def _build_group_coefficient_table(design: Design, fit: FitResult) -> TextTable:
     """Combine the coefficient tables of all groups into one table."""
-    rows = []
+    rows, text_headings = [], set[str]()
     for name, group_fit in fit.groups.items():
         table = build_coefficient_table(design, group_fit)
         # The groups share one column of estimates, so each cell names its own errors.
         headings = (table.header[0], tr("Estimate ± SE"), *table.header[2:])
+        text_headings.update(headings[index] for index in table.text_columns)
         for term, (label, estimate, *others) in zip(
             group_fit.coefficients, table.rows, strict=True
         ):
             cells = label, append_error_label(estimate, group_fit, term), *others
             rows.append({tr("Group"): name} | dict(zip(headings, cells, strict=True)))
     header = list(dict.fromkeys(key for row in sorted(rows, key=len, reverse=True) for key in row))
-    return TextTable.from_rows(header, [[row.get(key, "") for key in header] for row in rows])
+    return TextTable.from_rows(
+        [Heading(key, is_text=key in text_headings) for key in header],
+        [[row.get(key, "") for key in header] for row in rows],
+    )
 
 
 def _build_diagnostic_parts(analysis: FitAnalysis, progress: Progress) -> list[Part]:

@@ -8,8 +8,6 @@ from regress_gui.present.results.comparisons import build_comparison_tables
 from regress_gui.present.results.series_table import build_series_table, compute_series_details
 from regress_gui.report.content.parts import Paragraph, Section, TablePart
 
-_TEXT_HEADINGS = (tr("Second"), tr("Fit"), tr("Equation"), tr("Errors"), tr("Checks"), tr("Note"))
-
 
 def build_series_sections(snapshot: Snapshot, progress: Progress) -> list[Section]:
     table = build_series_table(
@@ -31,12 +29,12 @@ def build_series_sections(snapshot: Snapshot, progress: Progress) -> list[Sectio
     return [
         Section(
             tr("Results"),
-            [TablePart.from_table(table, _TEXT_HEADINGS), Paragraph(" ".join(notes), "note")],
+            [TablePart.from_table(table), Paragraph(" ".join(notes), "note")],
         ),
         *(
             Section(
                 item.title,
-                [TablePart.from_table(item.table, _TEXT_HEADINGS), Paragraph(item.note, "note")],
+                [TablePart.from_table(item.table), Paragraph(item.note, "note")],
             )
             for item in build_comparison_tables(snapshot, scale_progress(progress, 0.8, 1))
         ),

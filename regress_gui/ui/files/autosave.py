@@ -75,7 +75,7 @@ class Autosave(QObject):
         for other in copies[1:]:
             other.close()
         if not copies:
-            self._notice.show_message(tr("There is no unsaved work to recover."))
+            self._notice.show_temporary(tr("There is no unsaved work to recover."))
             return
         copy = copies[0]
         projects: list[Path | None] = []
@@ -99,7 +99,8 @@ class Autosave(QObject):
                     "Recovered your unsaved work from {copy}.{more}",
                     copy=_format_saved_time(copy),
                     more=more,
-                )
+                ),
+                applies=lambda: self._state.is_modified,
             )
 
         self._opener.load_document(read_document, on_recovered)
@@ -141,7 +142,7 @@ class Autosave(QObject):
     def _on_store_failed(self, refusal: Refusal) -> None:
         if not self._is_failing:
             self._is_failing = True
-            self._notice.show_warning(str(refusal))
+            self._notice.show_message(str(refusal), warning=True, applies=lambda: self._is_failing)
 
 
 def _format_saved_time(copy: RecoveryCopy) -> str:

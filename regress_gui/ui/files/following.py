@@ -1,5 +1,6 @@
 """Watch the data files: offer Reload and Follow when one changes, and append its new rows."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -93,7 +94,13 @@ class FollowController(QObject):
             ),
             [(tr("Reload"), self._commands.reload_files)],
             warning=True,
+            applies=self._create_unread_check(),
         )
+
+    def _create_unread_check(self) -> Callable[[], bool]:
+        """Return a function that tells whether the files have stayed unread since now."""
+        sources = self._workspace.document.sources
+        return lambda: not self.is_following and self._workspace.document.sources is sources
 
     def _check_followed_files(self) -> None:
         """Mark the document as unsaved if it has the only copy of the rows of a followed file."""
@@ -123,6 +130,7 @@ class FollowController(QObject):
                         (tr("Reload"), self._commands.reload_files),
                         (tr("Follow"), self.toggle_following),
                     ],
+                    applies=self._create_unread_check(),
                 )
 
     def _read_new_rows(self, index: int, path: Path, signature: FileSignature | None) -> None:

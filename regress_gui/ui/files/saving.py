@@ -114,7 +114,11 @@ class FileSaver(QObject):
                     file=path.name,
                     items=", ".join(losses),
                 )
-                self._notice.show_message(text, [(tr("Save project…"), self.save_document)])
+                self._notice.show_message(
+                    text,
+                    [(tr("Save project…"), self.save_document)],
+                    applies=lambda: self._state.is_modified,
+                )
             else:
                 self._state.saved_document = (
                     document if self._state.project_path is None else self._state.saved_document
@@ -142,6 +146,12 @@ class FileSaver(QObject):
         def on_error(refusal: Refusal) -> None:
             if not isinstance(refusal, FileChangedError):
                 self._workspace.error_reported.emit(str(refusal))
+                saved = (
+                    self._state.saved_document
+                )  # the notice outlasts edits, until a save succeeds
+                self._notice.show_message(
+                    str(refusal), warning=True, applies=lambda: self._state.saved_document is saved
+                )
                 return
             match ask_conflict_resolution(self._window, path):
                 case ConflictResolution.SAVE_AS if self._workspace.history is history:

@@ -17,7 +17,7 @@ class FormatDialog(QDialog):
     def __init__(self, parent: QWidget, workspace: Workspace) -> None:
         super().__init__(parent)
         self.setWindowTitle(tr("Format figure"))
-        self.tabs = QTabWidget()
+        self.tabs = QTabWidget(usesScrollButtons=False)
         self.pages = [
             AxisPage(workspace, is_x=True),
             AxisPage(workspace, is_x=False),

@@ -250,7 +250,7 @@ class Chart(QGraphicsView):
         """Return the left margin, rounded up so that it seldom changes with the labels."""
         metrics = self.fontMetrics()
         label_width = max((metrics.horizontalAdvance(label) for _, label in y_ticks), default=0)
-        return metrics.height() + 18 + max(math.ceil(label_width / _MARGIN_STEP), 2) * _MARGIN_STEP
+        return metrics.height() + 18 + max(math.ceil(label_width / _MARGIN_STEP), 3) * _MARGIN_STEP
 
     def _update_layout(self) -> None:
         """Lay out the axes for the present size and ranges."""

@@ -80,7 +80,7 @@ async def calibrate_samples(user):
     await user.click_widget(user.find_widget("Readings of y"))
     QApplication.clipboard().setText("Sample\ty\tDilution\nSerum\t8.0\t20\n")
     await user.press_key(Key.Key_V, CTRL)
-    await user.click_button("Copy unknowns")
+    await user.click_button("Copy")
     return QApplication.clipboard().text()
 
 

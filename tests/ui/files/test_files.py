@@ -63,8 +63,8 @@ def test_ambiguous_file_shows_both_readings(user, tmp_path):
     firsts = []
 
     def handle_dialog(dialog):
-        user.wait_until(lambda: all(view.rowCount() for view in dialog.previews))
-        firsts.extend(view.item(0, 0).text() for view in dialog.previews)
+        user.wait_until(lambda: all(view.table.rows for view in dialog.previews))
+        firsts.extend(view.table.rows[0][0] for view in dialog.previews)
         user.click_button(dialog.choices[firsts.index("1137")])
         QTest.mouseClick(dialog.buttons.buttons()[0], LEFT)
 

@@ -95,7 +95,7 @@ def test_reimport_keeps_the_settings(user, data):
 def test_copy_takes_the_focused_table(user):
     user.open_example("Three fertilisers")
     user.click_cell(0, 1)
-    view = user.window.tables.currentWidget()
+    view = user.window.tables.page.view
     view.setFocus()
     user.press_key(Key.Key_C, CTRL)
     assert all(name in QApplication.clipboard().text() for name in user.fit.groups)

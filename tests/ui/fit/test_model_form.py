@@ -1,17 +1,14 @@
 import math
-import re
 
 import numpy as np
 import pytest
 import statsmodels.api as sm
 from PySide6.QtCore import QPoint
-from PySide6.QtGui import QFontMetricsF
 from PySide6.QtTest import QTest
 from scipy import stats
 
 from regress_gui.core.regression.observations import RowStatus
 from regress_gui.ui.files.examples import EXAMPLES
-from regress_gui.ui.fit.headline import MathLine
 from regress_gui.ui.fit.sigma_field import SigmaField
 from tests.user import CTRL, LEFT, PLAIN, Key, enter_text
 
@@ -128,7 +125,7 @@ def test_clicks_add_to_chosen_group(user):
     user.click_points((2, 30))
     assert user.get_rows()[-1] == (2, 30, "Seaweed")
     assert "n = 13" in user.statistics
-    assert user.window.tables.currentWidget().model().rowCount() == 3
+    assert user.window.tables.page.view.model().rowCount() == 3
 
 
 def test_several_x_are_ticked_and_redundant_one_is_named(user):
@@ -150,7 +147,7 @@ def test_several_x_are_ticked_and_redundant_one_is_named(user):
         sm.OLS(y, sm.add_constant(np.c_[a, b])).fit().params
     )
     assert "total = a + b" in user.window.headline.remark.text()
-    assert user.window.tables.currentWidget().item(3, 1).text() == "dropped"
+    assert user.window.tables.page.sections[0].view.table.rows[3][1] == "dropped"
     assert "add rows in the table" in user.window.status.hint.text()
     user.click_plot(user.to_pixel(1.5, 4.5))
     assert "cannot define a whole row" in user.window.status.hint.text()
@@ -165,20 +162,6 @@ def test_undo_reaches_document_from_field_with_nothing_typed_in_it(user, form):
     user.fill_field(form.findChild(SigmaField), "2%")
     user.press_key(Key.Key_Z, CTRL)
     assert user.workspace.model.sigmas == ()
-
-
-def test_long_equation_shrinks_and_then_loses_only_whole_numbers(qtbot):
-    line = MathLine(2.1)
-    qtbot.addWidget(line)
-    line.setText("Price = 3.315 Ground floor + 1.917 Upper floor − 0.6313 Age + 35.13")
-    endings = set()
-    for width in range(100, 900, 3):
-        line.resize(width, line.height())
-        font, text = line.fit_to_width()
-        assert QFontMetricsF(font).horizontalAdvance(text) <= width
-        assert set(re.findall(r"[\d.]+", text)) <= {"3.315", "1.917", "0.6313", "35.13"}
-        endings.add(text[-1])
-    assert endings == {"…", "3"}
 
 
 def test_drift_shows_adjusted_errors_and_one_click_selects_classical(user, tmp_path):

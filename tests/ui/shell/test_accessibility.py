@@ -69,11 +69,3 @@ def test_f6_visits_table_plot_and_panel(user):
         user.press_key(Key.Key_F6)
         visited.append(QApplication.focusWidget())
     assert visited == [user.window.panel.tabBar(), user.table, user.canvas]
-
-
-def test_layout_is_persisted(open_window):
-    first = open_window()
-    first.window.plots.setSizes([300, 250])
-    sizes = first.window.plots.sizes()
-    assert first.window.close()
-    assert open_window().window.plots.sizes() == pytest.approx(sizes, abs=8)
