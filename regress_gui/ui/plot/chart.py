@@ -237,7 +237,7 @@ class Chart(QGraphicsView):
         metrics = self.fontMetrics()
         label_width = max((metrics.horizontalAdvance(label) for _, label in y_ticks), default=0)
         title_width = len(title_lines) * (metrics.height() + 2)
-        return title_width + 16 + max(math.ceil(label_width / _MARGIN_STEP), 2) * _MARGIN_STEP
+        return title_width + 16 + max(math.ceil(label_width / _MARGIN_STEP), 3) * _MARGIN_STEP
 
     def _update_layout(self) -> None:
         """Lay out the axes for the present size and ranges."""

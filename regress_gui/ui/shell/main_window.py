@@ -139,8 +139,7 @@ class MainWindow(QMainWindow):
         ]
         start = next((k for k, pane in enumerate(panes) if self._has_focus(pane)), 1) + 1
         target = next(item for item in targets[start:] + targets[:start] if item.isVisible())
-        self.setAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange)
-        target.setFocus(Qt.FocusReason.TabFocusReason)
+        target.setFocus(Qt.FocusReason.ShortcutFocusReason)
 
     def show_manual(self, page: str = "") -> None:
         """Show `page`, by default the one for the current tab or state."""
@@ -261,8 +260,11 @@ class MainWindow(QMainWindow):
                 self.exporter,
             ),
             tr("&Data"): actions.create_data_menu(self, workspace, table),
-            tr("F&it"): actions.create_fit_menu(workspace),
-            tr("&Analysis"): query_commands.create_analysis_menu(self.panel, self.tables),
+            tr("F&it"): [
+                *actions.create_fit_menu(workspace),
+                None,
+                *query_commands.create_query_actions(self.panel, self.tables),
+            ],
             tr("&Graph"): actions.create_graph_menu(canvas, self.residuals),
             tr("&View"): actions.create_view_menu(
                 workspace,
@@ -310,6 +312,7 @@ class MainWindow(QMainWindow):
             self.workspace,
             self.table,
             self.headline,
+            self.residuals,
             self.tables,
             sections=self.sections,
             panes=self.panes,

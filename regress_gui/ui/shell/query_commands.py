@@ -1,4 +1,4 @@
-"""The Analysis menu, which leads to the fields of the Predict tab, and Paste in a result table."""
+"""The menu entries that lead to the fields of the Predict tab, and Paste in a result table."""
 
 from collections.abc import Callable
 from functools import partial
@@ -15,7 +15,7 @@ lazy from regress_gui.ui.predict.field import QueryField
 lazy from regress_gui.ui.predict.tab import PredictTab
 
 
-def create_analysis_menu(panel: SidePanel, tables: ResultTables) -> MenuSpec:
+def create_query_actions(panel: SidePanel, tables: ResultTables) -> MenuSpec:
     workspace = panel.canvas.workspace
 
     def use_control(get_control: Callable[[PredictTab], QueryField | QCheckBox]) -> None:

@@ -200,7 +200,8 @@ def test_slope_that_may_be_zero_is_not_inverted(user):
 def test_each_group_predicts_with_its_own_line(user):
     tab = open_predict_tab(user, {"x": X, "y": Y, "g": X % 2}, group_column=2)
     submit_query(user, tab.x_values, "4")
-    user.choose_option(tab.group, "1")
+    user.click_points((7, Y[6]))
+    assert get_section(user).notes.text().startswith("For “1”.")
     expected = np.polyval(np.polyfit(X[::2], Y[::2], 1), 4)
     assert [expected] == parse_numbers(copy_results(user)["y"])
 
@@ -275,9 +276,9 @@ def test_deleting_the_row_of_one_level_removes_its_x(user):
 def test_analysis_menu_leads_to_calibration_and_method_comparison(user):
     open_predict_tab(user)
     user.open_tab("Fit")
-    user.choose_menu_entry("Analysis", "Calibrate")
+    user.choose_menu_entry("Fit", "Calibrate")
     user.type_text("10\n")
     b, m = ORACLE.params
     assert [(10 - b) / m] == parse_numbers(copy_results(user)["x"])
-    user.choose_menu_entry("Analysis", "Compare two methods")
+    user.choose_menu_entry("Fit", "Compare two methods")
     assert [np.mean(Y - X)] == parse_numbers(copy_results(user)["Value"][:1])

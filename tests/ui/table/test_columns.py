@@ -8,7 +8,9 @@ from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from regress_gui.core.data.progress import ignore_progress
 from regress_gui.core.document.ids import SeriesId
+from regress_gui.report.content.row_tables import build_data_sections
 from regress_gui.ui.table.column_layout import ColumnLayout
 from regress_gui.ui.table.page import TablePage
 from tests.documents import write_plate
@@ -98,7 +100,8 @@ def test_decimals_change_only_the_display(user, tmp_path):
     fit = user.fit
     set_decimals(user, 2, "2")
     assert list_painted_texts(user, 1) == ["1.23", "2.50", "3.99"]
-    (part,) = build_data_parts(user.workspace.analysis, user.fit)
+    (section,) = build_data_sections([("", user.workspace.analysis)], ignore_progress)
+    (part,) = section.parts
     assert [row[2] for row in part.rows] == ["1.23", "2.50", "3.99"]
     assert user.fit is fit
     assert user.window.isWindowModified()
