@@ -143,7 +143,7 @@ def test_rates_of_a_plate_are_fitted_against_pasted_values(user, tmp_path):
     user.click_button(user.window.tables.fit_link)
     user.wait_until(lambda: "Name" in user.list_column_names())
     user.wait_until_idle()
-    assert user.list_column_names()[:4] == ["Name", "x", "Slope (per s)", "Slope SE (per s)"]
+    assert user.list_column_names()[:4] == ["Name", "Value", "Slope (per s)", "Slope SE (per s)"]
     lines = [stats.linregress(times, y) for y in wells.values()]
     expected = np.polyfit(PLATE_MAP.ravel(), [line.slope for line in lines], 1)[0]
     for text in PASTED_VALUES.values():

@@ -179,7 +179,7 @@ def check_ticks(root):
     for chart in list_visible(root, Chart):
         metrics = create_text_metrics(chart.font(), chart.zoom)
         items = chart.axes_layout.build_axes(metrics, chart.theme, "#000000", "#000000").items
-        labels = [item for item in items if isinstance(item, TextItem) and not item.is_title]
+        labels = [item for item in items if isinstance(item, TextItem) and not item.has_markup]
         boxes = []
         for label in labels:
             width, height = metrics.measure_width(label.text), 0.7 * metrics.line_height

@@ -8,6 +8,7 @@ import numpy as np
 
 from regress_gui.core.data.arrays import FloatArray
 from regress_gui.core.document.figure import FigureStyle
+from regress_gui.core.document.markup import extract_characters
 from regress_gui.present.plot.axes import Tick
 from regress_gui.present.plot.display import (
     Item,
@@ -57,6 +58,11 @@ class AxesLayout:
             *((0.0, p, -TICK_LENGTH, p) for p in y),
         ]
         create_title = partial(TextItem, colour=theme.text, anchor="middle", has_markup=True)
+        title_length = max(
+            (metrics.measure_width(extract_characters(line)) for line in self.y_title_lines),
+            default=0,
+        )
+        title_y = max(height, title_length - line_height) / 2  # a long one extends downward
         items: list[Item] = [
             SegmentsItem(_to_segments(lines), line_colour, width=0.8),
             *(
@@ -66,9 +72,7 @@ class AxesLayout:
                 )
             ),
             *(
-                create_title(
-                    (k + 0.5) * line_height - self.margin, height / 2, line, is_vertical=True
-                )
+                create_title((k + 0.5) * line_height - self.margin, title_y, line, is_vertical=True)
                 for k, line in enumerate(self.y_title_lines)
             ),
         ]
@@ -104,12 +108,14 @@ def _thin_labels(
 ) -> list[tuple[float, str]]:
     """Return the pixel and label of every k-th tick, for the least k at which none overlap.
 
-    A tick at zero keeps its label.
+    A tick at zero keeps its label, unless that would be the only one and so give no scale.
     """
     extents = np.array([measure_extent(label) for _, label in ticks])
     anchor = next((index for index, (value, _) in enumerate(ticks) if not value), 0)
-    for stride in range(1, len(ticks) + 1):
-        indices = np.arange(anchor % stride, len(ticks), stride)
+    selections = [np.arange(anchor % k, len(ticks), k) for k in range(1, len(ticks) + 1)]
+    if len(ticks) > 2:
+        selections.append(np.array([0, len(ticks) - 1]))
+    for indices in sorted(selections, key=lambda selection: len(selection) < 2):
         min_distances = (extents[indices[1:]] + extents[indices[:-1]]) / 2
         if (abs(np.diff(pixels[indices])) >= min_distances).all():
             return [(float(pixels[index]), ticks[index][1]) for index in indices.tolist()]

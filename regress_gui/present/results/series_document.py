@@ -1,5 +1,6 @@
 """The results table as a document of its own, with a row for each series."""
 
+import math
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -7,7 +8,7 @@ from dataclasses import replace
 from regress_gui.core.analysis.series import Series
 from regress_gui.core.analysis.snapshot import Snapshot
 from regress_gui.core.data.block import Cells
-from regress_gui.core.data.column import Column, ColumnType
+from regress_gui.core.data.column import MAX_DECIMALS, Column, ColumnType
 from regress_gui.core.data.progress import Progress
 from regress_gui.core.data.refusal import Refusal
 from regress_gui.core.data.table import Table
@@ -18,6 +19,7 @@ from regress_gui.core.document.model import ModelSpec, Sigma
 from regress_gui.core.document.sources import Source
 from regress_gui.core.regression.design import Design
 from regress_gui.i18n.messages import tr
+from regress_gui.present.formatting.numbers import get_exponent
 from regress_gui.present.formatting.units import get_slope_units, get_x_unit, get_y_unit
 from regress_gui.present.results.series_table import compute_series_details, list_series_columns
 from regress_gui.present.results.tables import to_cell
@@ -49,11 +51,13 @@ def create_series_document(snapshot: Snapshot, name: str, progress: Progress) ->
         unit = units.pop() if len(units) == 1 else heading.unit
         sigmas.append(Sigma(len(columns), len(columns) + 1))
         quantities = heading.quantity, f"{heading.quantity} SE"
-        for quantity, values in zip(
-            quantities, zip(*map(column.get_values, series), strict=True), strict=True
-        ):
-            columns.append(Column(make_unique_name(_add_unit(quantity, unit), tuple(columns))))
-            cells.append(Cells.from_values(list(map(to_cell, values))))
+        cells += (
+            Cells.from_values(list(map(to_cell, values)))
+            for values in zip(*map(column.get_values, series), strict=True)
+        )
+        for quantity in quantities:
+            unique_name = make_unique_name(_add_unit(quantity, unit), tuple(columns))
+            columns.append(Column(unique_name, decimals=_choose_decimals(cells[-1])))
     if not sigmas:
         raise Refusal(
             tr("The results have no slope. Enter a derived quantity or a prediction to fit.")
@@ -67,10 +71,17 @@ def _read_x_values(series: Sequence[Series]) -> tuple[Column, Cells]:
     """Return the numbers in names such as `5 mM`, if all have one unit; else a blank column."""
     matches = [match for s in series if (match := _NUMBER_WITH_UNIT.fullmatch(s.name))]
     if len(matches) < len(series) or len({match[2] for match in matches}) > 1:
-        return Column("x"), Cells.create_blank(len(series))
+        return Column(str(tr("Value"))), Cells.create_blank(len(series))
     index, columns = series[0].model.group_column, series[0].analysis.table.columns
     name = _add_unit("x" if index is None else columns[index].name, matches[0][2])
     return Column(name), Cells.from_values([float(match[1]) for match in matches])
+
+
+def _choose_decimals(errors: Cells) -> int | None:
+    """Return the count of decimals that shows two digits of the least of `errors`."""
+    least = errors.extent[0]
+    decimals = max(1 - get_exponent(least), 0) if 0 < least < math.inf else math.inf
+    return int(decimals) if decimals <= MAX_DECIMALS else None
 
 
 def _add_unit(quantity: str, unit: str) -> str:

@@ -251,7 +251,9 @@ class Chart(QGraphicsView):
         y_ticks = self.y_axis.compute_ticks(
             y, height / self.zoom * (1 if height > 200 else 1.8), horizontal=False
         )
-        y_title_lines = _wrap_title(self.y_axis.label, self.font(), height + line_height)
+        y_title_lines = _wrap_title(
+            self.y_axis.label, self.font(), height + line_height // 2 + bottom - 2
+        )
         margin = max(self._compute_margin(y_ticks, y_title_lines), self._min_margin)
         left = _LEFT_PADDING + margin
         width = max(size.width() - left - _RIGHT_PADDING, 10)

@@ -15,7 +15,7 @@ from regress_gui.ui.plot.painter import PlotPainter
 from regress_gui.ui.plot.point_plot import PointPlot
 from regress_gui.ui.widgets.appearance import with_opacity
 
-_MIN_AUTOMATIC_PIXELS, _MIN_DRAWN_PIXELS = 18, 4  # between neighbouring lines
+_MIN_AUTOMATIC_PIXELS, _MIN_DRAWN_PIXELS = 12, 4  # between neighbouring lines
 
 
 @dataclass(frozen=True)

@@ -49,7 +49,8 @@ class QueryInput(QWidget):
         self._column = create_column(self, self._row, self.error_label, spacing=3)
         self.error_label.hide()
         self._add_field(field, 0, 2)
-        workspace.loaded.connect(self.error_label.hide)
+        self._error_document = workspace.document
+        workspace.changed.connect(self._hide_outdated_error)
 
     def update_placeholder(self) -> None:
         """Adapt the placeholders to the model."""
@@ -87,7 +88,17 @@ class QueryInput(QWidget):
     def _apply_addition(self, addition: _Addition) -> None:
         self._workspace.update_queries(self._label, addition.change)
         self._workspace.status_message.emit(addition.remark)
-        self.error_label.show_text(addition.warning)
+        self._show_error(addition.warning)
+
+    def _show_error(self, error: Refusal | str) -> None:
+        """Show `error` until the field or the document is edited."""
+        self._error_document = self._workspace.document
+        self.error_label.show_text(str(error))
+
+    def _hide_outdated_error(self) -> None:
+        if self._workspace.document is not self._error_document:
+            self._error_document = self._workspace.document
+            self.error_label.hide()
 
     def _on_return_pressed(self) -> None:
         if self.field.text().strip():
@@ -121,7 +132,7 @@ class QueryInput(QWidget):
                     lambda selected: self._submit_text(text, selected, is_typed=is_typed),
                 )
             else:
-                self.error_label.show_text(str(refusal))
+                self._show_error(refusal)
 
         workspace.jobs.start(
             object(),
@@ -214,7 +225,7 @@ class UnknownInput(QueryInput):
                 object(),
                 lambda _: parse_file(AUTOMATIC),
                 self._apply_addition,
-                on_error=lambda refusal: self.error_label.show_text(str(refusal)),
+                on_error=self._show_error,
             )
 
     def _create_sample_parser(

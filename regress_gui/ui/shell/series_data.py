@@ -28,16 +28,19 @@ def open_series_document(
         snapshot.require_fitted()
         return create_series_document(snapshot, name, scale_progress(progress, 0.5, 1)), ViewState()
 
+    def lacks_values() -> bool:
+        return is_column_empty(workspace.document.table, X_INDEX)
+
     def paste_values() -> None:
         paste_text(table.cells, QApplication.clipboard().text(), range(1), X_INDEX + 1)
 
     def on_opened() -> None:
         state.mark_unsaved()
-        if is_column_empty(workspace.document.table, X_INDEX):
+        if lacks_values():
             table.setCurrentIndex(table.cells.index(0, X_INDEX + 1))
             table.setFocus()
             text = tr("Enter a value of x for each series, or paste them as a list or a plate map.")
-            notice.show_message(text, [(tr("Paste"), paste_values)])
+            notice.show_message(text, [(tr("Paste"), paste_values)], applies=lacks_values)
 
     name, previous = str(tr("{name} results", name=Path(state.name).stem)), workspace.snapshot
     opener.confirm_unsaved_changes(

@@ -13,7 +13,7 @@ from regress_gui.ui.widgets.timers import create_timer
 
 _HINT = tr("Click to add a point · drag to move it · right-click to exclude or delete it")
 _SELECTING = tr("Click a point to select it · right-click to exclude it · add rows in the table")
-_LOCKED = tr("Data locked: the mouse selects, pans and zooms, but changes nothing")
+_LOCKED = tr("Data locked: the mouse adds and moves no points")
 _SPACING = 64
 
 
