@@ -14,6 +14,7 @@ from regress_gui.core.analysis.snapshot import analyze_document
 from regress_gui.core.document.document import Document, Queries, UnknownSample, ViewState
 from regress_gui.present.results.equation import format_equation
 from regress_gui.ui.files.examples import EXAMPLES
+from regress_gui.ui.predict.query_inputs import QueryInput
 from regress_gui.ui.shell.side_panel import TABS
 from regress_gui.ui.widgets.fields import ChoiceField
 from tests.documents import fit_rational_line, make_model
@@ -218,8 +219,11 @@ def read_panels(user):
         for row in range(view.model().rowCount())
         for column in range(view.model().columnCount())
     ]
+    entry_errors = [field.error_label for field in window.panel.findChildren(QueryInput)]
     shown = (
-        label for label in labels if label.isVisible() and not window.notice.isAncestorOf(label)
+        label
+        for label in labels
+        if label.isVisible() and not window.notice.isAncestorOf(label) and label not in entry_errors
     )
     return sorted(label.text() for label in shown), cells
 
@@ -267,7 +271,8 @@ def count_objects(user):
     if user.window.file_state.is_modified:
         user.expect_dialogs(press_button("Discard"))
     user.choose_menu_entry("File", "New")
-    user.wait_until_idle()
+    for tab in reversed(TABS):  # a hidden tab keeps the widgets of the fit that it last showed
+        user.open_tab(tab.title)
     gc.collect()
     return len(user.window.findChildren(QObject)), len(list_documents()), sys.getallocatedblocks()
 

@@ -180,6 +180,8 @@ def check_ticks(root):
         metrics = create_text_metrics(chart.font(), chart.zoom)
         items = chart.axes_layout.build_axes(metrics, chart.theme, "#000000", "#000000").items
         labels = [item for item in items if isinstance(item, TextItem) and not item.has_markup]
+        if any("…" in line for line in chart.axes_layout.y_title_lines):
+            yield 2, f"the y title of {chart.accessibleName()!r} is elided"
         boxes = []
         for label in labels:
             width, height = metrics.measure_width(label.text), 0.7 * metrics.line_height

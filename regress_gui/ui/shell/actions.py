@@ -248,9 +248,9 @@ def create_fit_menu(workspace: Workspace) -> MenuSpec:
     return [
         ActionSpec(tr("Fit &all columns"), lambda: fit_commands.fit_all_columns(workspace)),
         None,
-        ActionSpec(tr("Du&plicate fit"), lambda: fit_commands.duplicate_selected_fits(workspace)),
+        ActionSpec(tr("D&uplicate fit"), lambda: fit_commands.duplicate_selected_fits(workspace)),
         ActionSpec(
-            tr("Re&move fit"),
+            tr("&Remove fit"),
             lambda: fit_commands.delete_selected_fits(workspace),
             is_enabled=lambda: len(workspace.document.fits) > 1,
         ),
