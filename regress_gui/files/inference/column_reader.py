@@ -27,6 +27,12 @@ from regress_gui.files.parsing.cell_format import (
 from regress_gui.files.parsing.dates import infer_template
 from regress_gui.files.parsing.markers import is_missing, unescape_cell
 from regress_gui.files.parsing.numbers import is_flag, split_unit
+from regress_gui.files.parsing.texts import (
+    encode_texts,
+    find_distinct_texts,
+    match_texts,
+    strip_texts,
+)
 
 _MIN_VECTORIZED_CELLS = 300  # below this, the scalar parsers are faster
 _SLICE_LENGTH = 10_000  # cells converted per call, so that the GIL is released often
@@ -86,13 +92,14 @@ class ColumnReader:
         if cell_format in DECIMAL_MARKS and not self.column_format.is_proven:
             self.evidence.add_thousands_hints(cells)
         values = self._parse_vectorized(cells) if stored is None else self._read_stored(stored)
-        rows = np.flatnonzero(np.isnan(values))
-        texts = cells.gather(rows).str.strip_chars().fill_null("")
-        filled = (texts != "").to_numpy()
-        self._was_plain = cell_format in DECIMAL_MARKS and not filled.any()
-        if not filled.any():
+        (rows,) = np.isnan(values).nonzero()
+        if len(rows):
+            texts = strip_texts(cells if len(rows) == len(cells) else cells[rows])
+            if not (is_filled := texts != "").all():
+                rows, texts = rows[is_filled.to_numpy()], texts.filter(is_filled)
+        self._was_plain = cell_format in DECIMAL_MARKS and not len(rows)
+        if not len(rows):
             return Cells(values)
-        rows, texts = rows[filled], texts.filter(filled)
         if cell_format is None or self.keep_text or len(rows) < _MIN_VECTORIZED_CELLS:
             return self._parse_individually(values, rows, texts, lines[rows])
 
@@ -126,10 +133,10 @@ class ColumnReader:
         values, is_long = np.full(len(cells), np.nan), len(cells) >= _MIN_VECTORIZED_CELLS
         if cell_format is None or self.column_format.ambiguity or self.keep_text:
             return values
-        if cell_format in DECIMAL_MARKS and (is_proven or is_long):
+        if cell_format in DECIMAL_MARKS:
             values = vectorized.parse_plain_numbers(cells, DECIMAL_MARKS[cell_format])
-            if not self._is_mark_settled(cell_format):
-                values[cells.str.contains("[.,]").fill_null(value=False).to_numpy()] = np.nan
+            if not (self._is_mark_settled(cell_format) if is_long else is_proven):
+                values[match_texts(cells, "[.,]")] = np.nan
         elif is_long and (sample := cells.drop_nulls().first()):
             template = infer_template(str(sample), DATE_FORMATS.get(cell_format))
             is_iso = template == infer_template(str(sample), "ymd")
@@ -148,14 +155,14 @@ class ColumnReader:
         """Fill in `values` at `rows`, parsing each distinct one of `texts` once."""
         if not len(rows):
             return Cells(values)
-        unique_texts = texts.unique(maintain_order=True)
+        unique_texts = find_distinct_texts(texts)[0]
         starts = range(0, len(unique_texts), _SLICE_LENGTH)
         labels = [text for n in starts for text in unique_texts.slice(n, _SLICE_LENGTH).to_list()]
         text_codes = np.arange(len(labels))
         if len(labels) < len(texts):
-            text_codes = texts.replace_strict(unique_texts, pl.Series(text_codes)).to_numpy()
+            text_codes = encode_texts(texts, labels)
         counts, is_label = np.bincount(text_codes), self._find_labels(unique_texts)
-        self.evidence.add_text(int(counts[is_label].sum()), int(is_label.sum()))
+        self.evidence.add_text(int(counts @ is_label), int(np.count_nonzero(is_label)))
         table = np.full((len(CellFormat), len(labels)), np.nan)
         numbers, flagged_codes = np.full(len(labels), np.nan), []
         for code in np.flatnonzero(~is_label).tolist():
@@ -175,7 +182,8 @@ class ColumnReader:
 
         self.evidence.add_candidates(table, counts, get_example)
         values[rows] = numbers[text_codes]
-        self.flagged_lines += lines[np.isin(text_codes, flagged_codes)].tolist()
+        if flagged_codes:
+            self.flagged_lines += lines[np.isin(text_codes, flagged_codes)].tolist()
         return self._attach_labels(values, rows, labels, text_codes)
 
     def _attach_labels(
@@ -204,9 +212,14 @@ class ColumnReader:
         )
 
     def _find_labels(self, texts: pl.Series) -> Mask:
-        is_label = texts.str.contains("|".join(_LABEL_PATTERNS)) & ~texts.str.starts_with("kr")
-        is_hash = texts.str.contains(_HASH_PATTERNS[0]) & texts.str.contains(_HASH_PATTERNS[1])
-        return ((is_label | is_hash) & ~texts.is_in(list(self._options.missing))).to_numpy()
+        is_label = match_texts(texts, "|".join(_LABEL_PATTERNS))
+        if is_label.any():
+            is_label = is_label & ~match_texts(texts, "^kr")
+        if (is_long := match_texts(texts, _HASH_PATTERNS[0])).any():
+            is_label = is_label | (is_long & match_texts(texts, _HASH_PATTERNS[1]))
+        if missing := list(set(self._options.missing)):
+            is_label = is_label & (encode_texts(texts, missing) < 0)
+        return is_label
 
     def _parse_text(self, text: str, count: int) -> tuple[tuple[float, ...], float]:
         """Return the value of `text` in every format, and in the column's format."""

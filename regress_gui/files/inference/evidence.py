@@ -4,19 +4,35 @@ import math
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import permutations
 
 import numpy as np
 import polars as pl
 
 from regress_gui.core.data.arrays import FloatArray, RowIndices
+from regress_gui.core.data.column import ColumnType
 from regress_gui.files.parsing.cell_format import (
     CLOCK_FORMATS,
     DATE_FORMATS,
     CellFormat,
 )
+from regress_gui.files.parsing.texts import match_texts
 
 _BITS = 1 << np.arange(len(CellFormat))
+_HUNDREDS = r"^\s*-?[1-9]\d\d\s*$"
+_ROUND_THOUSANDS = r"^\s*-?[1-9]\d{0,2}\.\d\d0\s*$"
+
+
+@cache
+def _to_bit_mask(*cell_formats: CellFormat) -> int:
+    return sum(1 << cell_format for cell_format in cell_formats)
+
+
+_BITS_BY_TYPE = {
+    column_type: _to_bit_mask(*(f for f in CellFormat if f.column_type is column_type))
+    for column_type in ColumnType
+}
 
 
 @dataclass(frozen=True)
@@ -53,17 +69,12 @@ class FormatEvidence:
 
     def count_parsable(self, *cell_formats: CellFormat, without: CellFormat | None = None) -> int:
         """Count the cells that one of `cell_formats` parses and `without` does not."""
-        required, excluded = (
-            sum(1 << f for f in cell_formats),
-            0 if without is None else 1 << without,
-        )
+        required, excluded = _to_bit_mask(*cell_formats), 0 if without is None else 1 << without
         return sum(n for b, n in self.parsable_counts.items() if b & required and not b & excluded)
 
     def add_unambiguous(self, cell_format: CellFormat, count: int) -> None:
         """Count cells that were parsed with `cell_format` alone, not with the alternatives."""
-        self.parsable_counts[
-            sum(1 << other for other in CellFormat if other.column_type is cell_format.column_type)
-        ] += count
+        self.parsable_counts[_BITS_BY_TYPE[cell_format.column_type]] += count
 
     def add_text(self, count: int, distinct_count: int = 1) -> None:
         """Count `count` cells that hold `distinct_count` different texts."""
@@ -72,8 +83,8 @@ class FormatEvidence:
 
     def add_thousands_hints(self, cells: pl.Series) -> None:
         """Record hints that a point or comma is a thousands separator."""
-        self.has_hundreds |= cells.str.contains(r"^\s*-?[1-9]\d\d\s*$").any()
-        self.has_round_thousands |= cells.str.contains(r"^\s*-?[1-9]\d{0,2}\.\d\d0\s*$").any()
+        self.has_hundreds |= bool(match_texts(cells, _HUNDREDS).any())
+        self.has_round_thousands |= bool(match_texts(cells, _ROUND_THOUSANDS).any())
 
     def add_candidates(
         self, table: FloatArray, counts: RowIndices, get_example: Callable[[int], ExampleCell]

@@ -1,7 +1,9 @@
 """Detect Total and Average rows, which must not be fitted as measurements."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import compress
 
 import numpy as np
@@ -23,6 +25,7 @@ from regress_gui.i18n.messages import tr, tr_plural
 
 SUMMARY_REASON = "a total or summary, not a measurement"  # stored in the table, so not translated
 
+_MAX_COLUMNS_CHECKED = 20
 _MAX_ROWS_CHECKED = 100_000
 _MAX_FOOTER_ROWS = 100
 _SIGNIFICANCE = 0.02
@@ -100,6 +103,9 @@ class _SummaryCandidate:
         return probability < _SIGNIFICANCE
 
 
+type _CandidateBuilder = Callable[[int, list[int]], list[_SummaryCandidate]]
+
+
 def remove_summary_rows(contents: TableContents, *, skip: bool | None) -> TableContents:
     """Move summary rows to the skipped lines; those in doubt too if `skip`, and none if False."""
     if skip is False:
@@ -128,8 +134,9 @@ def find_summary_lines(contents: TableContents) -> tuple[list[int], dict[int, st
     """Return the line numbers of the summary rows, and why each line that may be one is not."""
     table = Table(contents.columns, tuple(contents.blocks))
     labels, last = _find_labels(table), len(table) - 1
-    rows = _find_labelled(table, labels)
-    rows += _find_unlabelled(table, rows)
+    build_candidates = partial(_build_candidates, _take_compared_columns(table))
+    rows = _find_labelled(table, labels, build_candidates)
+    rows += _find_unlabelled(table, rows, build_candidates)
     doubts = {
         (line := _get_line_number(table, row)): tr(
             "line {line} kept as the other rows do not give its “{label}”",
@@ -139,14 +146,25 @@ def find_summary_lines(contents: TableContents) -> tuple[list[int], dict[int, st
         for row, (_, label) in sorted(labels.items())[-_MAX_FOOTER_ROWS:]
         if label.is_clear and row not in rows and _count_numbers(table, row) > 1
     }
-    candidates = _build_candidates(table, last, []) if 3 <= last < _MAX_FOOTER_ROWS else []
+    candidates = build_candidates(last, []) if 3 <= last < _MAX_FOOTER_ROWS else []
     if not rows and any(candidate.is_exact_total for candidate in candidates):
         line = _get_line_number(table, last)
         doubts[line] = tr("line {line} kept although it equals the sum of those above", line=line)
     return [_get_line_number(table, row) for row in sorted(rows)], doubts
 
 
-def _find_labelled(table: Table, labels: dict[int, tuple[int, SummaryLabel]]) -> list[int]:
+def _take_compared_columns(table: Table) -> Table:
+    """Return `table` up to the last of the numeric columns whose arithmetic is checked."""
+    numeric = [i for i, c in enumerate(table.columns) if c.column_type is ColumnType.NUMBER]
+    if len(numeric) <= _MAX_COLUMNS_CHECKED:
+        return table
+    end = numeric[_MAX_COLUMNS_CHECKED]
+    return Table(table.columns[:end], tuple(replace(b, cells=b.cells[:end]) for b in table.blocks))
+
+
+def _find_labelled(
+    table: Table, labels: dict[int, tuple[int, SummaryLabel]], build_candidates: _CandidateBuilder
+) -> list[int]:
     """Return the rows with a confirmed summary label. A label that fails once is treated as data.
 
     `Average` may be a grade, `Max` a person and `Total` a company. So a label must be confirmed by
@@ -162,11 +180,9 @@ def _find_labelled(table: Table, labels: dict[int, tuple[int, SummaryLabel]]) ->
             row > 0 and (_is_separated(table, row) or _count_numbers(table, row) < 2)
         )
         is_in_footer = summary_rows[-1:] == [row - 1] or (label.is_clear and is_unlike)
-        candidates = _build_candidates(table, row, summary_rows)
-        if row > 3 and any(
-            c.is_exact_total for c in _build_candidates(table, row - 1, summary_rows)
-        ):
-            candidates += _build_candidates(table, row, [*summary_rows, row - 1])
+        candidates = build_candidates(row, summary_rows)
+        if row > 3 and any(c.is_exact_total for c in build_candidates(row - 1, summary_rows)):
+            candidates += build_candidates(row, [*summary_rows, row - 1])
         if (is_leading and is_in_footer) or any(c.matches_label(label) for c in candidates):
             summary_rows.append(row)
         else:
@@ -174,7 +190,9 @@ def _find_labelled(table: Table, labels: dict[int, tuple[int, SummaryLabel]]) ->
     return summary_rows
 
 
-def _find_unlabelled(table: Table, labelled: list[int]) -> list[int]:
+def _find_unlabelled(
+    table: Table, labelled: list[int], build_candidates: _CandidateBuilder
+) -> list[int]:
     """Return the unlabelled summary rows at the end of `table`, detected by their arithmetic."""
     summary_rows: list[int] = []
     for row in range(max(3, len(table) - 5), len(table)):
@@ -183,7 +201,7 @@ def _find_unlabelled(table: Table, labelled: list[int]) -> list[int]:
         above = sorted(other for other in labelled + summary_rows if other < row)
         follows, is_separated = above[-1:] == [row - 1], _is_separated(table, row)
         candidates = (
-            _build_candidates(table, row, above) if is_separated or row <= _MAX_ROWS_CHECKED else []
+            build_candidates(row, above) if is_separated or row <= _MAX_ROWS_CHECKED else []
         )
         is_separated |= row + 1 in labelled and any(c.is_exact_total for c in candidates)
         if any(
@@ -201,7 +219,7 @@ def _find_unlabelled(table: Table, labelled: list[int]) -> list[int]:
 def _build_candidates(table: Table, row: int, summary_rows: list[int]) -> list[_SummaryCandidate]:
     """Interpret `row` as a summary of its group, of all rows above, or (at the top) of the rest."""
     own = table.take_rows(np.array([row])).cells
-    numeric = [i for i, c in enumerate(table.columns) if c.column_type is ColumnType.NUMBER][:20]
+    numeric = [i for i, c in enumerate(table.columns) if c.column_type is ColumnType.NUMBER]
     reported = {index: value for index in numeric if isinstance(value := own[index][0], float)}
     # A text beside a number is its spelling, or ends in a flag.
     spellings = (own[index].get_text(0) for index in reported)

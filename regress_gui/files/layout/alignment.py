@@ -49,8 +49,9 @@ class RowAligner:
         """Return whether the `last` row ends in a quote, or is shorter than those `before`."""
         if last.text.count('"') % 2 and last.cells[-1].startswith('"') and len(last.cells[-1]) > 1:
             return True
-        width = min((len(row.cells) for row in before if row.value_columns), default=0)
-        if len(last.cells) >= min(width, self._width) or not last.value_columns:
+        if len(last.cells) >= self._width or not last.value_columns:
+            return False
+        if len(last.cells) >= min((len(r.cells) for r in before if r.value_columns), default=0):
             return False
         cells = _align_cells(last, self._width, self._spans) if self._is_space_separated else []
         return not any(cells[self._width - 1 :])

@@ -130,15 +130,20 @@ def detect_separator(lines: Sequence[str], specified: str | None, *, comments: b
     """Return `specified`, or else the best separator. Spaces are either " " or WIDE_GAP."""
     if specified and specified != " ":
         return specified
-    scores = {
-        mark: _score_separator(list(iterate_records(lines, 1, mark, comments=comments)), mark)
+    marks = [
+        mark
         for mark in ((WIDE_GAP, " ") if specified else _BY_PRECEDENCE)
         if any(mark in line.strip(" ") for line in lines)
+    ]
+    if len(marks) < 2:
+        return marks[0] if marks else specified or ","
+    scores = {
+        mark: _score_separator(list(iterate_records(lines, 1, mark, comments=comments)), mark)
+        for mark in marks
     }
-    best = max(scores.values(), default=0)
+    best = max(scores.values())
     # Spaces split nearly anything, so the others need only come close.
-    close = (mark for mark in scores if scores[mark] >= best * (1 if mark == WIDE_GAP else 0.7))
-    return next(close, specified or ",")
+    return next(mark for mark in marks if scores[mark] >= best * (1 if mark == WIDE_GAP else 0.7))
 
 
 def _score_separator(rows: list[TextRow], separator: str) -> float:

@@ -16,6 +16,7 @@ WIDE_GAP = "  "
 """
 
 WORD = re.compile(r'"[^"]*"(?!\S)|[^ \t]+')
+_PLAIN_NUMBER = re.compile(r"-?[0-9]{1,20}(?:[.,][0-9]{1,20})?(?:[eE][-+]?[0-9]{1,2})?")
 _PHRASE = re.compile(r"[^ \t]+(?: [^ \t]+)*")
 
 
@@ -52,8 +53,11 @@ class TextRow:
 
 def is_value(cell: str) -> bool:
     """Return whether `cell` is a number, with any unit or uncertainty, or a date or time."""
-    return parse_candidates(cell) is not NO_CANDIDATES or bool(
-        split_unit(cell)[1] or split_uncertainty(cell)[1]
+    return bool(
+        _PLAIN_NUMBER.fullmatch(cell)  # spares most cells the parsers
+        or parse_candidates(cell) is not NO_CANDIDATES
+        or split_unit(cell)[1]
+        or split_uncertainty(cell)[1]
     )
 
 

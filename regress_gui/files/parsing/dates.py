@@ -3,7 +3,7 @@
 import math
 import re
 from datetime import date
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from regress_gui.core.data.column import SECONDS_PER_DAY
@@ -65,6 +65,7 @@ def _compile_patterns(patterns: tuple[str, ...]) -> list[re.Pattern[str]]:
     return [re.compile(pattern, re.VERBOSE | re.IGNORECASE) for pattern in patterns]
 
 
+@lru_cache(maxsize=4)  # a text is parsed in each date order
 def _match_any(patterns: tuple[str, ...], text: str) -> re.Match[str] | None:
     return next(filter(None, (p.fullmatch(text) for p in _compile_patterns(patterns))), None)
 

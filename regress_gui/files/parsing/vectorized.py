@@ -14,6 +14,7 @@ from regress_gui.files.parsing.cell_format import (
 )
 from regress_gui.files.parsing.dates import LAST_SHORT_YEAR, DateTemplate, infer_template
 from regress_gui.files.parsing.numbers import OTHER_MARK
+from regress_gui.files.parsing.texts import replace_in_texts, strip_texts
 
 _YEAR_1000 = -30_610_224_000
 _AFTER_SHORT_YEARS = float(np.datetime64(f"{LAST_SHORT_YEAR + 1}", "s").astype(np.int64))
@@ -24,11 +25,10 @@ _MAX_TEMPLATES = 4
 def parse_plain_numbers(cells: pl.Series, mark: str) -> FloatArray:
     """Parse numbers that have no thousands separator, currency or percent sign."""
     if mark == ",":
-        cells = cells.str.replace_many([",", "."], [".", "?"])
+        cells = replace_in_texts(cells, {".": "?", ",": "."})
     numbers = cells.cast(pl.Float64, strict=False)
     if numbers.null_count() > len(cells) / 2:  # perhaps padded, or with Fortran's exponents
-        numbers = cells.str.strip_chars().str.replace("D", "e", literal=True)
-        numbers = numbers.cast(pl.Float64, strict=False)
+        numbers = replace_in_texts(strip_texts(cells), {"D": "e"}).cast(pl.Float64, strict=False)
     values = numbers.to_numpy()
     return np.where(np.isfinite(values), values, np.nan)
 
