@@ -2,10 +2,13 @@
 
 Each pixel gets its coverage by the marker's colour. An opening removes lines and text that are
 thinner than the marker. What is left is compared with the clicked marker wherever it correlates.
+Only the parts of a picture that have such ink are searched.
 """
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,12 +23,17 @@ type Rgb = NDArray[np.uint8]
 """Rows, columns and three channels."""
 
 type _Map = NDArray[np.float32]
+type _Window = tuple[slice, slice]
+"""Rows and columns of a picture."""
+
 type SearchBox = tuple[float, float, float, float]
 """Left, top, right and bottom."""
 
 MAX_MARKER_COUNT = 5_000
 _MIN_CONTRAST = 45.0
 _MAX_MISMATCH = 0.13
+_MIN_SCORE = 0.45
+_MIN_TILE_SIZE = 512
 _CONNECTED = np.ones((3, 3), np.bool_)
 
 
@@ -40,6 +48,62 @@ class FoundMarker:
     opening: int
     shape: Mask
     shape_origin: tuple[int, int]
+
+
+class _CoverageMaps:
+    """The maps of `image` for `marker`. They are zero outside the windows that were filled."""
+
+    def __init__(self, image: Rgb, marker: FoundMarker) -> None:
+        self._image, self._marker = image, marker
+        self.coverage, self.occlusion, self.opened = np.zeros((3, *image.shape[:2]), np.float32)
+
+    def fill_window(self, window: _Window) -> _Map:
+        """Compute the maps in `window`, and return that part of `opened`."""
+        marker = self._marker
+        outer, inner = _pad_window(window, marker.opening, self._image.shape)
+        coverage, occlusion = _compute_coverage(
+            self._image[outer], marker.colour, marker.background
+        )
+        self.coverage[window], self.occlusion[window] = coverage[inner], occlusion[inner]
+        self.opened[window] = ndimage.grey_opening(coverage, size=(marker.opening,) * 2)[inner]
+        return self.opened[window]
+
+    def iterate_ink_windows(self, min_coverage: float, margin: int) -> Iterator[_Window]:
+        """Yield, for each tile, the bounding box of the ink over `min_coverage` after the opening.
+
+        A square of the opening holds two by two pixels of a grid of half its side, so only those
+        are read. Ink within `margin` of a tile counts, as it may surround a centre in the tile.
+        """
+        marker, shape = self._marker, self._image.shape
+        step, size = max(marker.opening // 2, 1), max(_MIN_TILE_SIZE, 8 * margin)
+        for top, left in product(range(0, shape[0], size), range(0, shape[1], size)):
+            tile = slice(top, min(top + size, shape[0])), slice(left, min(left + size, shape[1]))
+            outer, _ = _pad_window(tile, margin, shape)
+            grid = self._image[outer][::step, ::step]
+            is_ink = _compute_coverage(grid, marker.colour, marker.background)[0] > min_coverage
+            if marker.opening > 1:
+                is_ink = is_ink[1:, 1:] & is_ink[1:, :-1] & is_ink[:-1, 1:] & is_ink[:-1, :-1]
+            for box in ndimage.find_objects(is_ink.view(np.uint8)) if is_ink.any() else ():
+                rows, columns = (
+                    slice(
+                        max(padded.start + (ink.start - 1) * step, own.start),
+                        min(padded.start + (ink.stop + 1) * step, own.stop),
+                    )
+                    for ink, padded, own in zip(box, outer, tile, strict=True)
+                )
+                if rows.start < rows.stop and columns.start < columns.stop:
+                    yield rows, columns
+
+
+def _pad_window(window: _Window, margin: int, shape: tuple[int, ...]) -> tuple[_Window, _Window]:
+    """Return `window` with `margin` around it, clipped to `shape`, and its position in that."""
+    rows, columns = window
+    top, left = max(rows.start - margin, 0), max(columns.start - margin, 0)
+    bottom, right = min(rows.stop + margin, shape[0]), min(columns.stop + margin, shape[1])
+    return (slice(top, bottom), slice(left, right)), (
+        slice(rows.start - top, rows.stop - top),
+        slice(columns.start - left, columns.stop - left),
+    )
 
 
 def find_marker(image: Rgb, click: Pixel) -> FoundMarker | None:
@@ -80,13 +144,11 @@ def find_similar_markers(
     box: SearchBox | None = None,
 ) -> FloatArray:
     """Return the columns and rows of the centres of markers like `marker`, from the left."""
-    margin = math.ceil(marker.radius) + 3
-    parts = [
-        _compute_coverage(image[k : k + 256].astype(np.float32), marker.colour, marker.background)
-        for k in range(0, len(image), 256)
-    ]
-    coverage, occlusion = (np.vstack(maps) for maps in zip(*parts, strict=True))
-    opened = ndimage.grey_opening(coverage, size=(marker.opening,) * 2)
+    margin, maps = math.ceil(marker.radius) + 3, _CoverageMaps(image, marker)
+    coverage, occlusion, opened = maps.coverage, maps.occlusion, maps.opened
+    column, row = map(int, marker.centre)
+    centre_pixel = slice(row, row + 1), slice(column, column + 1)
+    maps.fill_window(_pad_window(centre_pixel, margin + 1, image.shape)[0])
     offsets = np.indices((2 * margin + 1,) * 2) - margin
 
     def sample_patches(values: _Map, centres: FloatArray) -> FloatArray:
@@ -99,7 +161,7 @@ def find_similar_markers(
         sample_patches(opened, centres)[0]
         * sample_patches(outline, centres - np.array([marker.shape_origin]).T)[0]
     )
-    candidates = _find_peaks(opened, template, marker.radius)
+    candidates = _find_peaks(maps, template, marker.radius)
 
     def measure_mismatches(centres: FloatArray, reference: FloatArray) -> FloatArray:
         patches, hidden = sample_patches(opened, centres), sample_patches(occlusion, centres)
@@ -136,16 +198,14 @@ def _select_centres(centres: FloatArray, box: SearchBox | None) -> FloatArray:
     return centres[:, centres[0].argsort()]
 
 
-def _compute_coverage(pixels: _Map, colour: _Map, background: _Map) -> tuple[_Map, _Map]:
+def _compute_coverage(pixels: Rgb | _Map, colour: _Map, background: _Map) -> tuple[_Map, _Map]:
     """Return the fraction of each pixel that has `colour`, and how far another colour hides it."""
-    direction, offsets = colour - background, pixels - background
-    scale = float(direction @ direction)
-    along = offsets @ direction / np.float32(scale)
-    across = np.sqrt(
-        np.maximum(
-            np.einsum("ijk,ijk->ij", offsets, offsets) / np.float32(scale) - along * along, 0
-        )
-    )
+    direction, offsets = colour - background, np.moveaxis(pixels, 2, 0).astype(np.float32, "C")
+    offsets -= background[:, None, None]
+    scale = direction @ direction
+    along = np.einsum("k,kij->ij", direction, offsets) / scale
+    squares = np.einsum("kij,kij->ij", offsets, offsets) / scale
+    across = np.sqrt((squares - along * along).clip(0))
     occlusion = np.maximum((across - 0.2) / 0.15, (along - 1.3) / 0.2).clip(0, 1)
     return along.clip(0, 1) * (1 - occlusion), occlusion
 
@@ -195,42 +255,52 @@ def _find_centre(coverage: FloatArray | _Map) -> Pixel:
     return find_coordinate(0), find_coordinate(1)
 
 
-def _find_peaks(values: _Map, template: FloatArray, radius: float) -> FloatArray:
-    """Return the subpixel centres at which `template` correlates with `values`, best first."""
+def _find_peaks(maps: _CoverageMaps, template: FloatArray, radius: float) -> FloatArray:
+    """Return the subpixel centres at which `template` correlates with the opened map, best first.
+
+    Fills `maps` around them.
+    """
     surround = _find_surround(template)
     kernel = ((template - 0.5 * surround) / (template * template).sum()).astype(np.float32)
-    shape, margin = (
-        [fft.next_fast_len(n + len(kernel), real=True) for n in values.shape],
-        len(kernel) // 2,
-    )
-    spectrum = fft.rfft2(values, shape) * fft.rfft2(kernel[::-1, ::-1], shape)
-    scores = np.pad(
-        fft.irfft2(spectrum, shape)[
-            margin : margin + values.shape[0], margin : margin + values.shape[1]
-        ],
-        1,
-    )
-    rows, columns = np.nonzero((scores > 0.45) & (scores == ndimage.maximum_filter(scores, 3)))
-    order = np.argsort(-scores[rows, columns])
-    is_taken, gap, peaks = np.zeros(scores.shape, np.bool_), max(round(0.7 * radius), 1), []
-    for row, column in zip(rows[order].tolist(), columns[order].tolist(), strict=True):
+    margin, min_coverage = len(kernel) // 2 + 1, _MIN_SCORE / float(kernel.clip(0).sum())
+    parts = [np.empty((5, 0))]
+    for window in maps.iterate_ink_windows(min_coverage, margin):
+        outer, inner = _pad_window(window, margin, maps.opened.shape)
+        parts.append(_find_local_maxima(_correlate_kernel(maps.fill_window(outer), kernel), inner))
+        parts[-1][1:3] += [[window[1].start], [window[0].start]]
+    maxima = np.hstack(parts)
+    maxima = maxima[:, np.argsort(-maxima[0])]
+    is_taken, gap, peaks = np.zeros(maps.opened.shape, np.bool_), max(round(0.7 * radius), 1), []
+    for index, (column, row) in enumerate(maxima[1:3].T.astype(np.intp).tolist()):
         if not is_taken[row, column]:
-            peaks.append((row, column))
-            is_taken[max(row - gap, 0) : row + gap + 1, max(column - gap, 0) : column + gap + 1] = (
-                True
-            )
-    rows, columns = np.array(peaks, np.intp).reshape(-1, 2).T
+            peaks.append(index)
+            pixel = slice(row, row + 1), slice(column, column + 1)
+            is_taken[_pad_window(pixel, gap, is_taken.shape)[0]] = True
+    return np.asarray(maxima[1:3, peaks] + maxima[3:, peaks])
+
+
+def _correlate_kernel(values: _Map, kernel: _Map) -> _Map:
+    """Return the correlation at each pixel of `values`, which are zero beyond their edges."""
+    shape = [fft.next_fast_len(n + len(kernel) // 2, real=True) for n in values.shape]
+    shape = [max(n, len(kernel)) for n in shape]
+    spectrum = fft.rfft2(values, shape) * fft.rfft2(kernel[::-1, ::-1], shape)
+    scores = fft.irfft2(spectrum, shape)[len(kernel) // 2 :, len(kernel) // 2 :]
+    return np.asarray(scores[: values.shape[0], : values.shape[1]])
+
+
+def _find_local_maxima(scores: _Map, window: _Window) -> FloatArray:
+    """Return as rows the score, column and row in `window`, and subpixel x and y of each."""
+    scores = np.pad(scores, 1)[tuple(slice(part.start, part.stop + 2) for part in window)]
+    is_maximum = (scores > _MIN_SCORE) & (scores == ndimage.maximum_filter(scores, 3))
+    rows, columns = np.array(np.nonzero(is_maximum[1:-1, 1:-1])) + 1
 
     def interpolate_peak(before: _Map, after: _Map) -> FloatArray:
         curvature = np.minimum(before + after - 2 * scores[rows, columns], -1e-6)
-        return np.asarray(((before - after) / (2 * curvature)).clip(-0.5, 0.5) - 0.5, np.float64)
+        return np.asarray(((before - after) / (2 * curvature)).clip(-0.5, 0.5) + 0.5, np.float64)
 
-    return np.array(
-        [
-            columns + interpolate_peak(scores[rows, columns - 1], scores[rows, columns + 1]),
-            rows + interpolate_peak(scores[rows - 1, columns], scores[rows + 1, columns]),
-        ]
-    )
+    x = interpolate_peak(scores[rows, columns - 1], scores[rows, columns + 1])
+    y = interpolate_peak(scores[rows - 1, columns], scores[rows + 1, columns])
+    return np.array([scores[rows, columns], columns - 1, rows - 1, x, y])
 
 
 def _find_surround(template: FloatArray) -> FloatArray:
