@@ -1,7 +1,7 @@
 """`fit` and `fit_many`: convert keyword arguments to a document, and return its result."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from itertools import cycle, product
 from numbers import Real
@@ -19,7 +19,7 @@ from regress_gui.core.data.column import Column, format_cell
 from regress_gui.core.data.refusal import Refusal
 from regress_gui.core.data.table import Table
 from regress_gui.core.document.document import Document, FitSpec, Queries, UnknownSample
-from regress_gui.core.document.fits import set_fits
+from regress_gui.core.document.fits import set_fits, validate_series_count
 from regress_gui.core.document.model import Factor, ModelSpec, Sigma, Weighting, map_columns
 from regress_gui.core.document.options import (
     apply_options,
@@ -93,13 +93,15 @@ def fit_many(x: Data, columns: Data, **options: Unpack[FitOptions]) -> Results:
         x_range if np.ndim(x_range) == 2 else [x_range],
         degree if np.ndim(degree) == 1 else [degree],
     )
-    return Results(_analyze_request(x, inputs.convert_predictors(columns, "y"), options, variants))
+    responses = inputs.convert_predictors(columns, "y")
+    return Results(_analyze_request(x, responses, options, list(variants)))
 
 
 def _analyze_request(
-    x: Data, responses: list[NamedCells], options: FitOptions, variants: Iterable[tuple[Data, Data]]
+    x: Data, responses: list[NamedCells], options: FitOptions, variants: list[tuple[Data, Data]]
 ) -> Snapshot:
     """Fit each of `responses` with each range and degree of `variants`."""
+    validate_series_count(len(variants) * (1 if options.get("replicates") else len(responses)))
     table, model, y_columns = _build_base_model(x, responses, options)
     names = [table.columns[index].name for index in list_numeric_x(table.columns, model)]
     queries, through, where = (

@@ -71,8 +71,12 @@ class FitAnalysis:
 
     @property
     def is_pending(self) -> bool:
-        """Whether the fit lacks its standard errors, which `add_errors` would add."""
+        """Whether the fit lacks its standard errors, which `finish_fit` would add."""
         return self.fit is not None and self.fit.covariance_type is CovarianceType.AUTO
+
+    @property
+    def series_count(self) -> int:
+        return len(self.group_names) or 1
 
     @property
     def unusable_count(self) -> int:
@@ -103,7 +107,7 @@ class FitAnalysis:
             return None
         table = Table(self.table.columns, tuple(map(Block.without_marks, self.table.blocks)))
         included = replace(self, table=table, statistics=self.statistics.include_excluded())
-        return _fit_statistics(included, ignore_progress, may_defer=False).fit
+        return _fit_statistics(included, AnalysisCache(), ignore_progress, may_defer=False).fit
 
 
 def analyze_fit(
@@ -119,10 +123,21 @@ def analyze_fit(
 
     With `may_defer`, the fit is left pending if its errors need a pass over the rows.
     """
-    analysis = FitAnalysis.from_spec(document, spec)
+    analysis = sum_rows(document, spec, previous, cache, progress)
+    return finish_fit(analysis, cache, progress, may_defer=may_defer)
+
+
+def sum_rows(
+    document: Document,
+    spec: FitSpec,
+    previous: FitAnalysis | None,
+    cache: AnalysisCache,
+    progress: Progress,
+) -> FitAnalysis:
+    """Return the analysis of `spec` with its statistics and groups, for `finish_fit`."""
+    table, model = document.table, ResolvedModel.from_spec(spec.get_model(document.table))
     try:
-        table, model = resolve_model(document.table, analysis.model, cache, progress)
-        analysis = replace(analysis, table=table, model=model)
+        table, model = resolve_model(table, model, cache, progress)
         get_estimator(model)
         design, diff = Design.from_table(table, model), _find_diff(previous, table, model)
         if diff is None and previous and _has_same_key(previous, model):
@@ -132,21 +147,27 @@ def analyze_fit(
         else:
             statistics = previous.statistics.apply_diff(diff, model, progress)
     except Refusal as refusal:
-        return replace(analysis, error_message=str(refusal))
+        return FitAnalysis(document, spec, table, model, error_message=str(refusal))
     groups = (
         ()
         if model.group_column is None
         else list_group_names(statistics, table, model.group_column)
     )
-    analysis = FitAnalysis(document, spec, table, model, design, statistics, groups)
-    return _fit_statistics(analysis, progress, may_defer=may_defer)
+    return FitAnalysis(document, spec, table, model, design, statistics, groups)
 
 
-def add_errors(analysis: FitAnalysis, progress: Progress) -> FitAnalysis:
-    """Return `analysis` with its standard errors, if they are pending."""
-    if not (analysis.is_pending and analysis.design and analysis.fit and analysis.fit.classical):
+def finish_fit(
+    analysis: FitAnalysis, cache: AnalysisCache, progress: Progress, *, may_defer: bool
+) -> FitAnalysis:
+    """Add what `analysis` lacks: its fit and, unless `may_defer`, any pending errors."""
+    design, fit = analysis.design, analysis.fit
+    if design is None or analysis.error_message:
         return analysis
-    fit = estimate_covariance(analysis.fit.classical, analysis.design, analysis.table, progress)
+    if fit is None:
+        return _fit_statistics(analysis, cache, progress, may_defer=may_defer)
+    if may_defer or not (analysis.is_pending and fit.classical):
+        return analysis
+    fit = estimate_covariance(fit.classical, design, analysis.table, cache, progress)
     return replace(analysis, fit=fit)
 
 
@@ -222,7 +243,9 @@ def _find_diff(
     )
 
 
-def _fit_statistics(analysis: FitAnalysis, progress: Progress, *, may_defer: bool) -> FitAnalysis:
+def _fit_statistics(
+    analysis: FitAnalysis, cache: AnalysisCache, progress: Progress, *, may_defer: bool
+) -> FitAnalysis:
     table, model, design, statistics = (
         analysis.table,
         analysis.model,
@@ -242,7 +265,7 @@ def _fit_statistics(analysis: FitAnalysis, progress: Progress, *, may_defer: boo
                 fit, CovarianceType.AUTO, tr("The standard errors are being updated.")
             )
         else:
-            fit = estimate_covariance(fit, design, table, progress)
+            fit = estimate_covariance(fit, design, table, cache, progress)
     except Refusal as refusal:
         return replace(analysis, fit=None, error_message=str(refusal))
     return replace(analysis, fit=fit)

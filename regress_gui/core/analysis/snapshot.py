@@ -3,15 +3,17 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import count
 from operator import attrgetter
 
 from regress_gui.core.analysis.fit_analysis import (
     FitAnalysis,
-    add_errors,
     analyze_fit,
     estimate_fit_cost,
+    finish_fit,
     has_slow_errors,
     reuse_analysis,
+    sum_rows,
 )
 from regress_gui.core.analysis.series import Series
 from regress_gui.core.data.progress import Progress, ignore_progress, scale_progress
@@ -19,11 +21,11 @@ from regress_gui.core.data.refusal import Refusal
 from regress_gui.core.document.document import Document, FitId, FitSpec, SeriesId
 from regress_gui.core.document.figure import FigureSpec
 from regress_gui.core.document.fit_names import list_fit_names
-from regress_gui.core.document.fits import validate_series_count
-from regress_gui.core.document.model import ModelSpec
+from regress_gui.core.document.model import MAX_SERIES, ModelSpec
 from regress_gui.core.regression.cache import AnalysisCache
 from regress_gui.core.regression.design import Design
 from regress_gui.core.regression.result import FitResult
+from regress_gui.i18n.messages import tr
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,14 +95,18 @@ def analyze_document(
 
     With `may_defer`, a fit is left pending if its errors need a pass over the rows.
     """
-    analyses, count, cache = [], len(document.fits), cache or AnalysisCache()
-    for index, (spec, earlier) in enumerate(_pair_with_previous(document, previous)):
-        fit_progress = scale_progress(progress, index / count, (index + 1) / count)
-        analysis = reuse_analysis(document, spec, earlier) or analyze_fit(
-            document, spec, earlier, cache, fit_progress, may_defer=may_defer
-        )
-        analyses.append(analysis if may_defer else add_errors(analysis, fit_progress))
-    return _create_snapshot(document, analyses)
+    analyses, series_count, cache = [], 0, cache or AnalysisCache()
+    step = 1 / (2 * len(document.fits))
+    steps = (scale_progress(progress, k * step, (k + 1) * step) for k in count())
+    # All sums come first, so that too many groups are refused before any is fitted.
+    for spec, earlier in _pair_with_previous(document, previous):
+        reused, step_progress = reuse_analysis(document, spec, earlier), next(steps)
+        analyses.append(reused or sum_rows(document, spec, earlier, cache, step_progress))
+        if (series_count := series_count + analyses[-1].series_count) > MAX_SERIES:
+            return _create_snapshot(document, analyses)
+    return _create_snapshot(
+        document, [finish_fit(a, cache, next(steps), may_defer=may_defer) for a in analyses]
+    )
 
 
 def analyze_if_cheap(
@@ -184,10 +190,13 @@ def _pair_with_previous(
 
 
 def _create_snapshot(document: Document, analyses: list[FitAnalysis]) -> Snapshot:
-    try:
-        validate_series_count(sum(len(analysis.group_names) or 1 for analysis in analyses))
-    except Refusal as refusal:
-        analyses = [FitAnalysis.from_spec(document, spec, str(refusal)) for spec in document.fits]
+    """Return the snapshot of `analyses`; if they have too many series, every fit fails."""
+    if sum(analysis.series_count for analysis in analyses) > MAX_SERIES:
+        message = tr(
+            "The groups make too many series: a document holds at most {max_series:,}.",
+            max_series=MAX_SERIES,
+        )
+        analyses = [FitAnalysis.from_spec(document, spec, message) for spec in document.fits]
     return Snapshot(document, {analysis.spec.id: analysis for analysis in analyses})
 
 

@@ -38,6 +38,7 @@ from regress_gui.core.data.arrays import RowIndices
 from regress_gui.core.data.progress import Progress
 from regress_gui.core.data.table import Table
 from regress_gui.core.document.model import CovarianceType, SteepestWindow
+from regress_gui.core.regression.cache import AnalysisCache
 from regress_gui.core.regression.design import Design
 from regress_gui.core.regression.least_squares import LEAST_SQUARES
 from regress_gui.core.regression.resolved_model import ResolvedModel
@@ -68,16 +69,16 @@ def uses_cosines(model: ResolvedModel) -> bool:
 
 
 def estimate_covariance(
-    fit: FitResult, design: Design, table: Table, progress: Progress
+    fit: FitResult, design: Design, table: Table, cache: AnalysisCache, progress: Progress
 ) -> FitResult:
     """Return the classical `fit`, and each of its groups, with the model's covariance."""
     model = design.model
     reader = ObservationReader(table, design, fit.n, progress)
     if model.group_column is None:
-        return estimate_series_covariance(fit, design, reader)
-    groups = _estimate_groups(fit.groups, design, reader, progress)
+        return estimate_series_covariance(fit, design, reader, cache)
+    groups = _estimate_groups(fit.groups, design, reader, cache, progress)
     if model.covariance is not CovarianceType.AUTO or model.weighting.is_absolute:
-        selection = _select_for_series(fit, design, reader)
+        selection = _select_for_series(fit, design, reader, cache)
     else:
         # The pooled residuals follow the groups, so they are no evidence of autocorrelation.
         types = {group.covariance_type for group in groups.values()}
@@ -96,14 +97,19 @@ def estimate_covariance(
 
 
 def estimate_series_covariance(
-    fit: FitResult, design: Design, reader: ObservationReader
+    fit: FitResult, design: Design, reader: ObservationReader, cache: AnalysisCache | None = None
 ) -> FitResult:
     """Return the classical `fit` of the rows of `reader` with the model's covariance."""
-    return _finish_series(fit, design, reader, _select_for_series(fit, design, reader))
+    selection = _select_for_series(fit, design, reader, cache or AnalysisCache())
+    return _finish_series(fit, design, reader, selection)
 
 
 def _estimate_groups(
-    groups: dict[str, FitResult], design: Design, reader: ObservationReader, progress: Progress
+    groups: dict[str, FitResult],
+    design: Design,
+    reader: ObservationReader,
+    cache: AnalysisCache,
+    progress: Progress,
 ) -> dict[str, FitResult]:
     """If no more groups show a fault than chance would give, each needs stronger evidence."""
     model = design.model
@@ -119,16 +125,14 @@ def _estimate_groups(
         observations = reader.read_all().take_rows(rows_by_group[name]) if needs_rows else None
         return ObservationReader(reader.table, design, groups[name].n, progress, observations)
 
+    def select_for_group(name: str, group_count: int = 1) -> Selection:
+        return _select_for_series(groups[name], design, create_reader(name), cache, group_count)
+
     selections = {
-        name: selection
-        for name, group in groups.items()
-        if (selection := _select_for_series(group, design, create_reader(name))) != _CLASSICAL
+        name: selection for name in groups if (selection := select_for_group(name)) != _CLASSICAL
     }
     if could_be_chance(len(selections), len(groups)):
-        selections = {
-            name: _select_for_series(groups[name], design, create_reader(name), len(groups))
-            for name in selections
-        }
+        selections = {name: select_for_group(name, len(groups)) for name in selections}
     elif model.covariance is CovarianceType.AUTO:
         selections = extend_majority(selections, groups)
     return {
@@ -140,7 +144,11 @@ def _estimate_groups(
 
 
 def _select_for_series(
-    fit: FitResult, design: Design, reader: ObservationReader, group_count: int = 1
+    fit: FitResult,
+    design: Design,
+    reader: ObservationReader,
+    cache: AnalysisCache,
+    group_count: int = 1,
 ) -> Selection:
     model = design.model
     if model.covariance is CovarianceType.AUTO and has_excess_scatter(fit, group_count):
@@ -154,7 +162,7 @@ def _select_for_series(
         if not np.isfinite(series.residuals).all():
             return _CLASSICAL
         read_labels = partial(_read_label_codes, reader.table)
-        return select_covariance(series, design, read_labels, group_count)
+        return select_covariance(series, design, read_labels, cache, group_count)
 
 
 def _finish_series(

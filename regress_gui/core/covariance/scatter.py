@@ -16,13 +16,11 @@ _MIN_SD_FRACTION = 0.25  # of the median absolute residual
 _SIZE_CV = math.sqrt(math.pi / 2 - 1)  # of the absolute value of a normal variate
 
 
-def compute_residual_sizes(
-    basis: FloatArray, residuals: FloatArray
-) -> tuple[RowIndices, FloatArray]:
-    """Return the rows whose leverage h in `basis` is below 1, and |e|/√(1 − h) for each."""
+def compute_residual_scales(basis: FloatArray) -> tuple[RowIndices, FloatArray]:
+    """Return the rows whose leverage h in `basis` is below 1, and √(1 − h) for each."""
     leverage = np.einsum("ij,ij->j", basis, basis)
     rows = np.flatnonzero(leverage < 1 - 1e-9)
-    return rows, np.abs(residuals[rows]) / np.sqrt(1 - leverage[rows])
+    return rows, np.sqrt(1 - leverage[rows])
 
 
 def fit_scatter(series: ResidualSeries, curve: Curve, residual_sd: float) -> ReadingError:
@@ -30,7 +28,8 @@ def fit_scatter(series: ResidualSeries, curve: Curve, residual_sd: float) -> Rea
 
     A long straight line gains a knot at its median x, so that the SD may grow towards both ends.
     """
-    rows, sizes = compute_residual_sizes(series.basis, series.residuals)
+    rows, scales = compute_residual_scales(series.basis)
+    sizes = np.abs(series.residuals[rows]) / scales
     u = [values[rows] for values in series.observations.u]
     terms = curve.compute_terms(u)
     if len(terms) == 1 and len(sizes) >= _MIN_KNOT_ROWS:

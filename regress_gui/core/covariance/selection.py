@@ -13,10 +13,11 @@ lazy from scipy import special
 
 from regress_gui.core.covariance.replicates import LackOfFit, project_on_levels
 from regress_gui.core.covariance.sandwich import compute_lag_one_sum
-from regress_gui.core.covariance.scatter import compute_residual_sizes
 from regress_gui.core.covariance.series import ResidualSeries, RowOrder, list_candidate_orders
+from regress_gui.core.covariance.terms import SeriesTerms, get_series_terms
 from regress_gui.core.data.arrays import FloatArray, RowIndices
 from regress_gui.core.document.model import CovarianceType
+from regress_gui.core.regression.cache import AnalysisCache
 from regress_gui.core.regression.design import Design
 from regress_gui.core.regression.distributions import compute_chi_square_p_value, compute_f_p_value
 from regress_gui.core.regression.result import FitResult
@@ -64,7 +65,11 @@ def extend_majority(
 
 
 def select_covariance(
-    series: ResidualSeries, design: Design, read_labels: LabelReader, group_count: int = 1
+    series: ResidualSeries,
+    design: Design,
+    read_labels: LabelReader,
+    cache: AnalysisCache,
+    group_count: int = 1,
 ) -> Selection:
     """Choose the covariance for `series`, which may be a sample of the fit's rows.
 
@@ -79,9 +84,9 @@ def select_covariance(
     is_long = n >= max(_MIN_SERIAL_ROWS, 10 * p)
     if not (is_long or lack_of_fit):
         return Selection(CovarianceType.CLASSICAL)
-    extended = orthonormalize([*series.basis, *_build_curvature_terms(series, design)])
-    components = extended @ series.residuals
-    remainder = series.residuals - components @ extended
+    terms = get_series_terms(series, design, cache)
+    components = terms.extended @ series.residuals
+    remainder = series.residuals - components @ terms.extended
     remaining_sse = float(remainder @ remainder)
     sse = remaining_sse + float(components[p:] @ components[p:])
     # Beside an outlier that it does not hold, a sample may have only rounding error left.
@@ -90,41 +95,35 @@ def select_covariance(
         return Selection(CovarianceType.CLASSICAL)
     has_shared_errors = lack_of_fit is not None and not _is_curvature(lack_of_fit, components[p:])
     threshold = _compute_threshold(n, group_count)
-    if is_long and (found := _find_serial_order(series, extended, remainder, design, threshold)):
+    if is_long and (found := _find_serial_order(series, terms, remainder, design, threshold)):
         order_index, ordered, ordered_remainder = found
         if has_shared_errors and _is_explained_by_levels(ordered, ordered_remainder):
             return Selection(CovarianceType.LACK_OF_FIT)
         labels = read_labels(ordered.observations.rows)
         if not any(_is_explained_by_label(ordered, ordered_remainder, c) for c in labels):
             return Selection(CovarianceType.HAC, order_index)
-    if (
-        is_long
-        and n >= _MIN_VARIANCE_ROWS
-        and _score_variance(extended[:p], series.residuals) > threshold
-    ):
+    if is_long and n >= _MIN_VARIANCE_ROWS and _score_variance(terms, series.residuals) > threshold:
         return Selection(CovarianceType.HC3)
     if has_shared_errors:
         return Selection(CovarianceType.LACK_OF_FIT)
     alpha = _LEVEL_VARIANCE_ALPHA if design.model.coding else _TREND_VARIANCE_ALPHA
     may_test = is_long and (design.model.coding or n >= _MIN_VARIANCE_ROWS)
-    if may_test and _has_variance_trend(series, extended, remainder, alpha / group_count):
+    if may_test and _has_variance_trend(terms, remainder, alpha / group_count):
         return Selection(CovarianceType.HC3)
     return Selection(CovarianceType.CLASSICAL)
 
 
 def _find_serial_order(
     series: ResidualSeries,
-    extended: FloatArray,
+    terms: SeriesTerms,
     remainder: FloatArray,
     design: Design,
     threshold: float,
 ) -> tuple[int, ResidualSeries, FloatArray] | None:
     """Return the index of an order that shows autocorrelation, and both arrays in that order."""
     orders = list_candidate_orders(series.observations, design)
-    scores = [
-        _score_serial(extended, remainder, order, len(series.basis), design) for order in orders
-    ]
-    index = int(np.argmax(scores))
+    scores = [_score_serial(terms, remainder, order, design) for order in orders]
+    index = scores.index(max(scores))
     # The evidence for a mere guess at the order counts for less.
     score = max(z / _DISCOUNT if o.is_guess else z for z, o in zip(scores, orders, strict=True))
     indices = orders[index].indices
@@ -138,37 +137,6 @@ def _compute_threshold(n: int, group_count: int = 1) -> float:
     return math.sqrt(1.5 * math.log(n) + 2 * math.log(group_count))
 
 
-def _build_curvature_terms(series: ResidualSeries, design: Design) -> list[FloatArray]:
-    """Return the next two powers of x, or with several x, the square of each."""
-    fixed_point, degree = design.fixed_point, design.model.degree
-    terms = []
-    for index, u in enumerate(series.observations.u):
-        t = u - (u[0] / 2 + u[-1] / 2 if fixed_point is None else fixed_point[0][index])
-        t /= np.abs(t).max() or 1.0
-        terms.append(
-            t * t * series.sqrt_weights if degree == 1 else t ** (degree + 1) * series.sqrt_weights
-        )
-    return [*terms, terms[0] * t] if len(terms) == 1 else terms
-
-
-def orthonormalize(terms: list[FloatArray]) -> FloatArray:
-    """Apply Gram-Schmidt, twice where it cancels.
-
-    A term that depends on earlier ones becomes zero.
-    """
-    basis = np.array(terms)
-    for index, vector in enumerate(basis):
-        earlier, squared_norm = basis[:index], np.dot(vector, vector)
-        min_squared_norm = 1e-18 * squared_norm
-        for _ in range(2 if index else 0):
-            vector -= np.dot(np.dot(earlier, vector), earlier)
-            previous, squared_norm = squared_norm, np.dot(vector, vector)
-            if 2 * squared_norm > previous:
-                break
-        vector *= squared_norm**-0.5 if squared_norm > min_squared_norm else 0
-    return basis
-
-
 def _is_curvature(lack_of_fit: LackOfFit, components: FloatArray) -> bool:
     squares = components**2
     return lack_of_fit.is_curvature(float(squares[0]), 1) or lack_of_fit.is_curvature(
@@ -177,17 +145,16 @@ def _is_curvature(lack_of_fit: LackOfFit, components: FloatArray) -> bool:
 
 
 def _score_serial(
-    extended: FloatArray, remainder: FloatArray, order: RowOrder, p: int, design: Design
+    terms: SeriesTerms, remainder: FloatArray, order: RowOrder, design: Design
 ) -> float:
     """Return the z of the lag-1 correlation, reduced where x is too rough for it to matter much."""
     if order.indices is not None:
-        extended, remainder = extended[:, order.indices], remainder[order.indices]
-    n, has_intercept = len(remainder), design.fixed_point is None
+        terms, remainder = terms.take_rows(order.indices), remainder[order.indices]
+    (p, n), has_intercept = terms.basis.shape, design.fixed_point is None
+    own_sum, extended_sum = terms.lag_one_sums
     r = compute_lag_one_sum(remainder) / (remainder @ remainder)
-    z = math.sqrt(n) * (r + compute_lag_one_sum(extended) / (n - len(extended)))
-    is_smooth = (compute_lag_one_sum(extended[:p]) - has_intercept) / max(
-        p - has_intercept, 1
-    ) >= 0.5
+    z = math.sqrt(n) * (r + extended_sum / (n - len(terms.extended)))
+    is_smooth = (own_sum - has_intercept) / max(p - has_intercept, 1) >= 0.5
     return float(z if is_smooth else z / _DISCOUNT)
 
 
@@ -240,29 +207,24 @@ def _is_explained_by_label(
     )
 
 
-def _has_variance_trend(
-    series: ResidualSeries, extended: FloatArray, remainder: FloatArray, alpha: float
-) -> bool:
+def _has_variance_trend(terms: SeriesTerms, remainder: FloatArray, alpha: float) -> bool:
     """Regress the size of the residuals on the terms of the fit (Glejser 1969)."""
-    rows, sizes = compute_residual_sizes(extended, remainder)
-    n = len(rows)
-    terms = orthonormalize([np.ones(n), *(series.basis / series.sqrt_weights)[:, rows]])[1:]
-    count, sizes = int(np.count_nonzero(terms.any(axis=1))), sizes - sizes.mean()
-    r_squared = float(np.sum((terms @ sizes) ** 2) / (sizes @ sizes + 1e-300))
+    rows, scales, regressors = terms.variance_regressors
+    n, sizes = len(rows), np.abs(remainder[rows]) / scales
+    sizes -= sizes.sum() / n
+    r_squared = float(((regressors @ sizes) ** 2).sum() / (sizes @ sizes + 1e-300))
+    count = int(np.count_nonzero(regressors.any(axis=1)))
     if not count or r_squared - count / n < _MIN_TREND_R_SQUARED:
         return False
     df = n - count - 1
     return compute_f_p_value(r_squared / count * df / max(1 - r_squared, 1e-15), count, df) < alpha
 
 
-def _score_variance(basis: FloatArray, residuals: FloatArray) -> float:
+def _score_variance(terms: SeriesTerms, residuals: FloatArray) -> float:
     """Return the z of the correlation between the size of the residuals and the root leverage."""
-    leverage = np.einsum("ij,ij->j", basis, basis)
-    n, highest = len(leverage), leverage[leverage.argmax()]
-    if highest > 1 - 1e-9 or highest - leverage[leverage.argmin()] < 1e-6 / n:
+    if terms.leverage_factors is None:
         return 0.0
-    sizes, roots = np.abs(residuals) / np.sqrt(1 - leverage), np.sqrt(leverage)
-    sizes, roots = sizes - sizes.sum() / n, roots - roots.sum() / n
-    return float(
-        sizes @ roots * math.sqrt(len(sizes) / ((sizes @ sizes) * (roots @ roots) + 1e-300))
-    )
+    scales, roots = terms.leverage_factors
+    n, sizes = len(residuals), np.abs(residuals) / scales
+    sizes -= sizes.sum() / n
+    return float(sizes @ roots * math.sqrt(n / ((sizes @ sizes) * (roots @ roots) + 1e-300)))

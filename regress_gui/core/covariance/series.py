@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import and_
 
 import numpy as np
 
@@ -156,12 +157,14 @@ def _undo_sort_within_ties(observations: Observations, x_disorders: list[int]) -
     The sort may have been by some of the x columns only. An indicator of a sorted factor reverses
     once. Rows that tie in those columns take the order of the next, and else a shuffled one.
     """
-    by_disorder = [observations.x[k] for k in np.argsort(x_disorders, kind="stable")]
+    by_disorder = [
+        observations.x[k] for k in sorted(range(len(x_disorders)), key=x_disorders.__getitem__)
+    ]
     sorted_count = sum(disorder <= 1 for disorder in x_disorders)
     if not sorted_count and _count_reversals(observations.y) < min(x_disorders):
         return None  # sorted by y alone
     for count in sorted({sorted_count, len(by_disorder)} - {0}):
-        is_tied = np.logical_and.reduce([x[1:] == x[:-1] for x in by_disorder[:count]])
+        is_tied = reduce(and_, (x[1:] == x[:-1] for x in by_disorder[:count]))
         if _is_sorted_within_ties(observations.y, is_tied):
             keys = np.append(0.0, np.cumsum(~is_tied))
             if count < len(by_disorder):

@@ -8,7 +8,7 @@ import numpy as np
 from regress_gui.core.analysis.series import Series
 from regress_gui.core.covariance.estimation import estimate_series_covariance
 from regress_gui.core.covariance.observation_reader import ObservationReader
-from regress_gui.core.covariance.selection import orthonormalize
+from regress_gui.core.covariance.terms import orthonormalize
 from regress_gui.core.data.arrays import FloatArray
 from regress_gui.core.data.progress import Progress
 from regress_gui.core.regression.curve import Curve

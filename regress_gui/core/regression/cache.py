@@ -1,4 +1,4 @@
-"""Results for single blocks, which outlive the analysis that computed them."""
+"""Partial results, which outlive the analysis that computed them."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -12,6 +12,7 @@ class AnalysisCache:
     """For each block that still exists, the last result of each kind, after its key.
 
     An unchanged block keeps its coded block, so that the sums are updated and not recomputed.
+    `series_terms` has those of the last series that a covariance was selected for, after their key.
     """
 
     statistics: WeakKeyDictionary[Block, tuple[object, Any]] = field(
@@ -20,3 +21,4 @@ class AnalysisCache:
     coded_blocks: WeakKeyDictionary[Block, tuple[object, Block]] = field(
         default_factory=WeakKeyDictionary
     )
+    series_terms: list[tuple[object, Any]] = field(default_factory=list)

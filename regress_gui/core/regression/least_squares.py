@@ -225,8 +225,9 @@ def _compute_anova(
         if parts := [solution.explained[k] for k in indices if k in solution.explained]:
             sum_sq, count = sum(parts[1:], parts[0]), len(parts)
             test = compute_f_test(sum_sq, count)
-            row = AnovaRow(name, count, to_float(sum_sq), to_float(sum_sq / count))
-            rows.append(replace(row, f=test.f, p_value=test.p_value) if test else row)
+            f, p_value = (test.f, test.p_value) if test else (None, None)
+            mean_sq = to_float(sum_sq / count)
+            rows.append(AnovaRow(name, count, to_float(sum_sq), mean_sq, f, p_value))
     if len(solution.explained) != 1:
         test = compute_f_test(solution.total - solution.sse, len(solution.explained))
     return rows, test

@@ -5,8 +5,6 @@ grow too long, and long floats with a hundred digits to spare take their place.
 """
 
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager
 from fractions import Fraction
 from typing import Any
 
@@ -22,9 +20,8 @@ _GUARD_BITS = 366
 _LOW_PRECISION = gmpy2.context(precision=100)
 
 
-@contextmanager
-def use_extended_precision(design: Design, *all_sums: Sums) -> Iterator[None]:
-    """Set the mpfr precision for `design`. Each power of x adds the bits that centring cancels."""
+def use_extended_precision(design: Design, *all_sums: Sums) -> gmpy2.context:
+    """Return the mpfr context for `design`. Each power of x adds the bits that centring cancels."""
     cancelled_bits = 0
     for sums in all_sums if design.model.degree > 1 else ():
         n, sum_x, sum_xx = sums.integers[[0, 0, 1], [0, 1, 1]]
@@ -32,8 +29,7 @@ def use_extended_precision(design: Design, *all_sums: Sums) -> Iterator[None]:
         bits = (n * sum_xx).bit_length() - centred_sum_sq.bit_length()
         cancelled_bits = max(cancelled_bits, bits + 18 if centred_sum_sq else 120)
     precision = _GUARD_BITS + cancelled_bits * (design.model.degree - 1)
-    with gmpy2.context(precision=precision, trap_divzero=True, trap_invalid=True):
-        yield
+    return gmpy2.context(precision=precision, trap_divzero=True, trap_invalid=True)
 
 
 def to_float(value: Number) -> float:

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from regress_gui.core.document.model import ModelSpec, Sigma, Transform, Weighting
 
+_SPEC_FIELDS = tuple(field.name for field in fields(ModelSpec))
+
 
 @dataclass(frozen=True)
 class Coding:
@@ -81,7 +83,7 @@ class ResolvedModel(ModelSpec[int]):
     @staticmethod
     def from_spec(model: ModelSpec) -> ResolvedModel:
         """Return `model` with nothing resolved yet."""
-        return ResolvedModel(**{f.name: getattr(model, f.name) for f in fields(ModelSpec)})
+        return ResolvedModel(**{name: getattr(model, name) for name in _SPEC_FIELDS})
 
     @property
     def x_range(self) -> tuple[float, float] | None:

@@ -95,8 +95,9 @@ def compute_statistics(
     if model.group_column is not None and table.blocks:
         group_count = len(table.blocks[0].cells[model.group_column].first_rows)
     total = SufficientStatistics()
-    for _, block in table.iterate_batches(progress, group_count):
-        total = total.add_statistics(get_block_statistics(block, table.columns, model, cache))
+    for start, block in table.iterate_batches(progress, group_count):
+        part = get_block_statistics(block, table.columns, model, cache)
+        total = total.add_statistics(part) if start else part
         _validate_group_count(total, table, model)
     return total
 
