@@ -27,7 +27,7 @@ lazy from regress_gui.core.images.markers import find_marker, find_similar_marke
 lazy from regress_gui.files.reader import read_table
 
 ROOT = Path(__file__).parents[2]
-MIN_SECONDS = 2.0  # of CPU time in one process; a shorter job is repeated
+MIN_SECONDS = 0.5  # of CPU time in one process; a shorter job is repeated
 
 
 def format_plate(well_count, row_count, cell_format="{:.5f}", scale=1, separator=","):
@@ -148,10 +148,10 @@ CASES = {
     "Markers, 40 MP, 50 hollow": partial(prepare_search, 7680, 5200, 40, 50, is_hollow=True),
     "Markers, 40 MP, 300 in noise": partial(prepare_search, 7680, 5200, 20, 300, is_photo=True),
     "Markers, 1 MP, 50 filled": partial(prepare_search, 1200, 800, 6, 50),
-    "Long fit, groups": partial(prepare_long_fit, 10_000_000, group_count=8),
-    "Long fit, Huber": partial(prepare_long_fit, 10_000_000, method="huber"),
-    "Long fit, York": partial(prepare_long_fit, 10_000_000, sigma_x=0.5, sigma_y=1.0),
-    "Long fit, segments": partial(prepare_long_fit, 10_000_000, segmented=True),
+    "10 million rows, groups": partial(prepare_long_fit, 10_000_000, group_count=8),
+    "10 million rows, Huber": partial(prepare_long_fit, 10_000_000, method="huber"),
+    "10 million rows, York": partial(prepare_long_fit, 10_000_000, sigma_x=0.5, sigma_y=1.0),
+    "10 million rows, segments": partial(prepare_long_fit, 10_000_000, segmented=True),
 }
 
 
@@ -163,7 +163,7 @@ def measure_case(name):
         job()
         times.append(time.process_time() - start)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return min(times), peak / (1e6 if sys.platform == "darwin" else 1e3)
+    return min(times), peak * (1 if sys.platform == "darwin" else 1024) / 1e6
 
 
 def measure_checkout(directory, name):
@@ -171,6 +171,14 @@ def measure_checkout(directory, name):
     environment = os.environ | {"PYTHONPATH": str(directory), "OPENBLAS_NUM_THREADS": "1"}
     output = subprocess.check_output([sys.executable, "-P", "-c", program], env=environment)
     return ast.literal_eval(output.decode())
+
+
+def measure_rounds(baseline, name):
+    """Yield the results of both checkouts: once for a long job, else three times."""
+    for _ in range(3):
+        yield (results := [measure_checkout(directory, name) for directory in (ROOT, baseline)])
+        if results[0][0] > 2 * MIN_SECONDS:
+            return
 
 
 def main():
@@ -181,8 +189,10 @@ def main():
     print("| Work | ms | Baseline, ms | Baseline ÷ ours | MB | Baseline, MB |\n" + "|---" * 6 + "|")
     for name in CASES:
         if any(word in name for word in arguments.words):
-            seconds, peak = measure_checkout(ROOT, name)
-            baseline_seconds, baseline_peak = measure_checkout(arguments.baseline, name)
+            (seconds, peak), (baseline_seconds, baseline_peak) = (
+                min(rounds)
+                for rounds in zip(*measure_rounds(arguments.baseline, name), strict=True)
+            )
             print(
                 f"| {name} | {1e3 * seconds:,.2f} | {1e3 * baseline_seconds:,.2f} "
                 f"| {baseline_seconds / seconds:.2f}× | {peak:,.0f} | {baseline_peak:,.0f} |",

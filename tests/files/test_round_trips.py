@@ -13,6 +13,7 @@ from regress_gui.core.data.block import BLOCK_ROWS
 from regress_gui.core.data.refusal import Refusal
 from regress_gui.files.formats import delimited
 from regress_gui.files.inference import column_reader
+from regress_gui.files.parsing import texts
 from regress_gui.files.paste import read_pasted
 from regress_gui.files.reader import read_table
 from tests.files.tables import get_line_numbers, get_names, get_points, get_rows
@@ -178,7 +179,9 @@ def test_the_fast_paths_read_what_the_slow_ones_read(monkeypatch):
     rng = random.Random(0)
     files = [generate_irregular_file(rng, generate_file(rng, 500)[0]) for _ in range(40)]
     monkeypatch.setattr(column_reader, "_MIN_VECTORIZED_CELLS", 20)
+    monkeypatch.setattr(texts, "_MIN_POLARS_CELLS", 20)
     fast = [read_outcome(data) for data in files]
     monkeypatch.setattr(column_reader, "_MIN_VECTORIZED_CELLS", 10**9)
+    monkeypatch.setattr(texts, "_MIN_POLARS_CELLS", 10**9)
     monkeypatch.setattr(delimited, "_MIN_POLARS_BYTES", 10**9)
     assert fast == [read_outcome(data) for data in files]

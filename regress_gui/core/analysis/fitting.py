@@ -13,7 +13,7 @@ from regress_gui.core.regression.least_squares import (
     LEAST_SQUARES,
     compare_slopes,
 )
-from regress_gui.core.regression.observations import Observations, read_used_observations
+from regress_gui.core.regression.observations import read_used_observations
 from regress_gui.core.regression.resolved_model import Blank
 from regress_gui.core.regression.result import FitResult
 from regress_gui.core.regression.statistics import SufficientStatistics, list_group_names
@@ -27,14 +27,10 @@ def fit_groups(
     procedure = get_procedure(design.model, design.columns)
     refit, fit_sums = procedure.refit, procedure.fit_sums
     pooled = fit_sums(statistics.pooled, design)
-    group_observations: dict[str, Observations] = {}
     if refit is not None:
         observations = read_used_observations(table, design.model, progress)
-        group_observations = {
-            name: observations.take_rows(selector)
-            for name, selector in observations.iterate_groups()
-        }
         pooled = refit(observations, design, pooled, progress)
+        rows_by_group = dict(observations.iterate_groups())
     model, blanks = design.model, dict(design.model.blanks)
     given_blank = Blank(0.0 if blanks else model.blank_value)
     if blanks or model.blank_value:
@@ -50,7 +46,7 @@ def fit_groups(
                 raise Refusal(describe_missing_blank(design.columns[model.x[0]]))
             fit = fit_sums(statistics.used[name], design)
             if refit is not None:
-                fit = refit(group_observations[name], design, fit, progress)
+                fit = refit(observations.take_rows(rows_by_group[name]), design, fit, progress)
             groups[name] = replace(fit, blank=blanks.get(name, given_blank))
         except Refusal as refusal:
             unfitted[name] = str(refusal)

@@ -5,12 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from regress_gui.core.document.model import CovarianceType
-from regress_gui.core.estimators.segmented import KnotProfile
+from regress_gui.core.estimators.knot_profile import KnotProfile
 from regress_gui.core.regression.design import Design
 from regress_gui.core.regression.distributions import compute_f_p_value, compute_t_critical
 from regress_gui.core.regression.observations import Observations
 from regress_gui.core.regression.result import FitResult
-from regress_gui.core.regression.weights import compute_weights
 from regress_gui.i18n.messages import tr
 
 SLOPE_CHANGE_ALPHA = 0.05
@@ -31,12 +30,19 @@ def profile_breakpoint(fit: FitResult, design: Design, used: Observations) -> Fi
     if fit.reading_error.sd_curve is not None:
         # A false knot is likeliest where the scatter is largest.
         knot = [np.array([curve.centres[0] + curve.knot * curve.scales[0]])]
-        variances = (fit.reading_error.compute_variance(u).max() for u in (used.u, knot))
-        inflations[2:] = np.maximum(inflations[2:], list(variances))
-    t, hinge, _ = curve.compute_terms(used.u)
+        compute_variance = fit.reading_error.compute_variance
+        largest = max(compute_variance(chunk.u).max() for chunk in used.split_rows())
+        inflations[2:] = np.maximum(inflations[2:], [largest, compute_variance(knot).max()])
+    t = used.compute_by_chunk(lambda chunk: curve.compute_terms(chunk.u)[0])
     # The left segment is taken out of y, which keeps the digits of the residuals.
-    v = curve.compute_residuals(used.u, used.v) + curve.coefficients[2] * hinge
-    profile = KnotProfile.from_rows(t, v / curve.error_scale, compute_weights(used, fit))
+    v = used.compute_by_chunk(
+        lambda chunk: (
+            curve.compute_residuals(chunk.u, chunk.v)
+            + curve.coefficients[2] * curve.compute_terms(chunk.u)[1]
+        )
+    )
+    v /= curve.error_scale
+    profile = KnotProfile(t, v, used.weights)
     bounds = profile.find_interval(compute_t_critical(fit.level, curve.df) ** 2 * inflations[3])
     # The knot, being searched for, counts as two added terms (Hinkley 1969).
     f = max(profile.line_sse - profile.min_sse, 0.0) / 3 / inflations[2]

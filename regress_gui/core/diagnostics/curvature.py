@@ -14,7 +14,7 @@ from regress_gui.core.diagnostics.autocorrelation import (
 from regress_gui.core.diagnostics.check import Check, CheckKind, Remedy
 from regress_gui.core.diagnostics.subsample import SubsampleFit
 from regress_gui.core.document.model import LINE, Polynomial, Segmented
-from regress_gui.core.estimators.segmented import KnotProfile
+from regress_gui.core.estimators.knot_profile import KnotProfile
 from regress_gui.core.regression.design import Design
 from regress_gui.core.regression.distributions import compute_f_p_value
 from regress_gui.i18n.messages import tr
@@ -161,7 +161,7 @@ def _favours_segments(subsample_fit: SubsampleFit, degree: int) -> bool:
     v = v / np.abs(v).max()
     powers = np.vander(t - t.mean(), degree + 1) * roots[:, None]
     residuals = v * roots - powers @ np.linalg.lstsq(powers, v * roots)[0]
-    segments_sse = KnotProfile.from_rows(t, v, roots**2).min_sse
+    segments_sse = KnotProfile(t, v, roots**2).min_sse
     return bool(segments_sse * len(t) ** (2 / len(t)) < 0.9 * (residuals @ residuals))
 
 

@@ -15,18 +15,25 @@ from regress_gui.i18n.messages import tr
 
 _NORMAL_QUARTILE = 0.6744897501960817
 
+MAX_CACHED_CHUNKS = 64
+"""With more chunks of rows, an iterative estimator derives its arrays again in each pass."""
+
 
 def compute_robust_sd(residuals: FloatArray) -> float:
     """Return median |e| / 0.6745, which estimates σ for normal errors."""
-    return compute_median(np.abs(residuals)) / _NORMAL_QUARTILE
+    return _select_median(np.abs(residuals)) / _NORMAL_QUARTILE
 
 
 def compute_median(values: FloatArray) -> float:
     """Return the median, three times as fast as `np.median`."""
-    middle = len(values) // 2
-    partitioned = np.partition(values, middle)
-    upper = float(partitioned[middle])
-    return upper if len(values) % 2 else float(partitioned[:middle].max()) / 2 + upper / 2
+    return _select_median(values.copy())
+
+
+def _select_median(values: FloatArray) -> float:
+    """Return the median of `values`, which are reordered."""
+    values.partition(middle := len(values) // 2)
+    upper = float(values[middle])
+    return upper if len(values) % 2 else float(values[:middle].max()) / 2 + upper / 2
 
 
 def compute_errors(

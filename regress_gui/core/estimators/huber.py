@@ -3,13 +3,17 @@
 import math
 import sys
 from dataclasses import replace
+from functools import lru_cache, partial, reduce
+from operator import add
 
 import numpy as np
 
 from regress_gui.core.data.arrays import FloatArray
+from regress_gui.core.data.block import BLOCK_ROWS
 from regress_gui.core.data.progress import Progress
 from regress_gui.core.data.refusal import Refusal
 from regress_gui.core.estimators.common import (
+    MAX_CACHED_CHUNKS,
     build_fit_result,
     compute_median,
     compute_robust_sd,
@@ -52,8 +56,8 @@ def fit_huber(
     if scale is None:
         reason = tr("Uncertainties are undefined: over half of the points lie exactly on the line.")
         return build_fit_result(HUBER, curve, initial_fit, design, None, reason)
-    psi = np.clip(residuals, -K * scale, K * scale) / scale
     unclipped_fraction = np.count_nonzero(np.abs(residuals) <= K * scale) / n
+    psi = np.clip(residuals, -K * scale, K * scale) / scale
     kappa = 1 + (n - df) / n * (1 - unclipped_fraction) / unclipped_fraction
     factor = kappa * math.sqrt(psi @ psi / df) / unclipped_fraction
     return build_fit_result(
@@ -61,42 +65,79 @@ def fit_huber(
     )
 
 
+class _Residuals:
+    """The residuals of changing coefficients of `curve`, updated one chunk at a time."""
+
+    def __init__(self, observations: Observations, curve: Curve) -> None:
+        self.values, self._curve = np.zeros(len(observations)), curve
+        self._chunks = [
+            (chunk, self.values[index * BLOCK_ROWS :][: len(chunk)])
+            for index, chunk in enumerate(observations.split_rows())
+        ]
+        self._read_terms = lru_cache(MAX_CACHED_CHUNKS)(partial(_read_terms, curve))
+        self.term_maximums = np.max(
+            [np.abs(self._read_terms(chunk)[0]).max(axis=1) for chunk, _ in self._chunks], axis=0
+        )
+        self.update_values(curve.coefficients, math.inf)
+
+    def compute_step(self, limit: float) -> FloatArray:
+        """Return the change of the coefficients under the weights min(1, `limit` / |e|)."""
+        matrices, vectors = [], []
+        for chunk, residuals in self._chunks:
+            orthonormal = self._read_terms(chunk)[1]
+            weighted = orthonormal * (limit / np.maximum(np.abs(residuals), limit))
+            matrices.append(weighted @ orthonormal.T)
+            vectors.append(weighted @ residuals)
+        step = np.linalg.lstsq(reduce(add, matrices), reduce(add, vectors), 1e-15)[0]
+        return np.asarray(step @ self._curve.independent_root)
+
+    def update_values(self, coefficients: FloatArray, tolerance: float) -> bool:
+        """Set the residuals of `coefficients`; return whether none changed beyond `tolerance`."""
+        is_converged = True
+        for chunk, residuals in self._chunks:
+            basis, _, v = self._read_terms(chunk)
+            updated = v - coefficients @ basis
+            # The tolerance is relative too: an outlier's residual cannot resolve a small change.
+            is_converged = is_converged and bool(
+                (np.abs(updated - residuals) <= _TOLERANCE * np.abs(residuals) + tolerance).all()
+            )
+            residuals[:] = updated
+        return is_converged
+
+
+def _read_terms(curve: Curve, chunk: Observations) -> tuple[FloatArray, FloatArray, FloatArray]:
+    """Return the terms of `curve`, their orthonormal basis, and y less the offset."""
+    basis = np.array([np.ones(len(chunk)), *curve.compute_terms(chunk.u)])
+    return basis, curve.independent_root @ basis, chunk.v - curve.offset
+
+
 def _reweight_until_converged(
     observations: Observations, curve: Curve, df: int, progress: Progress
 ) -> tuple[FloatArray, FloatArray, float | None]:
     """Return the coefficients, residuals and scale; the last is None if it is rounding error."""
-    basis = np.array([np.ones(len(observations)), *curve.compute_terms(observations.u)])
-    root, coefficients = curve.independent_root, curve.coefficients.copy()
-    orthonormal, term_maximums = root @ basis, np.abs(basis).max(axis=1)
-    v = observations.v - curve.offset
-    y_rounding = compute_robust_sd(_ROUNDING * observations.v) + compute_robust_sd(_ROUNDING * v)
+    y_rounding = sum(
+        compute_robust_sd(_ROUNDING * (observations.v - offset)) for offset in (0, curve.offset)
+    )
     x_roundings = (
         np.array([compute_robust_sd(_ROUNDING * u) for u in observations.u]) / curve.scales
     )
     min_scale = 0.0 if y_rounding else 1e-15 * (curve.error_scale or 0.0)
-    residuals = v - coefficients @ basis
+    coefficients, residuals = curve.coefficients.copy(), _Residuals(observations, curve)
     # With one degree of freedom, s would shrink until the line passed through all points but one.
     last_scale_update = 0 if df == 1 else MAX_ITERATIONS // 2
     for iteration in range(MAX_ITERATIONS):
         progress(1 - 0.9**iteration)
-        if iteration <= last_scale_update:
-            scale = compute_robust_sd(residuals)
+        if is_updated := iteration <= last_scale_update:
+            scale = compute_robust_sd(residuals.values)
         slopes = np.abs(coefficients[1 :: curve.degree])
         rounding = y_rounding + float(slopes @ x_roundings)
         if scale <= max(rounding, min_scale):
-            return coefficients, residuals, None
-        weighted = orthonormal * (K * scale / np.maximum(np.abs(residuals), K * scale))
-        step = np.linalg.lstsq(weighted @ orthonormal.T, weighted @ residuals, 1e-15)[0]
-        coefficients += step @ root
-        previous_residuals, residuals = residuals, v - coefficients @ basis
-        # The tolerance is relative, because an outlier's residual cannot resolve a small change.
-        tolerance = _TOLERANCE * scale + _ROUNDING * float(np.abs(coefficients) @ term_maximums)
-        if np.all(
-            np.abs(residuals - previous_residuals)
-            <= _TOLERANCE * np.abs(previous_residuals) + tolerance
-        ):
-            is_updated = iteration <= last_scale_update
-            return coefficients, residuals, compute_robust_sd(residuals) if is_updated else scale
+            return coefficients, residuals.values, None
+        coefficients += residuals.compute_step(K * scale)
+        fitted_rounding = _ROUNDING * float(np.abs(coefficients) @ residuals.term_maximums)
+        if residuals.update_values(coefficients, _TOLERANCE * scale + fitted_rounding):
+            scale = compute_robust_sd(residuals.values) if is_updated else scale
+            return coefficients, residuals.values, scale
     raise Refusal(
         tr(
             "Huber's method did not converge in {max_iterations:,} steps, as can "

@@ -5,28 +5,26 @@ else at one of those x values. Running sums give every candidate in one pass.
 """
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
-from regress_gui.core.data.arrays import FloatArray, RowIndices
+from regress_gui.core.data.arrays import FloatArray
 from regress_gui.core.data.block import BLOCK_ROWS
 from regress_gui.core.data.progress import Progress
 from regress_gui.core.data.refusal import Refusal
-from regress_gui.core.data.sorting import compute_sort_order
 from regress_gui.core.estimators.common import build_fit_result
 from regress_gui.core.estimators.estimator import LEAST_SQUARES_ESTIMATOR
+from regress_gui.core.estimators.knot_profile import KnotProfile
 from regress_gui.core.regression.curve import Curve
 from regress_gui.core.regression.design import Design
 from regress_gui.core.regression.distributions import compute_chi_square_p_value
 from regress_gui.core.regression.least_squares import LEAST_SQUARES
 from regress_gui.core.regression.observations import Observations
-from regress_gui.core.regression.result import Coefficient, FitResult, Interval
+from regress_gui.core.regression.result import Coefficient, FitResult
 from regress_gui.i18n.messages import tr
 
 SLOPE_CHANGE, BREAKPOINT = "slope change", "breakpoint"
-_MIN_X_VALUES = 4
-_BISECTION_COUNT = 44
 
 
 def fit_segmented(
@@ -36,17 +34,12 @@ def fit_segmented(
     if initial_fit.is_exact:
         raise Refusal(tr("The points lie on one straight line, so there is no breakpoint."))
     line, n, is_absolute = initial_fit.curve, initial_fit.n, design.model.weighting.is_absolute
-    weights = np.ones(n) if observations.weights is None else observations.weights
-    residuals = line.compute_residuals(observations.u, observations.v)
-    unit = float(np.abs(residuals).max())
-    t = line.compute_terms(observations.u)[0]
-    knot = KnotProfile.from_rows(t, residuals / unit, weights).find_knot()
+    residuals = observations.compute_by_chunk(lambda c: line.compute_residuals(c.u, c.v))
+    residuals /= (unit := float(np.abs(residuals).max()))
+    t = observations.compute_by_chunk(lambda chunk: line.compute_terms(chunk.u)[0])
+    curve = replace(line, knot=KnotProfile(t, residuals, observations.weights).find_knot())
     progress(0.6)
-    curve = replace(line, knot=knot)
-    matrix = np.array(
-        [np.ones(n), *curve.compute_terms(observations.u), residuals / unit]
-    ) * np.sqrt(weights)
-    upper = _compute_triangle(matrix)
+    upper = _compute_triangle(observations, curve, residuals)
     change = np.linalg.solve(upper[:3, :3], upper[:3, 4]) * unit
     norm, df = math.hypot(*upper[3:, 4].tolist()) * unit, n - 4
     if not change[2]:
@@ -101,145 +94,18 @@ def _build_result(
     )
 
 
-@dataclass(frozen=True, eq=False)
-class KnotProfile:
-    """The weighted sum of squares that two segments leave, as a function of their knot.
-
-    Each span between adjacent x has separate lines to its `left` and `right`. Joining them at a
-    knot adds to their sum of squares, least so at `fractions` of the way along the span.
-    """
-
-    extent: Interval
-    starts: FloatArray
-    ends: FloatArray
-    left: _RunningLines
-    right: _RunningLines
-    fractions: FloatArray
-    separate_sse: FloatArray
-    joined_sse: FloatArray
-    line_sse: float
-
-    @staticmethod
-    def from_rows(t: FloatArray, v: FloatArray, weights: FloatArray) -> KnotProfile:
-        if (t[1:] < t[:-1]).any():
-            order = compute_sort_order(t)
-            t, v, weights = t[order], v[order], weights[order]
-        last_rows = np.flatnonzero(t[1:] > t[:-1])
-        if len(last_rows) + 1 < _MIN_X_VALUES:
-            raise Refusal(
-                tr(
-                    "Two segments need at least {min_x_values} distinct x values.",
-                    min_x_values=_MIN_X_VALUES,
-                )
-            )
-        splits, total = last_rows[1:-1], float(np.einsum("i,i,i", weights, v, v))
-        with np.errstate(all="ignore"):
-            left = _RunningLines.from_rows(t, v, weights, splits)
-            right = _RunningLines.from_rows(t[::-1], v[::-1], weights[::-1], len(t) - 2 - splits)
-            line = _RunningLines.from_rows(t, v, weights, np.array([-1]))
-            ends = t[splits], t[splits + 1]
-            gaps, costs = zip(*(_join_lines(left, right, end) for end in ends), strict=True)
-            is_crossing = gaps[0] * gaps[1] < 0
-            fractions = np.where(is_crossing, gaps[0] / (gaps[0] - gaps[1]), costs[1] < costs[0])
-            separate = total - left.explained - right.explained
-            joined = separate + np.where(is_crossing, 0, np.minimum(*costs))
-        joined[~np.isfinite(joined)] = math.inf
-        extent, line_sse = (float(t[0]), float(t[-1])), total - float(line.explained[0])
-        return KnotProfile(extent, *ends, left, right, fractions, separate, joined, line_sse)
-
-    @property
-    def min_sse(self) -> float:
-        return max(float(self.joined_sse.min()), 0.0)
-
-    def find_knot(self) -> float:
-        best = int(self.joined_sse.argmin())
-        # The rows at the end of the span stay to the right of the knot.
-        return min(self._get_span_knot(best), math.nextafter(self.ends[best], -math.inf))
-
-    def find_interval(self, excess: float) -> Interval:
-        """Return the least and the greatest knot that leave at most `excess` over `min_sse`."""
-        limit = self.min_sse + excess
-        first, last = np.flatnonzero(self.joined_sse <= limit)[[0, -1]].tolist()
-        low = self._bisect_span(first, float(self.starts[first]), limit)
-        high = self._bisect_span(last, float(self.ends[last]), limit)
-        # From the second x outwards, every knot fits equally well.
-        return (
-            self.extent[0] if low == self.starts[0] else low,
-            self.extent[1] if high == self.ends[-1] else high,
-        )
-
-    def _get_span_knot(self, span: int) -> float:
-        return float(
-            self.starts[span] + self.fractions[span] * (self.ends[span] - self.starts[span])
-        )
-
-    def _bisect_span(self, span: int, outer: float, limit: float) -> float:
-        """Return the knot nearest to `outer`, an end of `span`, that leaves at most `limit`."""
-        left, right = self.left.take_line(span), self.right.take_line(span)
-        inner, knot = self._get_span_knot(span), outer
-        for _ in range(_BISECTION_COUNT):
-            if self.separate_sse[span] + _join_lines(left, right, np.array(knot))[1] <= limit:
-                inner = knot
-            else:
-                outer = knot
-            knot = inner / 2 + outer / 2
-        return inner
-
-
-def _join_lines(
-    left: _RunningLines, right: _RunningLines, knots: FloatArray
-) -> tuple[FloatArray, FloatArray]:
-    """Return the gap between the lines at `knots`, and what closing it adds to their SSE."""
-    gaps = left.evaluate_at(knots) - right.evaluate_at(knots)
-    return gaps, gaps**2 / (left.compute_variance(knots) + right.compute_variance(knots))
-
-
-@dataclass(frozen=True)
-class _RunningLines:
-    """The least-squares lines of the first rows, for each of several row counts."""
-
-    weight: FloatArray
-    mean_t: FloatArray
-    mean_v: FloatArray
-    sum_tt: FloatArray
-    slope: FloatArray
-
-    @staticmethod
-    def from_rows(
-        t: FloatArray, v: FloatArray, weights: FloatArray, last_rows: RowIndices
-    ) -> _RunningLines:
-        offsets = t - t[0]
-        weighted = weights * offsets
-        weight, sum_t, sum_v, sum_tt, sum_tv = (
-            terms.cumsum()[last_rows]
-            for terms in (weights, weighted, weights * v, weighted * offsets, weighted * v)
-        )
-        mean = sum_t / weight
-        sum_tt -= mean * sum_t
-        return _RunningLines(
-            weight, mean + t[0], sum_v / weight, sum_tt, (sum_tv - mean * sum_v) / sum_tt
-        )
-
-    def take_line(self, index: int) -> _RunningLines:
-        return _RunningLines(*(values[index] for values in vars(self).values()))
-
-    @property
-    def explained(self) -> FloatArray:
-        return self.weight * self.mean_v**2 + self.sum_tt * self.slope**2
-
-    def evaluate_at(self, t: FloatArray) -> FloatArray:
-        return self.mean_v + self.slope * (t - self.mean_t)
-
-    def compute_variance(self, t: FloatArray) -> FloatArray:
-        return 1 / self.weight + (t - self.mean_t) ** 2 / self.sum_tt
-
-
-def _compute_triangle(terms: FloatArray) -> FloatArray:
-    """Return R of the QR decomposition of `terms`ᵀ, with a positive diagonal."""
-    chunks = range(0, terms.shape[1], BLOCK_ROWS)
-    upper = np.linalg.qr(
-        np.vstack([np.linalg.qr(terms[:, k : k + BLOCK_ROWS].T, "r") for k in chunks]), "r"
-    )
+def _compute_triangle(
+    observations: Observations, curve: Curve, residuals: FloatArray
+) -> FloatArray:
+    """Return R, with a positive diagonal, of the QR of the weighted terms and `residuals`."""
+    triangles = []
+    for index, chunk in enumerate(observations.split_rows()):
+        own_residuals = residuals[index * BLOCK_ROWS :][: len(chunk)]
+        matrix = np.array([np.ones(len(chunk)), *curve.compute_terms(chunk.u), own_residuals])
+        if chunk.weights is not None:
+            matrix *= np.sqrt(chunk.weights)
+        triangles.append(np.linalg.qr(matrix.T, "r"))
+    upper = np.linalg.qr(np.vstack(triangles), "r")
     return np.asarray(upper * np.where(upper.diagonal() < 0, -1, 1)[:, None])
 
 

@@ -1,16 +1,18 @@
 """York's line, for known errors in both x and y (York et al. 2004, Am. J. Phys. 72, 367)."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache, partial
 from itertools import count
+from typing import NamedTuple
 
 import numpy as np
 
 from regress_gui.core.data.arrays import FloatArray
 from regress_gui.core.data.progress import Progress
 from regress_gui.core.data.refusal import Refusal
-from regress_gui.core.estimators.common import build_fit_result
+from regress_gui.core.estimators.common import MAX_CACHED_CHUNKS, build_fit_result
 from regress_gui.core.estimators.estimator import Estimator
 from regress_gui.core.regression.curve import Curve
 from regress_gui.core.regression.design import Design
@@ -42,30 +44,76 @@ class _ScaledPoints:
     cov_xy: FloatArray
     fit_intercept: bool
 
+    @staticmethod
+    def from_observations(
+        observations: Observations, curve: Curve, y_scale: float, *, fit_intercept: bool
+    ) -> _ScaledPoints:
+        assert observations.weights is not None
+        var_x = (compute_sigma_u(observations, curve) / curve.scales[0]) ** 2
+        var_y = (observations.weights**-0.5 / y_scale) ** 2
+        correlation = 0 if observations.correlation is None else observations.correlation
+        return _ScaledPoints(
+            curve.compute_terms(observations.u)[0],
+            (observations.v - curve.offset) / y_scale,
+            var_x,
+            var_y,
+            np.sqrt(var_x * var_y) * correlation,
+            fit_intercept,
+        )
+
     def evaluate_slope(
-        self, slope: float | FloatArray
+        self, slope: float | FloatArray, intercept: FloatArray | None = None
     ) -> tuple[FloatArray, FloatArray, FloatArray]:
-        """Return W = 1/(σy² + m²σx² − 2mσxy), the intercept and the residuals of each slope."""
+        """Return W = 1/(σy² + m²σx² − 2mσxy), the intercept and the residuals of each slope.
+
+        Unless `intercept` is given, it is the best one for these points.
+        """
         weights = 1 / (self.var_y + slope * (slope * self.var_x - 2 * self.cov_xy))
         intercepts = self.y - slope * self.x
-        total = weights.sum(axis=-1, keepdims=True)
-        intercept = (weights * intercepts).sum(axis=-1, keepdims=True) / total
-        if not self.fit_intercept:
-            intercept[:] = 0
+        if intercept is None:
+            total = weights.sum(axis=-1, keepdims=True)
+            intercept = (weights * intercepts).sum(axis=-1, keepdims=True) / total
+            if not self.fit_intercept:
+                intercept[:] = 0
         return weights, intercept, intercepts - intercept
 
-    def compute_adjusted_x(
-        self, slope: float, weights: FloatArray, residuals: FloatArray
-    ) -> FloatArray:
-        """Return the maximum-likelihood x of each point on the line."""
-        return self.x + (slope * self.var_x - self.cov_xy) * weights * residuals
 
-    def compute_descent(self, angle: float) -> float:
-        """Return −½ dχ²/dθ at the slope tan θ."""
-        slope = math.tan(angle)
-        weights, _, residuals = self.evaluate_slope(slope)
-        gradient = np.sum(weights * residuals * self.compute_adjusted_x(slope, weights, residuals))
-        return float(gradient) * (1 + slope * slope)
+class _Line(NamedTuple):
+    """A line at one chunk of points. `adjusted_x` is the maximum-likelihood x of each on it."""
+
+    weights: FloatArray
+    intercept: FloatArray
+    residuals: FloatArray
+    adjusted_x: FloatArray
+
+
+def _iterate_chunks(
+    chunks: list[Observations], scale_points: Callable[[Observations], _ScaledPoints], slope: float
+) -> Iterator[_Line]:
+    """Yield the best line of `slope` through all `chunks`, at each of them."""
+    common_intercept = None
+    if len(chunks) > 1:
+        lines = (scale_points(chunk).evaluate_slope(slope) for chunk in chunks)
+        totals, intercepts = zip(*((w.sum(), b) for w, b, _ in lines), strict=True)
+        common_intercept = np.dot(totals, intercepts) / np.sum(totals)
+    for points in map(scale_points, chunks):
+        weights, intercept, residuals = points.evaluate_slope(slope, common_intercept)
+        adjusted_x = points.x + (slope * points.var_x - points.cov_xy) * weights * residuals
+        yield _Line(weights, intercept, residuals, adjusted_x)
+
+
+def _summarize_line(
+    iterate_chunks: Callable[[], Iterator[_Line]], *, fit_intercept: bool
+) -> tuple[FloatArray, float, FloatArray]:
+    """Return the intercept, χ², and the root of the covariance from the adjusted points."""
+    total = sum_x = chi_square = np.float64(0)
+    for line in iterate_chunks():
+        total, sum_x = total + line.weights.sum(), sum_x + np.sum(line.weights * line.adjusted_x)
+        chi_square += np.sum(line.weights * line.residuals**2)
+    mean_x = sum_x / total if fit_intercept else 0.0
+    sum_sq_x = sum(np.sum(c.weights * (c.adjusted_x - mean_x) ** 2) for c in iterate_chunks())
+    root = np.array([[fit_intercept, 0], [-mean_x, 1]]) / np.sqrt([[total], [sum_sq_x]])
+    return line.intercept, float(chi_square), root
 
 
 def fit_york(
@@ -77,47 +125,37 @@ def fit_york(
     is searched, and the best minimum is bracketed.
     """
     assert observations.weights is not None
-    curve = initial_fit.curve
-    v, sigma_v = observations.v - curve.offset, observations.weights**-0.5
-    y_scale = float(np.abs(v).mean() or sigma_v.mean())
-    step_counter = count()
+    curve, chunks, step_counter = initial_fit.curve, observations.split_rows(), count()
+    fit_intercept = design.fixed_point is None
+    mean_deviation = sum(np.abs(c.v - curve.offset).sum() for c in chunks) / len(observations)
+    y_scale = float(mean_deviation or (observations.weights**-0.5).mean())
+
+    @lru_cache(MAX_CACHED_CHUNKS)
+    def scale_points(chunk: Observations) -> _ScaledPoints:
+        return _ScaledPoints.from_observations(chunk, curve, y_scale, fit_intercept=fit_intercept)
 
     def compute_descent(angle: float) -> float:
+        """Return −½ dχ²/dθ at the slope tan θ."""
         progress(1 - 0.85 ** next(step_counter))
-        return points.compute_descent(angle)
+        lines = _iterate_chunks(chunks, scale_points, slope := math.tan(angle))
+        gradient = sum(np.sum(line.weights * line.residuals * line.adjusted_x) for line in lines)
+        return float(gradient) * (1 + slope * slope)
 
     with np.errstate(all="ignore"):
-        var_x, var_y = (
-            (compute_sigma_u(observations, curve) / curve.scales[0]) ** 2,
-            (sigma_v / y_scale) ** 2,
-        )
-        points = _ScaledPoints(
-            curve.compute_terms(observations.u)[0],
-            v / y_scale,
-            var_x,
-            var_y,
-            np.sqrt(var_x * var_y)
-            * (0 if observations.correlation is None else observations.correlation),
-            design.fixed_point is None,
-        )
-        slope = math.tan(
-            _find_minimum(compute_descent, _search_angles(points, curve.coefficients[1] / y_scale))
-        )
-        weights, intercept, residuals = points.evaluate_slope(slope)
-        adjusted = points.compute_adjusted_x(slope, weights, residuals)
-        mean_x = np.average(adjusted, weights=weights) if points.fit_intercept else 0.0
-        sum_sq_x = np.sum(weights * (adjusted - mean_x) ** 2)
-        root = np.array([[points.fit_intercept, 0], [-mean_x, 1]]) / np.sqrt(
-            [[weights.sum()], [sum_sq_x]]
+        step = max(len(observations) // _GRID_SEARCH_ROWS, 1)
+        subsample = scale_points(observations.take_rows(slice(None, None, step)))
+        angle = _search_angles(subsample, curve.coefficients[1] / y_scale)
+        slope = math.tan(_find_minimum(compute_descent, angle))
+        intercept, chi_square, root = _summarize_line(
+            partial(_iterate_chunks, chunks, scale_points, slope), fit_intercept=fit_intercept
         )
     if abs(slope) > 1e8 or not np.isfinite(root).all():
         raise Refusal(_NO_CONVERGENCE_MESSAGE)
     coefficients = (
         curve.coefficients if initial_fit.is_exact else np.append(intercept, slope) * y_scale
     )
-    chi_square = 0.0 if initial_fit.is_exact else float(np.sum(weights * residuals**2))
     curve = replace(curve, coefficients=coefficients, root=root * y_scale)
-    return _build_result(curve, chi_square, initial_fit, design)
+    return _build_result(curve, 0.0 if initial_fit.is_exact else chi_square, initial_fit, design)
 
 
 def _build_result(
@@ -139,20 +177,10 @@ def _build_result(
 
 
 def _search_angles(points: _ScaledPoints, initial_slope: float) -> float:
-    """Return the angle with the lowest χ² on a subsample, among a grid and `initial_slope`."""
-    subsample = slice(None, None, max(len(points.x) // _GRID_SEARCH_ROWS, 1))
-    columns = (
-        points.x[subsample],
-        points.y[subsample],
-        points.var_x[subsample],
-        points.var_y[subsample],
-        points.cov_xy[subsample],
-    )
+    """Return the angle with the lowest χ², among a grid and `initial_slope`."""
     grid = (np.arange(_GRID_SIZE) + 0.5) * math.pi / _GRID_SIZE - math.pi / 2
     angles = np.append(grid, math.atan(initial_slope))
-    weights, _, residuals = _ScaledPoints(*columns, points.fit_intercept).evaluate_slope(
-        np.tan(angles)[:, None]
-    )
+    weights, _, residuals = points.evaluate_slope(np.tan(angles)[:, None])
     return float(
         angles[np.nan_to_num(np.sum(weights * residuals**2, axis=1), nan=math.inf).argmin()]
     )

@@ -4,13 +4,14 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
+from itertools import chain
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from regress_gui.core.data.arrays import FloatArray, Mask, RowIndices
-from regress_gui.core.data.block import Block, Cells, RowSelector, to_indexer
+from regress_gui.core.data.block import BLOCK_ROWS, Block, Cells, RowSelector, to_indexer
 from regress_gui.core.data.column import Column, format_cell
 from regress_gui.core.data.condition import parse_condition
 from regress_gui.core.data.progress import Progress, ignore_progress
@@ -80,6 +81,19 @@ class Observations:
         selector = to_indexer(selector)
         group = None if self.group is None else self.group.take_rows(selector)
         return _combine_fields([self], lambda parts: parts[0][selector], group)
+
+    def split_rows(self) -> list[Observations]:
+        """Split into views of at most BLOCK_ROWS rows, whose temporary arrays stay small."""
+        if len(self) <= BLOCK_ROWS:
+            return [self]
+        return [self.take_rows(slice(k, k + BLOCK_ROWS)) for k in range(0, len(self), BLOCK_ROWS)]
+
+    def compute_by_chunk(self, compute: Callable[[Observations], FloatArray]) -> FloatArray:
+        """Return the value that `compute` gives for each row, calling it on one chunk at a time."""
+        values = np.empty(len(self))
+        for index, chunk in enumerate(self.split_rows()):
+            values[index * BLOCK_ROWS :][: len(chunk)] = compute(chunk)
+        return values
 
     @staticmethod
     def concatenate(parts: Sequence[Observations]) -> Observations:
@@ -181,20 +195,32 @@ def read_used_observations(
     table: Table, model: ResolvedModel, progress: Progress = ignore_progress
 ) -> Observations:
     """Return all used rows as contiguous columns. `table` must not be empty."""
-    return Observations.concatenate(
-        [part.used for part in iterate_observations(table, model, progress)]
+    parts = (part.used for part in iterate_observations(table, model, progress))
+    first = next(parts)
+    if len(table.blocks) == 1:
+        return first
+    # Each part is copied and dropped, where `concatenate` would hold all rows twice.
+    capacity, end, groups = len(table) * len(model.responses), 0, []
+    buffer = _combine_fields([first], lambda arrays: np.empty(capacity, arrays[0].dtype), None)
+    for part in chain([first], parts):
+        target, end = buffer.take_rows(slice(end, end + len(part))), end + len(part)
+        _combine_fields([target, part], _copy_second_to_first, None)
+        if part.group is not None:
+            groups.append(part.group)
+    return replace(
+        buffer.take_rows(slice(end)), group=Cells.concatenate(groups) if groups else None
     )
 
 
+def _copy_second_to_first(arrays: Sequence[NDArray[np.generic]]) -> NDArray[np.generic]:
+    np.copyto(arrays[0], arrays[1])
+    return arrays[0]
+
+
 def _iterate_groups(cells: Cells, column: Column) -> Iterator[tuple[str, RowIndices]]:
-    values, codes, labels = cells.values, cells.codes, cells.labels
-    keys = np.zeros(len(values), np.intp) if codes is None else codes.astype(np.intp)
-    number_indices = np.flatnonzero((keys == 0) & ~np.isnan(values))
-    numbers, positions = _index_numbers(values[number_indices] + 0.0)
-    keys[number_indices] = len(labels) + positions
-    key_count = len(labels) + len(numbers)
-    order = keys.astype(np.min_scalar_type(key_count)).argsort(kind="stable")  # a radix sort
-    counts = np.bincount(keys, minlength=key_count)
+    labels, (numbers, keys) = cells.labels, _encode_groups(cells)
+    counts = np.bincount(keys, minlength=len(labels) + len(numbers))
+    order = keys.argsort(kind="stable")  # a radix sort
     ends, present = counts.cumsum(), np.flatnonzero(counts[1:]) + 1
     for key in sorted(present.tolist(), key=lambda key: key < len(labels)):  # numbers first
         name = (
@@ -203,6 +229,17 @@ def _iterate_groups(cells: Cells, column: Column) -> Iterator[tuple[str, RowIndi
             else format_cell(numbers[key - len(labels)], column.column_type)
         )
         yield name, order[ends[key] - counts[key] : ends[key]]
+
+
+def _encode_groups(cells: Cells) -> tuple[FloatArray, NDArray[np.unsignedinteger]]:
+    """Return ascending numbers, and each cell's index in its labels followed by those numbers."""
+    values, codes = cells.values, cells.codes
+    is_number = ~np.isnan(values) if codes is None else ~np.isnan(values) & (codes == 0)
+    numbers, positions = _index_numbers(values if is_number.all() else values[is_number])
+    key_type = np.min_scalar_type(len(cells.labels) + len(numbers))
+    keys = np.zeros(len(values), key_type) if codes is None else codes.astype(key_type)
+    keys[is_number] = positions.astype(key_type) + len(cells.labels)
+    return numbers + 0.0, keys
 
 
 def _read_weights(
@@ -293,24 +330,22 @@ def _combine_fields(
     combine: Callable[[Sequence[NDArray[np.generic]]], NDArray[np.generic]],
     group: Cells | None,
 ) -> Observations:
-    """Apply `combine` to each field across `parts`, once for fields that share an array."""
-    combined: dict[int, Any] = {id(None): None}
+    """Apply `combine` to each field across `parts`; u and v stay x and y if they are those."""
 
     def combine_field(arrays: Sequence[Any]) -> Any:
-        if (key := id(arrays[0])) not in combined:
-            combined[key] = combine(arrays)
-        return combined[key]
+        return None if arrays[0] is None else combine(arrays)
 
     rows, status, x, y, u, v, weights, sigma_x, sigma_y, correlation, blanks = zip(
         *map(_get_array_fields, parts), strict=True
     )
+    new_x, new_y = tuple(map(combine_field, zip(*x, strict=True))), combine_field(y)
     return Observations(
         combine_field(rows),
         combine_field(status),
-        tuple(map(combine_field, zip(*x, strict=True))),
-        combine_field(y),
-        tuple(map(combine_field, zip(*u, strict=True))),
-        combine_field(v),
+        new_x,
+        new_y,
+        new_x if u[0] is x[0] else tuple(map(combine_field, zip(*u, strict=True))),
+        new_y if v[0] is y[0] else combine_field(v),
         combine_field(weights),
         combine_field(sigma_x),
         combine_field(sigma_y),
