@@ -1,12 +1,11 @@
 """Time wide files, many series and large pictures against another checkout.
 
 `python -m tests.benchmarks.wide_data BASELINE_DIRECTORY [WORD ...]` prints a Markdown table of the
-cases whose names have one of the words. Each case runs in a new process for each checkout, in turn.
+cases whose names have one of the words. Each checkout has a new process, and the two take turns.
 All data are simulated. Peak memory needs a POSIX system.
 """
 
 import argparse
-import ast
 import contextlib
 import io
 import os
@@ -27,7 +26,8 @@ lazy from regress_gui.core.images.markers import find_marker, find_similar_marke
 lazy from regress_gui.files.reader import read_table
 
 ROOT = Path(__file__).parents[2]
-MIN_SECONDS = 0.5  # of CPU time in one process; a shorter job is repeated
+ROUND_SECONDS = 0.05  # of CPU time; a shorter job is repeated
+CASE_SECONDS = 5.0  # of both checkouts; no further round starts after it
 
 
 def format_plate(well_count, row_count, cell_format="{:.5f}", scale=1, separator=","):
@@ -155,30 +155,41 @@ CASES = {
 }
 
 
-def measure_case(name):
-    """Return the least CPU time of case `name` in seconds, and the peak memory in MB."""
-    job, times = CASES[name](), []
-    while sum(times) < MIN_SECONDS:
-        start = time.process_time()
-        job()
-        times.append(time.process_time() - start)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return min(times), peak * (1 if sys.platform == "darwin" else 1024) / 1e6
+def serve_case(name):
+    """For each input line, run case `name`; print its CPU seconds and the peak memory in MB."""
+    job = CASES[name]()
+    for _ in sys.stdin:
+        start, count = time.process_time(), 0
+        while (seconds := time.process_time() - start) < ROUND_SECONDS:
+            job()
+            count += 1
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+        print(seconds / count, peak * (1 if sys.platform == "darwin" else 1024) / 1e6, flush=True)
 
 
-def measure_checkout(directory, name):
-    program = f"import runpy; print(runpy.run_path({__file__!r})['measure_case']({name!r}))"
-    environment = os.environ | {"PYTHONPATH": str(directory), "OPENBLAS_NUM_THREADS": "1"}
-    output = subprocess.check_output([sys.executable, "-P", "-c", program], env=environment)
-    return ast.literal_eval(output.decode())
+def start_worker(directory, name):
+    program = f"import runpy; runpy.run_path({__file__!r})['serve_case']({name!r})"
+    return subprocess.Popen(
+        [sys.executable, "-P", "-c", program],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        env=os.environ | {"PYTHONPATH": str(directory), "OPENBLAS_NUM_THREADS": "1"},
+        text=True,
+    )
 
 
-def measure_rounds(baseline, name):
-    """Yield the results of both checkouts: once for a long job, else three times."""
-    for _ in range(3):
-        yield (results := [measure_checkout(directory, name) for directory in (ROOT, baseline)])
-        if results[0][0] > 2 * MIN_SECONDS:
-            return
+def run_round(worker):
+    print(file=worker.stdin, flush=True)
+    return list(map(float, worker.stdout.readline().split()))
+
+
+def compare_checkouts(baseline, name):
+    """Return the median seconds and the peak memory of this checkout, and then of `baseline`."""
+    rounds = []
+    with start_worker(ROOT, name) as own, start_worker(baseline, name) as other:
+        while sum(max(r[0] + r[2], 2 * ROUND_SECONDS) for r in rounds) < CASE_SECONDS:
+            rounds.append(run_round(own) + run_round(other))
+    return np.median(rounds, axis=0)
 
 
 def main():
@@ -189,9 +200,8 @@ def main():
     print("| Work | ms | Baseline, ms | Baseline ÷ ours | MB | Baseline, MB |\n" + "|---" * 6 + "|")
     for name in CASES:
         if any(word in name for word in arguments.words):
-            (seconds, peak), (baseline_seconds, baseline_peak) = (
-                min(rounds)
-                for rounds in zip(*measure_rounds(arguments.baseline, name), strict=True)
+            seconds, peak, baseline_seconds, baseline_peak = compare_checkouts(
+                arguments.baseline, name
             )
             print(
                 f"| {name} | {1e3 * seconds:,.2f} | {1e3 * baseline_seconds:,.2f} "

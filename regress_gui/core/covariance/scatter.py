@@ -19,7 +19,7 @@ _SIZE_CV = math.sqrt(math.pi / 2 - 1)  # of the absolute value of a normal varia
 def compute_residual_scales(basis: FloatArray) -> tuple[RowIndices, FloatArray]:
     """Return the rows whose leverage h in `basis` is below 1, and √(1 − h) for each."""
     leverage = np.einsum("ij,ij->j", basis, basis)
-    rows = np.flatnonzero(leverage < 1 - 1e-9)
+    (rows,) = (leverage < 1 - 1e-9).nonzero()
     return rows, np.sqrt(1 - leverage[rows])
 
 

@@ -23,9 +23,11 @@ class SeriesTerms:
     basis: FloatArray
     sqrt_weights: FloatArray
     extended: FloatArray
+    is_centred: bool  # unweighted, and the first term is the constant
 
     def take_rows(self, order: RowIndices) -> SeriesTerms:
-        return SeriesTerms(self.basis[:, order], self.sqrt_weights[order], self.extended[:, order])
+        basis, extended = self.basis[:, order], self.extended[:, order]
+        return SeriesTerms(basis, self.sqrt_weights[order], extended, self.is_centred)
 
     @cached_property
     def lag_one_sums(self) -> tuple[float, float]:
@@ -48,6 +50,8 @@ class SeriesTerms:
     def variance_regressors(self) -> tuple[RowIndices, FloatArray, FloatArray]:
         """The rows with h < 1, their √(1 − h), and their centred, unweighted orthonormal terms."""
         rows, scales = compute_residual_scales(self.extended)
+        if self.is_centred and len(rows) == len(self.sqrt_weights):
+            return rows, scales, self.extended[1 : len(self.basis)]
         terms = orthonormalize([np.ones(len(rows)), *(self.basis / self.sqrt_weights)[:, rows]])
         return rows, scales, terms[1:]
 
@@ -55,14 +59,15 @@ class SeriesTerms:
 def get_series_terms(series: ResidualSeries, design: Design, cache: AnalysisCache) -> SeriesTerms:
     """Return the terms of `series`, from `cache` if the previous series had the same ones."""
     arrays = series.basis, series.sqrt_weights, *series.observations.u
+    is_centred = series.observations.weights is None and design.fixed_point is None
     key = None
     if series.basis.size <= _MAX_CACHED_SIZE:
-        key = design.model.degree, design.fixed_point, *(array.tobytes() for array in arrays)
+        key = is_centred, design.model.degree, design.fixed_point, *(a.tobytes() for a in arrays)
         for cached_key, terms in cache.series_terms:
             if cached_key == key:
                 return cast("SeriesTerms", terms)
     extended = orthonormalize([*series.basis, *_build_curvature_terms(series, design)])
-    terms = SeriesTerms(series.basis, series.sqrt_weights, extended)
+    terms = SeriesTerms(series.basis, series.sqrt_weights, extended, is_centred)
     cache.series_terms[:] = [(key, terms)] if key else []
     return terms
 
@@ -87,11 +92,11 @@ def orthonormalize(terms: list[FloatArray]) -> FloatArray:
     """
     basis = np.array(terms)
     for index, vector in enumerate(basis):
-        earlier, squared_norm = basis[:index], vector.dot(vector)
+        earlier, squared_norm = basis[:index], float(vector.dot(vector))
         min_squared_norm = 1e-18 * squared_norm
         for _ in range(2 if index else 0):
             vector -= earlier.dot(vector).dot(earlier)
-            previous, squared_norm = squared_norm, vector.dot(vector)
+            previous, squared_norm = squared_norm, float(vector.dot(vector))
             if 2 * squared_norm > previous:
                 break
         vector *= squared_norm**-0.5 if squared_norm > min_squared_norm else 0

@@ -66,7 +66,7 @@ class _CoverageMaps:
         )
         self.coverage[window], self.occlusion[window] = coverage[inner], occlusion[inner]
         self.opened[window] = ndimage.grey_opening(coverage, size=(marker.opening,) * 2)[inner]
-        return self.opened[window]
+        return np.asarray(self.opened[window])
 
     def iterate_ink_windows(self, min_coverage: float, margin: int) -> Iterator[_Window]:
         """Yield, for each tile, the bounding box of the ink over `min_coverage` after the opening.
@@ -83,16 +83,18 @@ class _CoverageMaps:
             is_ink = _compute_coverage(grid, marker.colour, marker.background)[0] > min_coverage
             if marker.opening > 1:
                 is_ink = is_ink[1:, 1:] & is_ink[1:, :-1] & is_ink[:-1, 1:] & is_ink[:-1, :-1]
-            for box in ndimage.find_objects(is_ink.view(np.uint8)) if is_ink.any() else ():
-                rows, columns = (
-                    slice(
-                        max(padded.start + (ink.start - 1) * step, own.start),
-                        min(padded.start + (ink.stop + 1) * step, own.stop),
-                    )
-                    for ink, padded, own in zip(box, outer, tile, strict=True)
+            if not is_ink.any():
+                continue
+            extents = (np.flatnonzero(is_ink.any(axis=axis))[[0, -1]].tolist() for axis in (1, 0))
+            rows, columns = (
+                slice(
+                    max(padded.start + (first - 1) * step, own.start),
+                    min(padded.start + (last + 2) * step, own.stop),
                 )
-                if rows.start < rows.stop and columns.start < columns.stop:
-                    yield rows, columns
+                for (first, last), padded, own in zip(extents, outer, tile, strict=True)
+            )
+            if rows.start < rows.stop and columns.start < columns.stop:
+                yield rows, columns
 
 
 def _pad_window(window: _Window, margin: int, shape: tuple[int, ...]) -> tuple[_Window, _Window]:

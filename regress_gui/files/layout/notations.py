@@ -78,7 +78,9 @@ def _rewrite_lines(lines: list[str], *, is_sample: bool) -> RewrittenText | None
         lines = [line[m.end() :] if m else line for line, m in zip(lines, matches, strict=True)]
         result = RewrittenText(lines, tr("a timestamped log"))
     has_full_width = any("，" in line and _FULL_WIDTH_COMMA.match(line) for line in lines)
-    if has_full_width or _is_common(_FULL_WIDTH_SEPARATOR.search, lines):
+    if has_full_width or _is_common(
+        lambda line: not line.isascii() and _FULL_WIDTH_SEPARATOR.search(line), lines
+    ):
         lines = [line.translate(_FULL_WIDTH) for line in lines]
         result = RewrittenText(lines, tr("full-width punctuation"))
     if not timestamps:
@@ -181,6 +183,8 @@ def _rewrite_tuples(lines: list[str]) -> RewrittenText | None:
 
 def _parse_fields(line: str) -> list[tuple[str, str]]:
     """Return the name, with any unit, and the value of each `label=value` or `label: value`."""
+    if ":" not in line and "=" not in line:
+        return []
     label, *parts = _ASSIGNED_VALUE.split(line[:10_000])
     fields = []
     for position in range(0, len(parts), 2):

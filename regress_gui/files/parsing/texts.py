@@ -34,8 +34,8 @@ def match_texts(cells: pl.Series, pattern: str) -> Mask:
     """Return the mask of the `cells` that contain `pattern`, a regex valid in Python and Rust."""
     if len(cells) >= _MIN_POLARS_CELLS:
         return cells.str.contains(pattern).fill_null(value=False).to_numpy()
-    search = re.compile(pattern).search
-    return np.array([search(text or "") is not None for text in cells.to_list()], np.bool_)
+    texts = [text or "" for text in cells.to_list()] if cells.null_count() else cells.to_list()
+    return np.fromiter(map(re.compile(pattern).search, texts), np.bool_, len(texts))
 
 
 def find_distinct_texts(texts: pl.Series) -> tuple[pl.Series, RowIndices]:
