@@ -7,10 +7,16 @@ from hypothesis import settings
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 os.environ.update(LANGUAGE="", LC_ALL="C.UTF-8")
+os.environ["PYTHONDONTWRITEBYTECODE"] = ""  # compiling would double the time of each subprocess
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
 SHARED = Path(__file__).parents[2] / "shared"
+
+
+def pytest_xdist_auto_num_workers():
+    """One more worker than cores, as the window's tests often wait for a timer."""
+    return (os.process_cpu_count() or 1) + 1
 
 
 @pytest.fixture(scope="session")

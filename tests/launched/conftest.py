@@ -29,7 +29,6 @@ def run_program(tmp_path):
             "XDG_DATA_HOME": str(tmp_path / ".home"),
             "PYTHONPATH": "",
             "PYTHONIOENCODING": "utf-8",
-            "PYTHONDONTWRITEBYTECODE": "",  # compiling would double the time of each launch
         }
         return subprocess.run(
             [PROGRAM_DIRECTORY / name, *arguments],
