@@ -242,3 +242,32 @@ def test_every_export_covers_the_fits(run_cli, directory, options, monkeypatch):
         np.array([[term["estimate"], term["std_error"]] for term in terms]), rel=1e-5
     )
     assert "To reproduce the fit" in (directory / "out.html").read_text()
+
+
+@pytest.mark.parametrize("option", ["--last-rows 5", "--last-span 4"])
+def test_combined_logs_each_fit_their_own_end(run_cli, directory, option):
+    rng, logs = np.random.default_rng(0), {}
+    for name, row_count in (("a", 30), ("b", 12), ("c", 20_000), ("d", 3)):
+        logs[name] = np.column_stack([np.arange(row_count), rng.normal(size=row_count)])
+        np.savetxt(directory / f"{name}.csv", logs[name], delimiter=",", header="t,y", comments="")
+    line = f"a.csv b.csv c.csv d.csv --combine --x t --y y {option} --results r.csv --json"
+    groups = run_cli(line).json["groups"].values()
+    assert [group["n"] for group in groups] == [5, 5, 5, 3]
+    assert [group["slope"] for group in groups] == approx(
+        [np.polyfit(*log[-5:].T, 1)[0] for log in logs.values()]
+    )
+    rows = list(csv.DictReader((directory / "r.csv").read_text("utf-8-sig").splitlines()))
+    assert [float(row["From"]) for row in rows[:3]] == [25, 7, 19_995]
+
+
+def test_last_rows_of_interleaved_groups_are_those_of_the_table():
+    x, y = np.arange(40) // 2, np.random.default_rng(0).normal(size=40)
+    result = regress_gui.fit(x, y, group=["a", "b"] * 20, last_rows=10).to_dict()
+    assert [group["slope"] for group in result["groups"].values()] == approx(
+        [np.polyfit(x[start::2], y[start::2], 1)[0] for start in (30, 31)]
+    )
+
+
+def test_last_rows_of_a_group_in_descending_order_are_refused():
+    with pytest.raises(regress_gui.Refusal, match="must increase"):
+        regress_gui.fit([1, 2, 3, 4, 4, 3, 2, 1], range(8), group=list("aaaabbbb"), last_rows=3)

@@ -6,7 +6,6 @@ from itertools import chain
 import numpy as np
 
 from regress_gui.core.analysis.fit_analysis import FitAnalysis
-from regress_gui.core.covariance.observation_reader import is_ascending
 from regress_gui.core.covariance.series import ENTRY_ORDER, list_candidate_orders
 from regress_gui.core.data.arrays import RowIndices
 from regress_gui.core.data.progress import Progress
@@ -56,7 +55,7 @@ def iterate_in_time_order(
         len(table.blocks) > 1 and list_candidate_orders(first_part[1], design)[0] is ENTRY_ORDER
     )
     if is_sorted and design.time_index is not None:
-        is_sorted = is_ascending(table, design.model.x[design.time_index])
+        is_sorted = table.is_ascending(design.model.x[design.time_index])
     if is_sorted:
         yield from chain([first_part], parts)
         return

@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 
+from regress_gui.core.analysis.recent_range import resolve_recent_range
 from regress_gui.core.data.column import Column
 from regress_gui.core.data.progress import Progress
 from regress_gui.core.data.refusal import Refusal
@@ -45,33 +46,9 @@ def resolve_model(
     match model.fit_range:
         case SteepestWindow(size):
             model = replace(model, found_range=find_steepest_window(table, model, size, progress))
-        case LastRows(count) if len(table):
-            model = replace(
-                model, found_range=(_find_last_rows(table, model.x[0], count), math.inf)
-            )
-        case LastSpan(width) if len(table):
-            model = replace(model, found_range=(table.get_extent(model.x[0])[1] - width, math.inf))
+        case LastRows() | LastSpan() as recent if len(table):
+            model = resolve_recent_range(table, model, recent)
     return table, model
-
-
-def _find_last_rows(table: Table, column: int, count: int) -> float:
-    """Return the least value of `column` in the last `count` rows."""
-    index, offset = table.locate_row(max(len(table) - count, 0))
-    first, extents = (
-        table.blocks[index].cells[column],
-        [block.cells[column].extent for block in table.blocks],
-    )
-    start = min(
-        low for low, _ in [first.take_rows(slice(offset, None)).extent, *extents[index + 1 :]]
-    )
-    if max(high for _, high in [first.take_rows(slice(offset)).extent, *extents[:index]]) > start:
-        raise Refusal(
-            tr(
-                "To fit the last rows, “{column}” must increase down the table.",
-                column=table.columns[column].name,
-            )
-        )
-    return start
 
 
 def _uses_blank(table: Table, model: ModelSpec) -> bool:

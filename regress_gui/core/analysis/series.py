@@ -48,5 +48,9 @@ class Series:
         return self.analysis.model
 
     @property
+    def x_range(self) -> tuple[float, float] | None:
+        return self.model.get_group_range(self.group)
+
+    @property
     def design(self) -> Design | None:
         return self.analysis.design

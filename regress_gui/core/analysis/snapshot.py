@@ -155,7 +155,7 @@ def create_provisional_snapshot(
         if analysis is None and earlier and _has_same_terms(earlier, model):
             analysis = replace(earlier, document=document, spec=spec, table=document.table)
             if spec.id is active_id and model.fit_range != analysis.model.fit_range:
-                ranged = replace(analysis.model, fit_range=model.fit_range, found_range=None)
+                ranged = replace(analysis.model.without_range(), fit_range=model.fit_range)
                 analysis = replace(analysis, model=ranged)
         analyses.append(analysis or FitAnalysis.from_spec(document, spec))
     return Snapshot(document, {analysis.spec.id: analysis for analysis in analyses})

@@ -3,7 +3,6 @@
 Both depend on the rows alone, never on how edits have divided them into blocks.
 """
 
-import math
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -95,23 +94,10 @@ class ObservationReader:
             return False
         if self._design.time_index is None:
             return find_series_order(self._entry_sample, self._design, order_index) is ENTRY_ORDER
-        return is_ascending(self.table, self._design.model.x[self._design.time_index])
+        return self.table.is_ascending(self._design.model.x[self._design.time_index])
 
     def _iterate_blocks(self) -> Iterator[Observations]:
         return iterate_observations(self.table, self._design.model, self._progress)
-
-
-def is_ascending(table: Table, column: int) -> bool:
-    """Return whether the numbers in `column` never decrease."""
-    previous = -math.inf
-    for block in table.blocks:
-        cells = block.cells[column]
-        values = cells.values if cells.is_complete else cells.values[~np.isnan(cells.values)]
-        if len(values):
-            if values[0] < previous or (values[1:] < values[:-1]).any():
-                return False
-            previous = values[-1]
-    return True
 
 
 def _regroup_rows(parts: Iterator[Observations]) -> Iterator[Observations]:

@@ -111,6 +111,12 @@ class Cells:
         return not np.count_nonzero(np.isnan(self.values))
 
     @cached_property
+    def is_ascending(self) -> bool:
+        """Whether the numbers never decrease."""
+        values = self.values if self.is_complete else self.values[~np.isnan(self.values)]
+        return not (values[1:] < values[:-1]).any()
+
+    @cached_property
     def extent(self) -> tuple[float, float]:
         """The minimum and maximum value; (inf, -inf) if there is no number."""
         return (

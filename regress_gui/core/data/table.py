@@ -110,3 +110,13 @@ class Table:
             lows, highs = zip((math.inf, -math.inf), *extents, strict=True)
             self._extents[column] = min(lows), max(highs)
         return self._extents[column]
+
+    def is_ascending(self, column: int) -> bool:
+        """Return whether the numbers in `column` never decrease."""
+        previous = -math.inf
+        for cells in (block.cells[column] for block in self.blocks):
+            low, high = cells.extent
+            if low < previous or not cells.is_ascending:
+                return False
+            previous = max(previous, high)
+        return True

@@ -144,7 +144,7 @@ def get_row_key(model: ResolvedModel) -> object:
         model.group_column,
         model.where,
         model.blank_value,
-        model.x_range and (model.x[0], model.x_range),
+        model.x_range and (model.x[0], model.x_range, model.group_starts),
     )
 
 
@@ -153,7 +153,7 @@ def _share_readings(a: Series, b: Series) -> bool:
         return False
     if a.model.group_column == b.model.group_column and a.group != b.group:
         return False
-    first, second = a.model.x_range, b.model.x_range
+    first, second = a.x_range, b.x_range
     return first is None or second is None or max(first[0], second[0]) <= min(first[1], second[1])
 
 

@@ -1,7 +1,7 @@
 """Table rows as model inputs: x, y, weight, group and status."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from itertools import chain
@@ -109,7 +109,7 @@ class Observations:
         """
         if self.group is None or self.group_column is None:
             return iter([("", slice(None))])
-        return _iterate_groups(self.group, self.group_column)
+        return iterate_cell_groups(self.group, self.group_column)
 
 
 def read_observations(
@@ -217,7 +217,8 @@ def _copy_second_to_first(arrays: Sequence[NDArray[np.generic]]) -> NDArray[np.g
     return arrays[0]
 
 
-def _iterate_groups(cells: Cells, column: Column) -> Iterator[tuple[str, RowIndices]]:
+def iterate_cell_groups(cells: Cells, column: Column) -> Iterator[tuple[str, RowIndices]]:
+    """Yield the name and the ascending indices of each distinct cell that is not blank."""
     labels, (numbers, keys) = cells.labels, _encode_groups(cells)
     counts = np.bincount(keys, minlength=len(labels) + len(numbers))
     order = keys.argsort(kind="stable")  # a radix sort
@@ -273,6 +274,9 @@ def _mark_unused_rows(
         status[x == 0] = RowStatus.BLANK
     if model.x_range is not None:
         status[(x < model.x_range[0]) | (x > model.x_range[1])] = RowStatus.OUT_OF_RANGE
+    if model.group_column is not None and model.group_starts:
+        starts = _map_groups(block, columns, model.group_column, dict(model.group_starts))
+        status[x < starts] = RowStatus.OUT_OF_RANGE
     if model.where:
         status[~_evaluate_filter(block, columns, model.where)] = RowStatus.FILTERED
     if block.has_flags or block.cells[model.y].excluded is not None:
@@ -301,11 +305,18 @@ def _read_blanks(block: Block, columns: Columns, model: ResolvedModel) -> FloatA
     """Return the blank of each row of `block`; None if the model has none."""
     if model.group_column is None or not model.blanks:
         return np.full(len(block), model.blank_value) if model.blank_value else None
-    blanks, values = dict(model.blanks), np.zeros(len(block))
-    for name, rows in _iterate_groups(block.cells[model.group_column], columns[model.group_column]):
-        if name in blanks:
-            values[rows] = blanks[name].value
-    return values
+    blanks = {name: blank.value for name, blank in model.blanks}
+    return _map_groups(block, columns, model.group_column, blanks)
+
+
+def _map_groups(
+    block: Block, columns: Columns, group_column: int, values: Mapping[str, float]
+) -> FloatArray:
+    """Return for each row the entry of `values` for its group; 0 if there is none."""
+    mapped = np.zeros(len(block))
+    for name, rows in iterate_cell_groups(block.cells[group_column], columns[group_column]):
+        mapped[rows] = values.get(name, 0.0)
+    return mapped
 
 
 def _index_numbers(values: FloatArray) -> tuple[FloatArray, RowIndices]:

@@ -1,5 +1,6 @@
 """A model with the settings that depend on the data, and the key of its sums."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
@@ -65,6 +66,7 @@ class StatisticsKey(NamedTuple):
     weight_column: int | None
     group_column: int | None
     x_range: tuple[float, float] | None
+    group_starts: tuple[tuple[str, float], ...]
     where: str
     blank_value: float
     blanks: tuple[tuple[str, Blank], ...]
@@ -76,6 +78,7 @@ class ResolvedModel(ModelSpec[int]):
     """Its columns are indices in the table of its analysis, which has any indicator columns."""
 
     found_range: tuple[float, float] | None = None  # of a `fit_range` that follows the data
+    group_starts: tuple[tuple[str, float], ...] = ()  # least x by group, within `found_range`
     blank_value: float = 0.0  # with groups, the mean of all their zero standards
     blanks: tuple[tuple[str, Blank], ...] = ()  # from the standards: of all rows (""), and by group
     coding: Coding | None = None
@@ -89,8 +92,12 @@ class ResolvedModel(ModelSpec[int]):
     def x_range(self) -> tuple[float, float] | None:
         return self.found_range or super().x_range
 
+    def get_group_range(self, group: str) -> tuple[float, float] | None:
+        start = dict(self.group_starts).get(group)
+        return self.x_range if start is None else (start, math.inf)
+
     def without_range(self) -> ResolvedModel:
-        return replace(self, fit_range=None, found_range=None)
+        return replace(self, fit_range=None, found_range=None, group_starts=())
 
     @cached_property
     def statistics_key(self) -> StatisticsKey:

@@ -111,14 +111,14 @@ def get_block_statistics(
     """
     if len(block) < _MIN_CACHED_ROWS:
         return _compute_block_statistics(block, columns, model)
-    x_range = model.x_range
+    x_range, starts = model.x_range, model.group_starts
     if x_range is not None:
         (low, high), (start, end) = block.cells[model.x[0]].extent, x_range
         if start <= low and high <= end:
             x_range = None
         elif high < start or end < low:
-            x_range = math.inf, math.inf
-    key = columns, model.statistics_key._replace(x_range=x_range)
+            x_range, starts = (math.inf, math.inf), ()
+    key = columns, model.statistics_key._replace(x_range=x_range, group_starts=starts)
     if (cached := cache.statistics.get(block)) is not None and cached[0] == key:
         return cast("SufficientStatistics", cached[1])
     statistics = _compute_block_statistics(block, columns, model)

@@ -297,7 +297,7 @@ def _build_series_items(
     is_one_of_ranges = model.x_range is not None and bool(scene.other_indices)
     extent = bounds
     if not scene.document.figure.style.spans_axis or is_one_of_ranges:
-        extent = _get_data_extent(projection, model, bounds, points, index - scene.first_index)
+        extent = _get_data_extent(projection, model, bounds, points, index)
     if not extent[0] < extent[1]:
         return []
     trace = build_trace(
@@ -331,22 +331,21 @@ def _build_series_items(
 
 
 def _get_data_extent(
-    projection: Projection, model: ResolvedModel, bounds: Range, points: Points | None, group: int
+    projection: Projection, model: ResolvedModel, bounds: Range, points: Points | None, index: int
 ) -> Range:
     """Return the part of `bounds` that a series covers."""
     scene = projection.scene
     if scene.predictor_index is None:
         return bounds
     low, high = scene.table.get_extent(model.x[scene.predictor_index])
-    if model.x_range is not None and not scene.predictor_index:
-        low, high = max(low, model.x_range[0]), min(high, model.x_range[1])
+    if (x_range := scene.series[index].x_range) and not scene.predictor_index:
+        low, high = max(low, x_range[0]), min(high, x_range[1])
     low, high = np.nan_to_num(
         projection.x_axis.to_plot(np.array([low, high])), nan=bounds[0]
     ).tolist()
     if points is not None and model is scene.model and len(points.x) == projection.point_count:
-        low, high = extend_range(
-            (math.inf, -math.inf), points.x[(points.group == group) & (points.style != HOLLOW)]
-        )
+        is_used = (points.group == index - scene.first_index) & (points.style != HOLLOW)
+        low, high = extend_range((math.inf, -math.inf), points.x[is_used])
     if scene.document.figure.x_axis.includes_origin and not projection.x_axis.is_log:
         low, high = min(low, 0.0), max(high, 0.0)
     return max(low, bounds[0]), min(high, bounds[1])
@@ -369,7 +368,7 @@ def build_line_segments(
         if item.fit is None:
             continue
         curve = item.fit.curve
-        low, high = (item.model.x_range if scene.has_many_series else None) or extent
+        low, high = (item.x_range if scene.has_many_series else None) or extent
         if is_linear and item.model.is_line and item.model.transform is Transform.NONE:
             height, slope = (
                 curve.offset + curve.coefficients[0],

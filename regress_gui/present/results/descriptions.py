@@ -123,7 +123,7 @@ def _list_fit_options(design: Design) -> list[str]:
         parts.append(tr("weighted by {column}", column=columns[model.weight_column].name))
     elif model.weighting in _WEIGHTINGS:
         parts.append(_WEIGHTINGS[model.weighting])
-    if model.x_range is not None:
+    if model.x_range is not None and not model.group_starts:
         low, high = (
             format_local_cell(bound, x_type) if math.isfinite(bound) else ""
             for bound in model.x_range

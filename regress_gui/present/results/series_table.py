@@ -260,7 +260,7 @@ def _get_quantity(details: DetailsByKey, name: str, series: Series) -> Coefficie
 
 
 def _get_bounds(series: Series, columns: Columns) -> tuple[Value, ...]:
-    column, bounds = columns[series.model.x[0]], series.model.x_range or (-math.inf, math.inf)
+    column, bounds = columns[series.model.x[0]], series.x_range or (-math.inf, math.inf)
     return tuple(
         format_local_cell(b, column.column_type) if column.is_time and math.isfinite(b) else b
         for b in bounds

@@ -57,12 +57,12 @@ class FitRangeOverlay(Overlay):
     def _get_edges(self) -> list[tuple[float, float]]:
         """Return each edge's pixel position and value."""
         plot, scene = self._plot, self._plot.workspace.scene
-        if scene.model.x_range is None or scene.predictor_index != 0:
+        if (x_range := scene.active_series.x_range) is None or scene.predictor_index != 0:
             return []
-        positions = plot.x_axis.to_plot(np.array(scene.model.x_range))
+        positions = plot.x_axis.to_plot(np.array(x_range))
         pixel_x = np.nan_to_num(plot.plot_viewport.to_pixels(positions, positions)[0], nan=-99)
         pixels = pixel_x.clip(-99, plot.plot_viewport.width + 99).tolist()
-        return list(zip(pixels, scene.model.x_range, strict=True))
+        return list(zip(pixels, x_range, strict=True))
 
 
 class RangeDrag(PreviewDrag):
