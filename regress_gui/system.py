@@ -12,6 +12,7 @@ from typing import TextIO
 lazy from urllib.parse import quote
 
 _DISPLAY_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+_LOCALE_USER_DEFAULT, _LOCALE_SDECIMAL, _LOCALE_STHOUSAND = 0x400, 0xE, 0xF
 
 
 def is_windows() -> bool:
@@ -53,6 +54,16 @@ def is_broken_pipe(error: OSError) -> bool:
 def prefers_ascii(stream: TextIO) -> bool:
     """Return whether `stream` is a Windows pipe, which PowerShell decodes with a code page."""
     return is_windows() and not stream.isatty() and not os.environ.get("PYTHONIOENCODING")
+
+
+def read_windows_number_marks() -> tuple[str, str]:
+    """Return the decimal and group marks, which a user can set apart from the locale."""
+    ctypes = import_module("ctypes")  # whose `windll` mypy knows only on Windows
+    buffer, marks = ctypes.create_unicode_buffer(8), []
+    for field in (_LOCALE_SDECIMAL, _LOCALE_STHOUSAND):
+        ctypes.windll.kernel32.GetLocaleInfoW(_LOCALE_USER_DEFAULT, field, buffer, len(buffer))
+        marks.append(buffer.value)
+    return marks[0], marks[1]
 
 
 def sync_file(path: Path) -> None:

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import settings
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-os.environ.update(LANGUAGE="", LC_ALL="C.UTF-8")
+os.environ.update(LANGUAGE="", LC_ALL="C.UTF-8", PYTHONIOENCODING="utf-8")
 os.environ["PYTHONDONTWRITEBYTECODE"] = ""  # compiling would double the time of each subprocess
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")

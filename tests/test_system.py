@@ -1,7 +1,9 @@
 """The Windows and macOS branches, run with a mocked platform."""
 
+import ctypes
 import errno
 import io
+import os
 import sqlite3
 import sys
 from contextlib import closing
@@ -13,6 +15,8 @@ import pytest
 
 from regress_gui import system
 from regress_gui.cli import main
+from regress_gui.i18n import selection
+from regress_gui.i18n.conventions import localize_number, use_conventions
 
 
 @pytest.fixture
@@ -30,6 +34,7 @@ def test_uri_of_a_network_share_has_no_authority():
     assert (uri.netloc, unquote(uri.path)) == ("", str(path))
 
 
+@pytest.mark.skipif(os.name != "posix", reason="on Windows the path would name a server")
 def test_uri_opens_a_path_with_two_leading_slashes(tmp_path):
     path = type(tmp_path)(f"/{tmp_path}/a%20b.db")
     with closing(sqlite3.connect(system.to_sqlite_uri(path), uri=True)) as connection:
@@ -55,6 +60,28 @@ def test_windows_closed_pipe_is_no_error(windows, monkeypatch):
 
     monkeypatch.setattr(sys, "stdout", ClosedPipe())
     assert main(["run[1].csv"]) == 141
+
+
+@pytest.mark.parametrize(
+    ("marks", "expected"), [((",", "."), "1,950 +/- 0,087"), ((".", " "), "1.950 +/- 0.087")]
+)
+def test_windows_number_marks_are_those_that_the_user_set(
+    windows, monkeypatch, capsys, marks, expected
+):
+    def get_locale_info(locale_id, field, buffer, size):
+        buffer.value = {(0x400, 0xE): marks[0], (0x400, 0xF): marks[1]}[locale_id, field]
+
+    libraries = SimpleNamespace(kernel32=SimpleNamespace(GetLocaleInfoW=get_locale_info))
+    monkeypatch.setattr(ctypes, "windll", libraries, raising=False)
+    monkeypatch.setattr(selection, "is_windows", lambda: True)
+    assert main(["run[1].csv", "--language", "en"]) == 0
+    assert expected in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(("mark", "expected"), [(",", "1.234,5"), (".", "1,234.5")])
+def test_group_mark_differs_from_an_equal_decimal_mark(mark, expected):
+    with use_conventions(selection.create_conventions("en", mark, mark)):
+        assert localize_number("1,234.5") == expected
 
 
 def test_windows_switch_interval_is_a_millisecond(windows, monkeypatch):

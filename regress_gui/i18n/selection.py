@@ -12,6 +12,7 @@ lazy from babel.numbers import get_decimal_symbol, get_group_symbol
 from regress_gui.i18n.catalogs import list_languages
 from regress_gui.i18n.conventions import SOURCE_LANGUAGE, Conventions
 from regress_gui.i18n.messages import tr
+from regress_gui.system import is_windows, read_windows_number_marks
 
 _NEUTRAL_LOCALES = ("", "C", "en_US", "en_GB")  # for these, Babel's data need not be loaded
 
@@ -30,10 +31,20 @@ def match_language(locale_names: Iterable[str]) -> str:
 def read_environment_conventions(language: str | None) -> Conventions:
     """Return the conventions of the system's locale, with `language` if it is given."""
     language = language or match_language([_read_locale_name("LANGUAGE", "LC_ALL", "LC_MESSAGES")])
+    if is_windows():
+        return create_conventions(language, *read_windows_number_marks())
     if (name := _read_locale_name("LC_ALL", "LC_NUMERIC")) not in _NEUTRAL_LOCALES:
         with suppress(ValueError, UnknownLocaleError):
-            return Conventions(language, get_decimal_symbol(name), get_group_symbol(name))
+            return create_conventions(language, get_decimal_symbol(name), get_group_symbol(name))
     return Conventions(language)
+
+
+def create_conventions(language: str, decimal_mark: str, group_mark: str) -> Conventions:
+    """Return conventions whose marks differ, which those that a user has customized may not."""
+    decimal_mark = "," if decimal_mark == "," else "."
+    if group_mark == decimal_mark:
+        group_mark = "." if decimal_mark == "," else ","
+    return Conventions(language, decimal_mark, group_mark)
 
 
 def add_language_option(parser: ArgumentParser) -> None:

@@ -1,5 +1,6 @@
 import json
 import re
+import sys
 from importlib.resources import files
 
 import pytest
@@ -39,6 +40,8 @@ def run_in_locale(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
 
     def run_command(locale_name, *arguments):
+        if sys.platform == "win32":
+            pytest.skip("Windows takes the locale from its settings, not from LC_ALL")
         monkeypatch.setenv("LC_ALL", f"{locale_name}.UTF-8")
         code = main(list(arguments))
         output = capsys.readouterr()

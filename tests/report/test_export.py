@@ -1,6 +1,7 @@
 """Files of data, and what every kind of export does when it cannot finish."""
 
 import csv
+import os
 import tempfile
 import zipfile
 from datetime import datetime
@@ -106,6 +107,7 @@ def test_missing_directory_is_rejected_in_words(tmp_path, suffix):
         )
 
 
+@pytest.mark.skipif(os.name != "posix", reason="symbolic links need a privilege on Windows")
 def test_input_is_never_replaced_under_any_name(tmp_path):
     snapshot, origin = open_case(tmp_path, SPRING)
     (tmp_path / "link.pdf").symlink_to(origin.path)

@@ -26,6 +26,7 @@ from regress_gui.ui.plot.format_target import FormatTarget
 from regress_gui.ui.plot.label_editor import LabelEditor
 from regress_gui.ui.plot.snap_dialog import edit_snap_steps
 from regress_gui.ui.shell import submenus
+from regress_gui.ui.shell.application_entry import ApplicationEntry
 from regress_gui.ui.shell.edit_commands import EditCommands
 from regress_gui.ui.shell.language import populate_language_menu
 from regress_gui.ui.shell.unused_dialog import UnusedDialog
@@ -326,11 +327,20 @@ def create_view_menu(
 
 
 def create_help_menu(
-    show_manual: Callable[[str], None], show_log: Callable[[], None], show_about: Callable[[], None]
+    show_manual: Callable[[str], None],
+    entry: ApplicationEntry,
+    show_log: Callable[[], None],
+    show_about: Callable[[], None],
 ) -> MenuSpec:
     return [
         ActionSpec(tr("&Manual"), lambda: show_manual(""), (_Key.HelpContents, "F1")),
         ActionSpec(tr("&Keyboard shortcuts"), lambda: show_manual("window")),
+        None,
+        ActionSpec(tr("A&dd to applications"), entry.add_entry),
+        ActionSpec(
+            tr("&Remove from applications"), entry.remove_entry, is_enabled=lambda: entry.is_added
+        ),
+        None,
         ActionSpec(tr("Open error &log"), show_log),
         ActionSpec(tr("&About"), show_about, role=QAction.MenuRole.AboutRole),
     ]

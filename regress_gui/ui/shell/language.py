@@ -9,12 +9,11 @@ from PySide6.QtWidgets import QMenu
 from regress_gui.i18n.catalogs import list_languages
 from regress_gui.i18n.conventions import (
     SOURCE_LANGUAGE,
-    Conventions,
     set_process_conventions,
     use_language,
 )
 from regress_gui.i18n.messages import tr
-from regress_gui.i18n.selection import get_language_name, match_language
+from regress_gui.i18n.selection import create_conventions, get_language_name, match_language
 
 _KEY = "language"
 
@@ -23,8 +22,9 @@ def install_language(app: QCoreApplication, requested: str | None) -> None:
     """Set the language and number marks. The window's modules must be imported after this."""
     system = QLocale.system()
     language = match_language([requested or _read_saved_language(), *system.uiLanguages()])
-    decimal_mark = "," if system.decimalPoint() == "," else "."
-    set_process_conventions(Conventions(language, decimal_mark, system.groupSeparator()))
+    set_process_conventions(
+        create_conventions(language, system.decimalPoint(), system.groupSeparator())
+    )
     if language != SOURCE_LANGUAGE:  # Qt's own buttons and dialogs
         translator = QTranslator(app)
         directory = QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)

@@ -40,6 +40,7 @@ from regress_gui.ui.predict.extreme_lines import ExtremeLinesOverlay
 from regress_gui.ui.predict.markers import QueryMarkers
 from regress_gui.ui.shell import actions, query_commands
 from regress_gui.ui.shell.action_bars import ActionBars
+from regress_gui.ui.shell.application_entry import ApplicationEntry
 from regress_gui.ui.shell.edit_commands import EditCommands
 from regress_gui.ui.shell.edit_notice import PlotEditNotice
 from regress_gui.ui.shell.error_log import get_log_path
@@ -274,7 +275,7 @@ class MainWindow(QMainWindow):
                 self.notice.show_temporary,
             ),
             tr("&Help"): actions.create_help_menu(
-                self.show_manual, self._show_log, self.show_about
+                self.show_manual, ApplicationEntry(self.notice), self._show_log, self.show_about
             ),
         }
 

@@ -21,7 +21,7 @@ from tests.files.tables import dump_document
 
 @pytest.fixture
 def path(tmp_path):
-    save_project(path := tmp_path / "a #1?.regress", make_full_document(), VIEW)
+    save_project(path := tmp_path / "a #1%20.regress", make_full_document(), VIEW)
     return path
 
 

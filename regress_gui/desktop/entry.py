@@ -1,0 +1,20 @@
+"""What each platform provides in order to list the window among the user's applications."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+lazy from PIL.Image import Image
+
+APPLICATION_NAME = "regress-gui"
+
+
+class Platform(NamedTuple):
+    """`add_entry` takes the program and its icon, and replaces any earlier entry.
+
+    The entry is installed if the path from `get_entry_path` exists.
+    """
+
+    get_entry_path: Callable[[], Path]
+    add_entry: Callable[[Path, Image], None]
+    remove_entry: Callable[[], None]
