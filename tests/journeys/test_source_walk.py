@@ -69,7 +69,7 @@ class SourceWalker:
         if len(self.document.fits) < 4:
             self.user.choose_menu_entry("Fit", "Duplicate fit")
         else:
-            self.user.choose_menu_entry("Fit", "Remove fit")
+            self.user.choose_menu_entry("Fit", "Delete fit")
         return set()
 
     def select_fits(self):

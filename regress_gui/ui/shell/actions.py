@@ -251,7 +251,7 @@ def create_fit_menu(workspace: Workspace) -> MenuSpec:
         None,
         ActionSpec(tr("D&uplicate fit"), lambda: fit_commands.duplicate_selected_fits(workspace)),
         ActionSpec(
-            tr("&Remove fit"),
+            tr("D&elete fit"),
             lambda: fit_commands.delete_selected_fits(workspace),
             is_enabled=lambda: len(workspace.document.fits) > 1,
         ),
