@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from regress_gui.core.analysis.fit_analysis import FitAnalysis
 from regress_gui.core.analysis.groups import get_group_fits
 from regress_gui.core.analysis.snapshot import Snapshot
-from regress_gui.core.diagnostics.checks import run_checks
+from regress_gui.core.diagnostics.checks import list_failed_checks
 from regress_gui.core.inference.queries import evaluate_queries
 from regress_gui.present.results.descriptions import describe_row_counts
 from regress_gui.present.results.equation import format_equation
@@ -16,10 +16,13 @@ from regress_gui.report.writers.text import align_columns
 
 def build_comparison_rows(snapshot: Snapshot) -> list[dict[str, object]]:
     """Return the cells of a row for each fit of one file, by heading."""
-    return [{"fit": name} | _build_fit_cells(analysis) for name, analysis in snapshot.list_fitted()]
+    return [
+        {"fit": name} | _build_fit_cells(snapshot, analysis)
+        for name, analysis in snapshot.list_fitted()
+    ]
 
 
-def _build_fit_cells(analysis: FitAnalysis) -> dict[str, object]:
+def _build_fit_cells(snapshot: Snapshot, analysis: FitAnalysis) -> dict[str, object]:
     design, fit = analysis.require_fit()
     model, columns = design.model, design.columns
     row: dict[str, object] = {
@@ -37,7 +40,7 @@ def _build_fit_cells(analysis: FitAnalysis) -> dict[str, object]:
         for query_table in build_query_tables(design, series_results):
             cells |= query_table.list_values()
         row |= {f"{name}: {key}" if name else key: cell for key, cell in cells.items()}
-    check_kinds = dict.fromkeys(check.kind for check in run_checks(analysis))
+    check_kinds = dict.fromkeys(kind for _, kind in list_failed_checks(snapshot, analysis))
     row["notes"] = "; ".join([*describe_row_counts(analysis), *check_kinds])
     return row
 

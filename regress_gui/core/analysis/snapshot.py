@@ -1,7 +1,7 @@
 """A document paired with its fits, so that stale results cannot be shown as current."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import count
 from operator import attrgetter
@@ -31,10 +31,14 @@ from regress_gui.i18n.messages import tr
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
-    """`analyses` has each fit of `document`, in order."""
+    """`analyses` has each fit of `document`, in order.
+
+    `failed_checks` is the cache of `list_failed_checks`, which several outputs of one run need.
+    """
 
     document: Document
     analyses: Mapping[FitId, FitAnalysis]
+    failed_checks: dict[FitId, list[tuple[str, str]]] = field(default_factory=dict, init=False)
 
     @cached_property
     def is_pending(self) -> bool:

@@ -16,10 +16,11 @@ from regress_gui.core.analysis.groups import (
     iterate_in_time_order,
     iterate_used_by_group,
 )
+from regress_gui.core.analysis.snapshot import Snapshot
 from regress_gui.core.data.arrays import Mask
 from regress_gui.core.data.progress import Progress, ignore_progress
 from regress_gui.core.diagnostics.autocorrelation import check_autocorrelation
-from regress_gui.core.diagnostics.check import Check
+from regress_gui.core.diagnostics.check import Check, CheckKind
 from regress_gui.core.diagnostics.collinearity import check_collinearity
 from regress_gui.core.diagnostics.covariance_checks import describe_adjustments
 from regress_gui.core.diagnostics.curvature import (
@@ -80,6 +81,17 @@ def run_checks(analysis: FitAnalysis, progress: Progress = ignore_progress) -> t
             )
             checks += [_finish_message(check, name) for check in findings]
     return tuple(checks)
+
+
+def list_failed_checks(
+    snapshot: Snapshot, analysis: FitAnalysis, progress: Progress = ignore_progress
+) -> list[tuple[str, CheckKind]]:
+    """Return each distinct group and kind among the checks that a fit of `snapshot` fails."""
+    cache, fit_id = snapshot.failed_checks, analysis.spec.id
+    if fit_id not in cache:
+        checks = run_checks(analysis, progress)
+        cache[fit_id] = list(dict.fromkeys((check.group, check.kind) for check in checks))
+    return [(group, CheckKind(kind)) for group, kind in cache[fit_id]]
 
 
 def _fit_inliers(

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import groupby
 
 import numpy as np
@@ -11,9 +12,11 @@ import numpy as np
 from regress_gui.core.analysis.series import Series
 from regress_gui.core.analysis.snapshot import Snapshot
 from regress_gui.core.data.arrays import NO_ROWS
+from regress_gui.core.data.block import Block
 from regress_gui.core.data.progress import Progress
+from regress_gui.core.data.table import Table
 from regress_gui.core.document.model import LINE
-from regress_gui.core.regression.observations import Observations, read_row_observations
+from regress_gui.core.regression.observations import Observations, read_observations
 from regress_gui.present.formatting.text import truncate_text
 from regress_gui.present.plot.axes import pad_range
 from regress_gui.present.plot.display import (
@@ -101,16 +104,16 @@ def build_small_multiples(snapshot: Snapshot, theme: Theme, progress: Progress) 
 
 
 def _sample_readings(series: Sequence[Series], progress: Progress) -> list[Observations]:
+    @cache  # the fits of a plate share one table, which has a column for each
+    def sample_rows(table: Table) -> Block:
+        return table.take_rows(np.arange(0, len(table), 1 + len(table) // _MAX_ROWS))
+
     readings: list[Observations] = []
     for analysis, members in groupby(series, lambda item: item.analysis):
         progress(len(readings) / len(series))
         items, table = list(members), analysis.table
-        rows = np.arange(0, len(table), 1 + len(table) // _MAX_ROWS)
-        observations = read_row_observations(
-            table,
-            replace(items[0].model, group_column=None) if not items[0].group else items[0].model,
-            rows,
-        )
+        model = analysis.model if items[0].group else replace(analysis.model, group_column=None)
+        observations = read_observations(sample_rows(table), table.columns, model)
         observations = observations.take_rows(np.isfinite(observations.x[0] + observations.y))
         selectors = dict(observations.iterate_groups())
         for item in items:

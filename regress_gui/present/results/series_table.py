@@ -11,7 +11,7 @@ from regress_gui.core.data.column import format_cell
 from regress_gui.core.data.progress import Progress, scale_progress
 from regress_gui.core.data.table import Table
 from regress_gui.core.diagnostics.check import CheckKind
-from regress_gui.core.diagnostics.checks import run_checks
+from regress_gui.core.diagnostics.checks import list_failed_checks
 from regress_gui.core.document.fit_names import describe_range
 from regress_gui.core.document.formula_columns import Columns
 from regress_gui.core.document.ids import SeriesId
@@ -80,16 +80,13 @@ def compute_series_details(snapshot: Snapshot, progress: Progress) -> DetailsByK
     details, members = {}, snapshot.analyses.values()
     for index, analysis in enumerate(members):
         fit_progress = scale_progress(progress, index / len(members), (index + 1) / len(members))
-        checks, results = (
-            run_checks(analysis, fit_progress),
-            evaluate_queries(analysis, fit_progress),
-        )
+        failed_checks = list_failed_checks(snapshot, analysis, fit_progress)
+        results = evaluate_queries(analysis, fit_progress)
         for group in analysis.group_names or [""]:
-            kinds = dict.fromkeys(check.kind for check in checks if check.group == group)
-            quantities = _list_quantities(
-                results.groups.get(group, QueryResults()) if group else results
+            details[SeriesId(analysis.spec.id, group)] = SeriesDetails(
+                tuple(kind for name, kind in failed_checks if name == group),
+                _list_quantities(results.groups.get(group, QueryResults()) if group else results),
             )
-            details[SeriesId(analysis.spec.id, group)] = SeriesDetails(tuple(kinds), quantities)
     return details
 
 

@@ -1,5 +1,6 @@
 """Build the `regress-fit` command that reproduces a document's results, if one exists."""
 
+import heapq
 import math
 import re
 import shlex
@@ -347,8 +348,11 @@ def _format_value(value: float, column_type: ColumnType) -> str:
     return format_cell(value, column_type)
 
 
-def _order_columns_by_distance(index: int, table: Table) -> list[int]:
-    return sorted(range(len(table.columns)), key=lambda k: abs(k - index))
+def _order_columns_by_distance(index: int, table: Table) -> Iterator[int]:
+    """Lazily yield the column indices of `table`, those nearest to `index` first."""
+    count = len(table.columns)
+    left, right = reversed(range(min(index, count))), range(index, count)
+    return heapq.merge(left, right, key=lambda k: abs(k - index))
 
 
 def _are_columns_equal(table: Table, index: int, loaded_table: Table, loaded_index: int) -> bool:
