@@ -53,9 +53,11 @@ def find_header(
             return first, first + 1
         while first > header + 1 and is_data_row(rows[first - 1], value_columns):
             first -= 1
-        adjoins = first > header + 1 and rows[first - 1].line + 1 == rows[first].line
-        if adjoins and _is_partial_header(rows[first - 1], value_columns, separator):
-            return first - 1, first
+        has_units = first > header + 2 and is_units_row(rows[first - 1])
+        for index in (first - 2, first - 1) if has_units else (first - 1,):
+            is_adjacent = index > header and rows[index].line + first - index == rows[first].line
+            if is_adjacent and _is_partial_header(rows[index], value_columns, separator):
+                return index, index + 1
         if _is_numbered_header(rows[first], rows[first + 1 :]):
             return first, first + 1
         if header < 0:

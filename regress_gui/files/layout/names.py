@@ -1,9 +1,8 @@
-"""Column names from a header, and from a row of units or further names under it."""
+"""Column names from a header, and from a row of units under it."""
 
 import re
 import unicodedata
 from collections.abc import Sequence
-from itertools import zip_longest
 
 from regress_gui.core.data.column import Column
 from regress_gui.files.layout.records import WIDE_GAP, TextRow, split_line
@@ -17,7 +16,7 @@ _NAME_WITH_UNIT = re.compile(r"\S+(?: (?:\(.{0,40}?\)|\[.{0,40}?\])(?!\S))?")
 def is_units_row(row: TextRow) -> bool:
     """Return whether `row` has no values, and at least half of its text cells are units."""
     cells = [] if row.value_columns else [row.cells[index] for index in row.text_columns]
-    unit_count = sum(bool(_BRACKETED.fullmatch(cell) or is_unit_symbol(cell)) for cell in cells)
+    unit_count = sum(is_bracketed(cell) or is_unit_symbol(cell) for cell in cells)
     return unit_count > 0 and 2 * unit_count >= len(cells)
 
 
@@ -26,46 +25,9 @@ def list_quantities(row: TextRow) -> list[str]:
     return [Column(cell).quantity.casefold() for cell in row.cells if cell]
 
 
-def merge_header_rows(rows: Sequence[TextRow], header_row: int | None) -> list[TextRow]:
-    """Return `rows` with each header on two rows as one, unless the second is `header_row`."""
-    merged = list(rows)
-    for index in reversed(range(len(rows) - 2)):
-        upper, lower, below = rows[index : index + 3]
-        if lower.line == upper.line + 1 != header_row and _is_subheader(upper, lower, below):
-            pairs = list(zip_longest(upper.cells, lower.cells, fillvalue=""))
-            groups = (Column(next(filter(None, upper.cells[n::-1]), "")) for n in range(len(pairs)))
-            names = [
-                append_unit(f"{group.quantity} {name}".strip(), group.unit) if name else own
-                for group, (own, name) in zip(groups, pairs, strict=True)
-            ]
-            merged[index : index + 2] = [TextRow(upper.line, names, f"{upper.text}\n{lower.text}")]
-    return merged
-
-
-def _is_subheader(upper: TextRow, lower: TextRow, below: TextRow) -> bool:
-    """Return whether `lower` divides some columns of `upper`, and leaves the others blank.
-
-    A merged cell is saved as its text followed by blanks. Under one, names may also be numbers
-    that count from 1, or look like units if they differ, as A, B and C do.
-    """
-    if not upper.is_names or upper.is_comment or lower.is_comment or is_units_row(upper):
-        return False
-    names = {index: cell for index, cell in enumerate(lower.cells) if cell}
-    undivided, is_merged = (
-        upper.text_columns - names.keys(),
-        bool(names.keys() - upper.text_columns),
-    )
-    is_names = (
-        is_merged and [*names.values()][:2] == ["1", "2"]
-        if lower.value_columns
-        else not is_units_row(lower) or (is_merged and len({*names.values()}) == len(names))
-    )
-    is_over_data = is_units_row(below) or (
-        below.value_columns and undivided <= below.text_columns | below.value_columns
-    )
-    return bool(
-        (lower.text_columns or lower.value_columns) and undivided and is_names and is_over_data
-    )
+def is_bracketed(cell: str) -> bool:
+    """Return whether `cell` is like `(g)` or `[g]`."""
+    return _BRACKETED.fullmatch(cell) is not None
 
 
 def split_spaced_names(text: str, width: int) -> list[str] | None:

@@ -21,11 +21,11 @@ from regress_gui.files.layout.header import find_header, find_value_columns, is_
 from regress_gui.files.layout.names import (
     append_unit,
     is_units_row,
-    merge_header_rows,
     normalize_name,
     split_spaced_names,
 )
 from regress_gui.files.layout.records import WIDE_GAP, TextRow, split_line
+from regress_gui.files.layout.subheader import merge_header_rows
 from regress_gui.files.layout.vocabulary import LABEL_NAME, is_time_name
 from regress_gui.files.options import AmbiguousInputError, ReadingNote, ReadOptions
 from regress_gui.i18n.messages import tr

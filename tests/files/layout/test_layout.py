@@ -95,6 +95,33 @@ def test_header_gives_names_and_default_columns(text, names):
     assert (get_names(document.table), get_points(document)) == (names, POINTS)
 
 
+@pytest.mark.parametrize(
+    ("header", "names"),
+    [
+        ("Conc (mM),Abs,,\n,1,2,3", "Conc (mM),Abs 1,Abs 2,Abs 3"),
+        ("Conc,Abs,,\n(mM),1,2,3", "Conc (mM),Abs 1,Abs 2,Abs 3"),
+        ("Conc,Abs,,\nmM,1,2,3", "Conc (mM),Abs 1,Abs 2,Abs 3"),
+        ("Conc,Abs\n(mM),1,2,3", "Conc (mM),Abs 1,Abs 2,Abs 3"),
+        ("Conc,Abs,,\n(mM),1,2,3\n", "Conc (mM),Abs 1,Abs 2,Abs 3"),
+        ("Conc,Abs,Abs,Abs\n(mM),1,2,3", "Conc (mM),Abs 1,Abs 2,Abs 3"),
+        ("Conc,Abs,Abs,Abs\n,1,2,3", "Conc,Abs 1,Abs 2,Abs 3"),
+        ("Conc,Abs,,\n[mM],A,B,C", "Conc (mM),Abs A,Abs B,Abs C"),
+        ("Load,Sag (mm),,\nkg,a,b,c", "Load (kg),Sag a (mm),Sag b (mm),Sag c (mm)"),
+        ("Conc,Abs,,\n,450 nm,500 nm,550 nm", "Conc,Abs 450 nm,Abs 500 nm,Abs 550 nm"),
+        ("Load,Sag,,\n(kg),(mm),(mm),(mm)", "Load (kg),Sag (mm),Sag 2 (mm),Sag 3 (mm)"),
+        ("Time,Voltage,,\ns,V,mV,kV", "Time (s),Voltage (V),Voltage (mV),Voltage (kV)"),
+        ("Load,Sag,,\n(kg),(mm),,", "Load (kg),Sag (mm),Column 3,Column 4"),
+        ("Operator,Ann,,\nm,x,y,z", "m,x,y,z"),
+        ("Temperature,Resistance,Error,Run\nT,R,dR,no", "T,R,dR,no"),
+    ],
+)
+def test_header_on_two_rows_gives_joined_names_and_no_data_row(header, names):
+    rows = "".join(f"{x},{y},{y + 0.1},{y - 0.1}\n" for x, y in POINTS)
+    table = read_text(f"{header}\n{rows}").table
+    assert get_names(table) == names.split(",")
+    assert [tuple(row[:2]) for row in get_rows(table)] == POINTS
+
+
 def test_rows_keep_their_text_and_their_line_numbers():
     text = 'T\n\nx,y,note\nabout 1,2,"two\nlines"\n\n2,#N/A,\n#N/A,5,007\n3,1e999,5" pipe\n4,8,ok\n'
     table = read_text(text).table
