@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QEvent, QObject, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, QRectF, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
@@ -26,6 +26,7 @@ from regress_gui.ui.widgets.appearance import get_current_theme
 from regress_gui.ui.widgets.labels import LinkButton, PlainLabel
 from regress_gui.ui.widgets.layouts import Stretch, create_column, create_row
 
+_POINT_CHECKS = CheckKind.OUTLIER, CheckKind.LEVERAGE
 _HOVER_AND_FOCUS_EVENTS = (
     QEvent.Type.Enter,
     QEvent.Type.Leave,
@@ -44,7 +45,7 @@ class CheckItem(QWidget):
         super().__init__()
         self._workspace = workspace
         self._source: tuple[FitAnalysis, Check] | None = None
-        self._comparing = False
+        self._is_comparing = False
         self.rows = NO_ROWS
         self.comparison_fit: FitResult | None = None
         self.message_label, self.comparison = PlainLabel(wrap=True), PlainLabel(wrap=True)
@@ -64,19 +65,17 @@ class CheckItem(QWidget):
             margins=(11, 0, 0, 0),
             spacing=2,
         )
-        for widget in (self, self.remedy_link, self.select_link, self.exclude_link):
+        self._links = self.remedy_link, self.select_link, self.exclude_link
+        for widget in (self, *self._links):
             widget.installEventFilter(self)
 
     @property
     def is_active(self) -> bool:
-        return self.underMouse() or self.remedy_link.hasFocus() or self.select_link.hasFocus()
+        return self.underMouse() or any(link.hasFocus() for link in self._links)
 
     @property
     def is_about_points(self) -> bool:
-        return self._source is not None and self._source[1].kind in (
-            CheckKind.OUTLIER,
-            CheckKind.LEVERAGE,
-        )
+        return self._source is not None and self._source[1].kind in _POINT_CHECKS
 
     def show_check(self, analysis: FitAnalysis, check: Check) -> None:
         self._source, self.rows = (analysis, check), np.array(check.rows, np.intp)
@@ -101,7 +100,6 @@ class CheckItem(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         """Paint a bar in the highlight colour."""
         with QPainter(self) as painter:
-            painter.setPen(Qt.PenStyle.NoPen)
             painter.fillRect(QRectF(0, 1, 3, self.height() - 2), get_current_theme().selection)
 
     def _select_rows(self) -> None:
@@ -141,14 +139,14 @@ class CheckItem(QWidget):
                 copied_rows=len(self._workspace.document.table),
             )
         else:
-            self._set_comparing(is_comparing=not self._comparing)
+            self._set_comparing(is_comparing=not self._is_comparing)
             self.changed.emit()
 
     def _set_comparing(self, *, is_comparing: bool) -> None:
         if self._source is None:
             return
         (analysis, check), jobs, rows = self._source, self._workspace.jobs, self.rows
-        self._comparing, self.comparison_fit = is_comparing, None
+        self._is_comparing, self.comparison_fit = is_comparing, None
         self.remedy_link.setText(
             tr("Stop comparing") if is_comparing else check.remedy.label if check.remedy else ""
         )

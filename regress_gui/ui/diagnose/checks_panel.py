@@ -62,11 +62,8 @@ class ChecksPanel(QWidget):
         self._update_highlights()
 
     def _show_checks(self, analysis: FitAnalysis, checks: tuple[Check, ...]) -> None:
-        self._checked_analysis, listed, unlisted = (
-            analysis,
-            checks[:_MAX_LISTED],
-            checks[_MAX_LISTED:],
-        )
+        self._checked_analysis = analysis
+        listed, unlisted = checks[:_MAX_LISTED], checks[_MAX_LISTED:]
         while len(self._item_pool) < len(listed):
             self._item_pool.append(item := CheckItem(self._workspace))
             self._column.insertWidget(len(self._item_pool), item)
@@ -102,11 +99,7 @@ class ChecksPanel(QWidget):
             for item in items
             if item.is_about_points and len(item.rows) <= _MAX_ALWAYS_HIGHLIGHTED
         ]
-        rows = (
-            np.unique(np.concatenate([item.rows for item in highlighted]))
-            if highlighted
-            else NO_ROWS
-        )
+        rows = np.unique(np.concatenate([NO_ROWS, *(item.rows for item in highlighted)]))
         is_current = checked is not None and checked.document is document
         lines = [item.comparison_fit for item in items if item.comparison_fit and is_current]
         for highlight in self.highlights:

@@ -54,11 +54,11 @@ class PlotGallery(QWidget):
         self._enlarged_card: PlotCard | None = None
         self._diagnosis: DiagnosticPlots | None = None
         self._pending_plots: list[DiagnosticView] = []
-        self._update_timer = create_timer(self, self._show_next)
+        self._update_timer = create_timer(self, self._update_next_plot)
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setSpacing(10)
-        self._columns = 1
+        self._column_count = 1
 
     @property
     def is_updating(self) -> bool:
@@ -83,8 +83,10 @@ class PlotGallery(QWidget):
             card.plot.mark_stale()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        if (columns := 2 if self.width() >= _MIN_TWO_COLUMN_WIDTH else 1) != self._columns:
-            self._columns = columns
+        if (
+            column_count := 2 if self.width() >= _MIN_TWO_COLUMN_WIDTH else 1
+        ) != self._column_count:
+            self._column_count = column_count
             self._arrange_cards()
 
     def hideEvent(self, event: QHideEvent) -> None:
@@ -102,7 +104,7 @@ class PlotGallery(QWidget):
             card.toggle_link.clicked.connect(partial(self._toggle_enlarged, card))
         self._arrange_cards()
 
-    def _show_next(self) -> None:
+    def _update_next_plot(self) -> None:
         if not self._pending_plots:
             return
         plots = (card.plot for card in self._visible_cards)
@@ -124,16 +126,16 @@ class PlotGallery(QWidget):
             self.show_diagnosis(self._diagnosis)
 
     def _arrange_cards(self) -> None:
-        grid, columns = self._grid, self._columns if self._enlarged_card is None else 1
+        grid, column_count = self._grid, self._column_count if self._enlarged_card is None else 1
         for index, card in enumerate(self._visible_cards):
             grid.removeWidget(card)
-            grid.addWidget(card, *divmod(index, columns))
+            grid.addWidget(card, *divmod(index, column_count))
         for card in self.cards:
             card.setVisible(card in self._visible_cards)
         for row in range(len(self.cards)):
-            grid.setRowStretch(row, int(row * columns < len(self._visible_cards)))
+            grid.setRowStretch(row, int(row * column_count < len(self._visible_cards)))
         for column in range(2):
-            grid.setColumnStretch(column, int(column < columns))
+            grid.setColumnStretch(column, int(column < column_count))
 
 
 def _create_plots(workspace: Workspace) -> list[DiagnosticView]:

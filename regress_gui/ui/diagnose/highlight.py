@@ -38,11 +38,6 @@ class CheckHighlight(Overlay):
                     dashes=DASHED,
                 )
         if len(self.rows):
-            points, fill_colour = (
-                projection.project_rows(self.rows),
-                with_opacity(theme.selection, 0.25),
-            )
-            halo = Marker(
-                10, fill_colour.name(fill_colour.NameFormat.HexArgb), theme.selection, 1.3
-            )
+            points, fill = projection.project_rows(self.rows), with_opacity(theme.selection, 0.25)
+            halo = Marker(10, fill.name(fill.NameFormat.HexArgb), theme.selection, 1.3)
             plot_painter.draw_markers(points.x, points.y, halo)

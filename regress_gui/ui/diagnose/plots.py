@@ -48,9 +48,7 @@ class DiagnosticView(PointPlot):
     def mark_stale(self) -> None:
         if not self.is_stale:
             self.is_stale = True
-            QTimer.singleShot(
-                _NEXT_FRAME_MS, self, self.redraw
-            )  # the current frame is for the edit
+            QTimer.singleShot(_NEXT_FRAME_MS, self, self.redraw)  # after the edit has been drawn
 
     def fit_ranges(self, x: Range, y: Range) -> None:
         self._full_ranges = x, y
@@ -62,11 +60,11 @@ class DiagnosticView(PointPlot):
         return "" if row is None else tr("row {row}", row=row + 1)
 
     def on_hover(self, position: QPointF | None, row: int | None) -> None:
-        name = "" if position is None else self.describe_position(position, row)
-        if name or self._caption:
-            self._caption = (
-                (name, position + QPointF(0, 16)) if name and position is not None else None
-            )
+        caption = None
+        if position is not None and (text := self.describe_position(position, row)):
+            caption = text, position + QPointF(0, 16)
+        if caption != self._caption:
+            self._caption = caption
             self.redraw()
 
     def draw(self, plot_painter: PlotPainter) -> None:
@@ -114,6 +112,7 @@ class ScatterDiagnosticView(DiagnosticView):
 
 
 def _apply_hysteresis(current: Range, requested: Range) -> Range:
+    """Return `current` if its ends are close to those of `requested`, or else `requested`."""
     span = requested[1] - requested[0]
     margins = (requested[0] - current[0], current[1] - requested[1])
     return (

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QCheckBox, QSizePolicy, QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from regress_gui.core.analysis.fit_analysis import FitAnalysis
 from regress_gui.core.data.progress import Progress
@@ -14,6 +14,7 @@ from regress_gui.present.results.summary import Statistic
 from regress_gui.ui.diagnose.gallery import PlotGallery
 from regress_gui.ui.state.background_query import BackgroundQuery
 from regress_gui.ui.table.view import TableView
+from regress_gui.ui.widgets.fields import create_checkbox
 from regress_gui.ui.widgets.labels import PlainLabel, escape_tooltip
 from regress_gui.ui.widgets.layouts import Stretch, create_column
 from regress_gui.ui.widgets.title_row import TitleRow
@@ -27,25 +28,17 @@ class DiagnoseTab(QWidget):
         super().__init__()
         self._table = table
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.error_label, self.note = (
-            PlainLabel(tone="muted", wrap=True),
-            PlainLabel(tone="warning", wrap=True),
-        )
+        self.error_label = PlainLabel(tone="muted", wrap=True)
+        self.note = PlainLabel(tone="warning", wrap=True)
         self.title, self.tests = TitleRow(tr("Tests")), [PlainLabel(wrap=True) for _ in range(2)]
-        self.influence_checkbox = QCheckBox(tr("Influence in the table"))
-        self.influence_checkbox.setToolTip(
-            tr("Columns of leverage, studentized residual and Cook's distance.")
+        self.influence_checkbox = create_checkbox(
+            tr("Influence in the table"),
+            lambda is_checked: table.show_influence(is_visible=is_checked),
+            tr("Columns of leverage, studentized residual and Cook's distance."),
         )
-        self.influence_checkbox.clicked.connect(lambda on: table.show_influence(is_visible=on))
         table.cells.modelReset.connect(self._sync_with_table)
         self._statistics = QWidget(visible=False)
-        create_column(
-            self._statistics,
-            self.title,
-            *self.tests,
-            self.note,
-            self.influence_checkbox,
-        )
+        create_column(self._statistics, self.title, *self.tests, self.note, self.influence_checkbox)
         self.gallery = PlotGallery(table.workspace)
         column = create_column(
             self,

@@ -80,6 +80,20 @@ def test_plots_and_histogram_share_selection(user):
     user.wait_until(lambda: len(fitted.markers.x) == 25)
 
 
+def test_histogram_of_replicates_selects_and_counts_by_table_row(user):
+    columns = {"x": X[::3]} | {f"y {k + 1}": Y[k::3] for k in range(3)}
+    document = make_document(columns, replicates=(2, 3))
+    user.workspace.load_snapshot(analyze_document(document), ViewState())
+    wait_for_plots(user, tab := user.open_tab("Diagnose"))
+    histogram, by_row = tab.gallery.cards[3].plot, STANDARDIZED.reshape(10, 3)
+    user.click_plot(user.to_pixel(1.5, 1, histogram), plot=histogram)
+    expected_rows = np.flatnonzero(((by_row >= 1) & (by_row < 2)).any(axis=1))
+    assert user.workspace.selection.tolist() == expected_rows.tolist()
+    expected_counts = np.unique_counts(np.floor(by_row[expected_rows])).counts
+    assert [count for count in histogram.selected_counts if count] == expected_counts.tolist()
+    assert histogram.y_axis.label == "Readings"
+
+
 def test_hidden_tab_releases_rows(user):
     _, plots = open_diagnose_tab(user)
     user.open_tab("Fit")
