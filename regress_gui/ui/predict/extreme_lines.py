@@ -20,7 +20,7 @@ lazy from regress_gui.core.inference.queries import QueryResults, evaluate_queri
 
 
 class ExtremeLinesOverlay(Overlay):
-    """They are part of the figure, so they stay whichever tab is open."""
+    """Computes the lines, which the canvas draws on any tab, and marks a conflicting error bar."""
 
     def __init__(self, canvas: Canvas, residuals: PointPlot) -> None:
         self._canvas, self._residuals, workspace = canvas, residuals, canvas.workspace
@@ -44,11 +44,8 @@ class ExtremeLinesOverlay(Overlay):
         return [line.curve for line in (result.steepest, result.shallowest) if line]
 
     def draw(self, plot_painter: PlotPainter) -> None:
-        projection, theme, result = (
-            self._canvas.projection,
-            plot_painter.theme,
-            self._get_current_lines(),
-        )
+        projection, theme = self._canvas.projection, plot_painter.theme
+        result = self._get_current_lines()
         if projection is not None and projection.scene.fit is not None and result.rows:
             points = projection.project_rows(np.array(result.rows))
             plot_painter.draw_markers(points.x, points.y, Marker(11, None, theme.warning, 1.6))

@@ -11,7 +11,8 @@ from regress_gui.core.document.figure import AxisSpec
 from regress_gui.core.document.fits import update_fits
 from regress_gui.i18n.messages import decapitalize_text, tr
 from regress_gui.ui.plot.canvas import Canvas
-from regress_gui.ui.predict.query_inputs import FormulaInput, PredictionInput, UnknownInput
+from regress_gui.ui.predict.query_inputs import FormulaInput, PredictionInput
+from regress_gui.ui.predict.sample_input import UnknownInput
 from regress_gui.ui.predict.trace_cursor import TraceCursor
 from regress_gui.ui.widgets.fields import create_checkbox
 from regress_gui.ui.widgets.labels import PlainLabel, create_heading, escape_tooltip
@@ -22,7 +23,7 @@ class PredictTab(QWidget):
     def __init__(self, canvas: Canvas) -> None:
         super().__init__()
         workspace = self._workspace = canvas.workspace
-        self._displayed_state: object = None
+        self._placeholder_key: object = None
         self.cursor_panel = TraceCursor(canvas)
         self.error_label = PlainLabel(tone="warning", wrap=True)
         self.x_values, self.unknowns = PredictionInput(workspace), UnknownInput(workspace)
@@ -32,7 +33,7 @@ class PredictTab(QWidget):
         self.trace_checkbox.toggled.connect(self.cursor_panel.setVisible)
         self.differences = create_checkbox(
             tr("Bland-Altman plot"),
-            self._show_differences,
+            self._set_differences_plot,
             tr("Plot the differences against the means."),
         )
         self.percent = create_checkbox(
@@ -63,9 +64,7 @@ class PredictTab(QWidget):
             tr("The limits of detection and quantification, and the back-calculated standards."),
         )
         self.x_intercept = create_toggle(
-            "x_intercept",
-            tr("x-intercept"),
-            tr("Where the line crosses y = 0."),
+            "x_intercept", tr("x-intercept"), tr("Where the line crosses y = 0.")
         )
         self.compare_weights = create_toggle(
             "compare_weights",
@@ -118,19 +117,18 @@ class PredictTab(QWidget):
         model, queries, scene = workspace.model, workspace.active_fit.queries, workspace.scene
         for name, checkbox in self._query_checkboxes.items():
             checkbox.setChecked(getattr(queries, name))
-        self._comparison.setVisible(len(model.x) == 1 or queries.agreement)
+        has_single_x = len(model.x) == 1
+        self._comparison.setVisible(has_single_x or queries.agreement)
         self.differences.setChecked(document.figure.shows_differences)
         self.differences.setVisible(queries.agreement)
         self.percent.setChecked(queries.percent_differences)
         self.percent.setVisible(queries.agreement)
         reason = workspace.series.error_message if workspace.series.fit is None else ""
         self.error_label.show_text(reason and tr("There is no fit yet. {reason}", reason=reason))
-        state = document.table.columns, model, document.figure, scene.predictor_index, id(queries)
-        if state == self._displayed_state:
-            return
-        self._displayed_state, has_single_x = state, len(model.x) == 1
-        for query_input in (self.x_values, self.unknowns, self.formulas):
-            query_input.update_placeholder()
+        if (key := (document.table.columns, model)) != self._placeholder_key:
+            self._placeholder_key = key
+            for query_input in (self.x_values, self.unknowns, self.formulas):
+                query_input.update_placeholder()
         can_trace = scene.predictor_index is not None and not scene.is_by_level
         self.trace_checkbox.setChecked(self.trace_checkbox.isChecked() and can_trace)
         self.trace_checkbox.setVisible(can_trace)
@@ -152,7 +150,7 @@ class PredictTab(QWidget):
         self._workspace.apply_edit(tr("Change differences"), change_document)
         self._sync_with_workspace()  # in case the edit was refused
 
-    def _show_differences(self) -> None:
+    def _set_differences_plot(self) -> None:
         figure = replace(
             self._workspace.document.figure,
             shows_differences=self.differences.isChecked(),
@@ -162,13 +160,11 @@ class PredictTab(QWidget):
             y_axis=AxisSpec(),
         )
         self._workspace.set_figure(tr("Change plot"), figure)
+        self._sync_with_workspace()  # in case the edit was refused
 
     def _set_query(self, name: str, text: str, *, is_shown: bool) -> None:
         """Set the field `name` of the queries, whose check box is labelled `text`."""
-        self._workspace.update_queries(
-            tr("Show {name}", name=decapitalize_text(text))
-            if is_shown
-            else tr("Hide {name}", name=decapitalize_text(text)),
-            partial(replace, **{name: is_shown}),
-        )
+        subject = decapitalize_text(text)
+        label = tr("Show {name}", name=subject) if is_shown else tr("Hide {name}", name=subject)
+        self._workspace.update_queries(label, partial(replace, **{name: is_shown}))
         self._sync_with_workspace()  # in case the edit was refused

@@ -25,7 +25,7 @@ from regress_gui.ui.widgets.labels import LinkButton
 from regress_gui.ui.widgets.layouts import Stretch, create_column, create_row
 from regress_gui.ui.widgets.statistic_list import StatisticListView
 
-_STEPS = 200
+_SLIDER_STEPS = 200
 _HIT_RADIUS = 6
 
 
@@ -38,9 +38,9 @@ class TraceCursor(QWidget):
         self._results: tuple[FitAnalysis, QueryResults] | None = None
         self._x = np.nan
         self._statistics: list[Statistic] = []
-        self.reading: Prediction | None = None
+        self.prediction: Prediction | None = None
         self.slider = QSlider(Qt.Orientation.Horizontal)
-        self.slider.setMaximum(_STEPS)
+        self.slider.setMaximum(_SLIDER_STEPS)
         self.slider.setAccessibleName(tr("Cursor along the line"))
         self.statistics = StatisticListView()
         self.keep_link = LinkButton(
@@ -51,11 +51,11 @@ class TraceCursor(QWidget):
         self._overlay = _CursorOverlay(self, canvas)
         create_column(self, create_row(None, Stretch(self.slider), self.keep_link), self.statistics)
         self.slider.actionTriggered.connect(
-            lambda: self.slide_to(
-                self.slider.sliderPosition() / _STEPS * canvas.plot_viewport.width
+            lambda: self.move_to_pixel(
+                self.slider.sliderPosition() / _SLIDER_STEPS * canvas.plot_viewport.width
             )
         )
-        canvas.viewport_changed.connect(self._update_reading)
+        canvas.viewport_changed.connect(self._update_prediction)
         canvas.workspace.changed.connect(self._on_workspace_changed)
         BackgroundQuery(
             self,
@@ -66,13 +66,13 @@ class TraceCursor(QWidget):
             lambda: self._set_results(None),
         )
 
-    def slide_to(self, pixel: float) -> None:
+    def move_to_pixel(self, pixel: float) -> None:
         canvas = self._canvas
         position = canvas.to_plot_coordinates(
             QPointF(min(max(pixel, 1), canvas.plot_viewport.width - 1), 0)
         )[0]
         self._x = canvas.x_axis.snap_value(position, canvas.pixel_size[0])
-        self._update_reading()
+        self._update_prediction()
 
     @property
     def position(self) -> float:
@@ -81,7 +81,7 @@ class TraceCursor(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         self._canvas.overlays.append(self._overlay)
-        self._update_reading()
+        self._update_prediction()
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._canvas.overlays[:] = (o for o in self._canvas.overlays if o is not self._overlay)
@@ -89,22 +89,18 @@ class TraceCursor(QWidget):
 
     def _set_results(self, results: tuple[FitAnalysis, QueryResults] | None) -> None:
         self._results = results
-        self._update_reading()
+        self._update_prediction()
 
     def _on_workspace_changed(self) -> None:
         """Follow a change of the active group, which needs no new pass over the rows."""
         if self._results is not None and self._results[0] is self._canvas.workspace.analysis:
-            self._update_reading()
+            self._update_prediction()
 
-    def _update_reading(self) -> None:
-        canvas, before = self._canvas, self.reading
+    def _update_prediction(self) -> None:
         if not self.isVisible():
             return
-        index, (low, high), self.reading = (
-            canvas.workspace.scene.predictor_index,
-            canvas.plot_viewport.x,
-            None,
-        )
+        canvas, previous, self.prediction = self._canvas, self.prediction, None
+        index, (low, high) = canvas.workspace.scene.predictor_index, canvas.plot_viewport.x
         for tolerance in ((high - low) / 20, 0.0):  # on a wide log axis, the round value may be 0
             if not low <= self.position <= high:
                 self._x = canvas.x_axis.snap_value((low + high) / 2, tolerance)
@@ -114,19 +110,18 @@ class TraceCursor(QWidget):
         design, fit, coverage = series.design, results.fit, results.coverage
         if design and fit and coverage and index is not None:
             x = vary_predictor(fit.curve, index, np.array([self._x]))
-            self.reading = predict_point(fit, design, coverage, tuple(float(v[0]) for v in x))
-            self._statistics = build_prediction_statistics(design, self.reading)
-        self.statistics.show_statistics(self._statistics, is_stale=self.reading is None)
+            self.prediction = predict_point(fit, design, coverage, tuple(float(v[0]) for v in x))
+            self._statistics = build_prediction_statistics(design, self.prediction)
+        self.statistics.show_statistics(self._statistics, is_stale=self.prediction is None)
         fraction = np.nan_to_num((self.position - low) / (high - low)).clip(0, 1)
-        self.slider.setValue(round(fraction * _STEPS))
-        if self.reading != before:
+        self.slider.setValue(round(fraction * _SLIDER_STEPS))
+        if self.prediction != previous:
             canvas.redraw()
 
     def _keep_prediction(self) -> None:
-        if (reading := self.reading) is not None:
+        if (prediction := self.prediction) is not None:
             self._canvas.workspace.update_queries(
-                tr("Predict"),
-                lambda queries: add_prediction_points(queries, [reading.x]),
+                tr("Predict"), lambda queries: add_prediction_points(queries, [prediction.x])
             )
 
 
@@ -139,7 +134,7 @@ class _CursorOverlay(Overlay):
         self._cursor, self._canvas = cursor, canvas
 
     def draw(self, plot_painter: PlotPainter) -> None:
-        prediction, theme = self._cursor.reading, plot_painter.theme
+        prediction, theme = self._cursor.prediction, plot_painter.theme
         if prediction is None or self._canvas.workspace.is_line_hidden:
             return
         x, to_plot_y = np.array([self._cursor.position]), self._canvas.y_axis.to_plot
@@ -168,7 +163,7 @@ class _CursorOverlay(Overlay):
             abs(canvas.to_plot_coordinates(position)[0] - self._cursor.position)
             <= _HIT_RADIUS * canvas.pixel_size[0]
         )
-        return Qt.CursorShape.SizeHorCursor if is_near and self._cursor.reading else None
+        return Qt.CursorShape.SizeHorCursor if is_near and self._cursor.prediction else None
 
     def start_handle_drag(self, position: QPointF) -> Drag:
         return _CursorDrag(self._cursor, position)
@@ -179,7 +174,7 @@ class _CursorDrag(Drag):
         self._cursor, self._start = cursor, start
 
     def move_to(self, to: QPointF) -> None:
-        self._cursor.slide_to(to.x())
+        self._cursor.move_to_pixel(to.x())
 
     def cancel(self) -> None:
         self.move_to(self._start)

@@ -116,14 +116,14 @@ def test_cursor_slides_by_mouse_and_keys_and_changes_nothing_until_kept(user):
     user.wait_until_idle()
     cursor = tab.cursor_panel
     user.drag_plot(user.to_pixel(cursor.position, 15), user.to_pixel(6.5, 15))
-    assert cursor.reading.x == (6.5,)
-    assert cursor.reading.y == pytest.approx(np.polyval(np.polyfit(X, Y, 2), 6.5))
+    assert cursor.prediction.x == (6.5,)
+    assert cursor.prediction.y == pytest.approx(np.polyval(np.polyfit(X, Y, 2), 6.5))
     cursor.slider.setFocus()
     user.press_key(Key.Key_End)
-    assert cursor.reading.extrapolated
+    assert cursor.prediction.extrapolated
     assert not user.workspace.history.undo_label
     user.click_button(cursor.keep_link)
-    assert user.workspace.active_fit.queries.predict_at == (cursor.reading.x,)
+    assert user.workspace.active_fit.queries.predict_at == (cursor.prediction.x,)
     user.wait_until_idle()
     position = user.to_pixel(cursor.position, 5) - QPoint(2, 0)
     user.open_tab("Fit")
@@ -136,7 +136,7 @@ def test_cursor_starts_in_view_on_wide_log_axis(user):
     user.choose_menu_entry("Graph", "Log x axis")
     user.click_button(tab.trace_checkbox)
     user.wait_until_idle()
-    assert 100 < tab.cursor_panel.reading.x[0] < 1e16
+    assert 100 < tab.cursor_panel.prediction.x[0] < 1e16
 
 
 def test_name_that_is_given_again_is_corrected_in_place(user):
@@ -147,6 +147,23 @@ def test_name_that_is_given_again_is_corrected_in_place(user):
         UnknownSample((6.0, 6.2), "River"),
         UnknownSample((9.0,), "Tap"),
     )
+
+
+def test_placeholder_names_the_quantity_that_replicates_share(user):
+    columns = {"x": X, "Abs 1 (AU)": Y, "Abs 2 (AU)": Y + 0.1, "Abs 3 (AU)": Y - 0.2}
+    tab = open_predict_tab(user, columns, replicates=(2, 3))
+    assert tab.unknowns.field.placeholderText() == "Type or paste Abs"
+
+
+@pytest.mark.parametrize(
+    ("model", "example"),
+    [({"degree": 2}, "-b1/(2*b2)"), ({"x": (0, 2)}, "b2/b1"), ({"segmented": True}, "b2/b1")],
+)
+def test_example_formula_suits_the_model_and_is_accepted(user, model, example):
+    tab = open_predict_tab(user, {"x": X, "y": Y + abs(X - 4.5), "z": Z}, **model)
+    assert tab.formulas.field.placeholderText().endswith(f"such as {example}")
+    submit_query(user, tab.formulas, example)
+    assert user.workspace.active_fit.queries.formulas == (example,)
 
 
 def test_long_names_are_elided_before_numbers(user):
