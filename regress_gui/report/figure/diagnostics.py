@@ -12,18 +12,15 @@ from regress_gui.present.plot.layers import build_point_layers
 from regress_gui.present.plot.point_layer import PointLayer
 from regress_gui.present.plot.theme import LIGHT
 from regress_gui.report.figure import svg
-from regress_gui.report.figure.figure import (
-    build_page,
-    get_page_size,
-    lay_out_panels,
-)
+from regress_gui.report.figure.page import build_page, get_page_size
+from regress_gui.report.figure.panel import lay_out_panels
 from regress_gui.report.settings import FigureSettings
 
 _SETTINGS = FigureSettings(170, 115, dpi=200)
 
 
 def render_diagnostics_svg(analysis: FitAnalysis, progress: Progress) -> str:
-    """Raise Refusal if the fit has no residuals."""
+    """Render the plots in two rows of two; raise Refusal if the fit has no residuals."""
     plots, style = build_diagnostic_plots(analysis, progress), FigureStyle(font_size=8)
     width, height = get_page_size(_SETTINGS, style)
     elements = []
@@ -43,9 +40,7 @@ def render_diagnostics_svg(analysis: FitAnalysis, progress: Progress) -> str:
         offset = f"translate({index % 2 * width / 2:.2f} {index // 2 * height / 2:.2f})"
         elements.append(
             svg.build_element(
-                "g",
-                panel.render(items, style, LIGHT, f"check{index}"),
-                transform=offset,
+                "g", panel.render(items, style, LIGHT, f"check{index}"), transform=offset
             )
         )
     return build_page(

@@ -1,7 +1,7 @@
-"""Render one plot of a figure as SVG: its axes, around the items of its display list."""
+"""Lay out the plots of a figure, and render each as SVG: its axes and its display list."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,13 +10,14 @@ from regress_gui.core.document.figure import FigureStyle
 from regress_gui.present.formatting.text import wrap_markup
 from regress_gui.present.plot.axes import Axis, Range, Tick
 from regress_gui.present.plot.axes_layout import TICK_LENGTH, AxesLayout
-from regress_gui.present.plot.display import Item
+from regress_gui.present.plot.display import FONT_UNITS, Item
 from regress_gui.present.plot.theme import Theme
 from regress_gui.present.plot.viewport import Viewport
 from regress_gui.report.figure import svg
 from regress_gui.report.figure.items import METRICS, render_items
 
-RIGHT_MARGIN = 18.0
+_RIGHT_MARGIN = 18.0
+_PANEL_GAP = 12.0  # the height of a tick label
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,9 @@ class FigurePanel:
         """The x ticks: denser than on screen if that is needed for three and the labels fit."""
         axis = self.x_axis
         best_ticks = axis.compute_ticks(self.x_range, self.width, horizontal=True)
-        for k in range(1, 6 if len(best_ticks) < 3 else 1):
+        if len(best_ticks) >= 3:
+            return best_ticks
+        for k in range(1, 6):
             ticks = axis.compute_ticks(self.x_range, self.width * 1.3**k, horizontal=True)
             gaps = np.diff([position for position, _ in ticks]) * (
                 self.width / (self.x_range[1] - self.x_range[0])
@@ -93,7 +96,7 @@ class FigurePanel:
             self.left,
             self.x_ticks,
             self.y_ticks,
-            wrap_title(self.x_axis.label, 0.8 * (self.left + self.width + RIGHT_MARGIN)),
+            wrap_title(self.x_axis.label, 0.8 * (self.left + self.width + _RIGHT_MARGIN)),
             self.y_title_lines,
             has_x_labels,
         )
@@ -110,8 +113,26 @@ class FigurePanel:
         )
 
 
+def lay_out_panels(
+    axes: Sequence[tuple[Axis, Axis, Range, Range]], top: float, width: float, height: float
+) -> tuple[list[FigurePanel], float]:
+    """Stack a main panel and any residual panel below `top`; also return the height they need."""
+    bottom_margin = 24 + len(wrap_title(axes[0][0].label, 0.8 * width)) * METRICS.line_height
+    top += 7
+    height = max(height, top + bottom_margin + 60 * len(axes))
+    available_height = round(height - bottom_margin - top)
+    lower_height = round(max(available_height * 0.25, 45)) if len(axes) > 1 else -_PANEL_GAP
+    panels = [FigurePanel(*axes[0], top, available_height - lower_height - _PANEL_GAP)]
+    panels += [
+        FigurePanel(*lower, panels[0].bottom + _PANEL_GAP, lower_height) for lower in axes[1:]
+    ]
+    left = max(panel.margin for panel in panels)
+    plot_width = round(max(width - _RIGHT_MARGIN - left, 20))
+    return [replace(panel, left=left, width=plot_width) for panel in panels], height
+
+
 def wrap_title(
-    title: str, width: float, font_size: float = svg.FONT_SIZE, max_lines: int = 2
+    title: str, width: float, font_size: float = FONT_UNITS, max_lines: int = 2
 ) -> list[str]:
     """Wrap `title` to `width` pixels."""
     return wrap_markup(title, svg.count_fitting_cells(width, font_size), max_lines)

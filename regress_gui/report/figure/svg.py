@@ -1,4 +1,4 @@
-"""Build SVG elements, in pixels of 1/96 inch. This module escapes all text."""
+"""Build SVG elements, in the pixels of the display list. This module escapes all text."""
 
 import io
 from base64 import b64encode
@@ -20,7 +20,6 @@ from regress_gui.present.plot.display import (
 from regress_gui.present.plot.shading import Pixels
 
 PIXELS_PER_MM = 96 / 25.4
-FONT_SIZE = FONT_UNITS
 _CHARACTER_WIDTH_EM = 0.56  # average over characters
 # Those of DejaVu Sans, the widest of the default fonts, so that tick labels never touch.
 _NUMERAL_WIDTHS_EM = (
@@ -44,7 +43,7 @@ def build_element(name: str, content: str = "", **attributes: str | float) -> st
 
 def build_text(item: TextItem) -> str:
     """Render `item`, whose position is in pixels of the page."""
-    size, markup, baseline = FONT_SIZE * item.scale, "", 0.0
+    size, markup, baseline = FONT_UNITS * item.scale, "", 0.0
     for text, mark, is_italic in item.runs:
         shift, content = SCRIPT_SHIFTS[mark] * size, escape(text)
         if shift or baseline:
@@ -72,13 +71,14 @@ def build_text(item: TextItem) -> str:
 
 def estimate_text_width(content: str) -> float:
     """Estimate the width of `content` in pixels; the actual font depends on the viewer."""
-    return FONT_SIZE * sum(
+    return FONT_UNITS * sum(
         _NUMERAL_WIDTHS_EM.get(character) or get_display_width(character) * _CHARACTER_WIDTH_EM
         for character in content
     )
 
 
-def count_fitting_cells(pixel_width: float, font_size: float = FONT_SIZE) -> int:
+def count_fitting_cells(pixel_width: float, font_size: float) -> int:
+    """Return how many narrow characters of `font_size` fit in `pixel_width`; at least 4."""
     return max(int(pixel_width / (font_size * _CHARACTER_WIDTH_EM)), 4)
 
 
@@ -86,24 +86,16 @@ def build_polyline_path(x: FloatArray, y: FloatArray) -> str:
     """Return path data for a polyline through `x` and `y`, with a gap at each NaN."""
     is_valid = ~(np.isnan(x) | np.isnan(y))
     commands = np.where(np.append(False, is_valid[:-1]), "L", "M")[is_valid]
-    return "".join(
-        map(
-            str.__add__,
-            commands.tolist(),
-            _format_coordinates(x[is_valid], y[is_valid]),
-            strict=True,
-        )
-    )
+    points = _format_coordinates(x[is_valid], y[is_valid])
+    return "".join(map(str.__add__, commands.tolist(), points, strict=True))
 
 
 def build_segments_path(x0: FloatArray, y0: FloatArray, x1: FloatArray, y1: FloatArray) -> str:
     """Return path data for disjoint line segments."""
     is_valid = ~np.isnan(np.stack([x0, y0, x1, y1])).any(axis=0)
-    starts, bounds = (
-        _format_coordinates(x0[is_valid], y0[is_valid]),
-        _format_coordinates(x1[is_valid], y1[is_valid]),
-    )
-    return "".join(f"M{start}L{end}" for start, end in zip(starts, bounds, strict=True))
+    starts = _format_coordinates(x0[is_valid], y0[is_valid])
+    ends = _format_coordinates(x1[is_valid], y1[is_valid])
+    return "".join(f"M{start}L{end}" for start, end in zip(starts, ends, strict=True))
 
 
 def build_markers(x: FloatArray, y: FloatArray, marker: Marker) -> str:
@@ -150,7 +142,7 @@ def build_document(
         height=f"{size_mm[1]:g}mm",
         viewBox=f"0 0 {size_pixels[0]:.2f} {size_pixels[1]:.2f}",
         font_family=font,
-        font_size=FONT_SIZE,
+        font_size=FONT_UNITS,
     )
 
 

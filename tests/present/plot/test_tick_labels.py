@@ -17,7 +17,8 @@ from regress_gui.core.document.figure import FigureStyle
 from regress_gui.present.plot.axes import Axis
 from regress_gui.present.plot.display import TextItem
 from regress_gui.present.plot.theme import LIGHT
-from regress_gui.report.figure.figure import get_page_size, lay_out_panels
+from regress_gui.report.figure.page import get_page_size
+from regress_gui.report.figure.panel import lay_out_panels
 from regress_gui.report.settings import FigureSettings
 from regress_gui.ui.plot.chart import Chart
 from regress_gui.ui.plot.painter import create_text_metrics
