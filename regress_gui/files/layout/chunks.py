@@ -92,7 +92,7 @@ def iterate_chunks(file: BinaryIO, encoding: str, first_size: int, size: int) ->
         location = (
             tr("Line {line:,}", line=line + error.object.count("\n", 0, error.start))
             if isinstance(error, UnicodeEncodeError)  # a byte that decoding had to escape
-            else "It"
+            else tr("The file")
         )
         raise Refusal(
             tr(

@@ -74,9 +74,9 @@ def detect_dialect(head: list[str], encoding: str, options: ReadOptions) -> Dial
         rest = "\n".join(head[len(lines) - 1 : MAX_HEAD_LINES])  # which may hold another table
         if len(lines) == len(head) or (data_count >= 30 and not _GAP_BEFORE_TEXT.search(rest)):
             break
-    is_cut = len(lines) < len(head) or sum(map(len, head)) + len(head) >= _HEAD_SIZE
+    is_truncated = len(lines) < len(head) or sum(map(len, head)) + len(head) >= _HEAD_SIZE
     if (
-        is_cut
+        is_truncated
         and not (data_count or header_line)
         and all(r.is_comment or r.text_columns for r in rows if any(r.cells))
     ):

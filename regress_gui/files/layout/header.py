@@ -48,8 +48,8 @@ def find_header(
     if header < 0 or any(
         r.text_columns & value_columns and r.value_columns for r in before_gaps[-1:]
     ):
-        # There is no header, or it is that of settings. So the header may be one of numbers.
-        if _is_numeric_series(rows[first], rows[first + 1 : first + 51]):
+        # No row of names heads the data, as any that was found heads settings. Try other forms.
+        if _is_years_or_wavelengths(rows[first], rows[first + 1 : first + 51]):
             return first, first + 1
         while first > header + 1 and is_data_row(rows[first - 1], value_columns):
             first -= 1
@@ -125,7 +125,7 @@ def _is_numbered_header(row: TextRow, below: list[TextRow]) -> bool:
 
 
 @np.errstate(all="ignore")
-def _is_numeric_series(row: TextRow, below: list[TextRow]) -> bool:
+def _is_years_or_wavelengths(row: TextRow, below: list[TextRow]) -> bool:
     """Return whether `row` is labels, then years or wavelengths, and unlike the rows `below`."""
     columns = sorted(row.value_columns)
     if len(columns) < 2 or not below or not 0 <= max(row.text_columns, default=0) < columns[0]:

@@ -89,8 +89,8 @@ def _rewrite_lines(lines: list[str], *, is_sample: bool) -> RewrittenText | None
         result = (
             _rewrite_tuples(lines) or _rewrite_labelled(lines) or _rewrite_commas(lines) or result
         )
-    is_stamped = result and len(timestamps) == len(result.lines)
-    return _append_timestamps(result, timestamps) if result and is_stamped else result
+    has_timestamps = result and len(timestamps) == len(result.lines)
+    return _append_timestamps(result, timestamps) if result and has_timestamps else result
 
 
 def _is_common(matches: Callable[[str], object], lines: list[str]) -> bool:

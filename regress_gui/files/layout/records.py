@@ -12,8 +12,7 @@ from regress_gui.files.parsing.numbers import split_unit
 from regress_gui.files.parsing.uncertainty import split_uncertainty
 
 WIDE_GAP = "  "
-"""The delimiter of columns separated by two or more spaces, whose cells may contain single spaces.
-"""
+"""The delimiter of two or more spaces, between cells that may contain single spaces."""
 
 WORD = re.compile(r'"[^"]*"(?!\S)|[^ \t]+')
 _PLAIN_NUMBER = re.compile(r"-?[0-9]{1,20}(?:[.,][0-9]{1,20})?(?:[eE][-+]?[0-9]{1,2})?")

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise, zip_longest
 
-from regress_gui.core.data.column import Column
 from regress_gui.core.data.refusal import Refusal
 from regress_gui.core.document.sources import SkippedLine
 from regress_gui.files.layout.blocks import (
@@ -15,7 +14,6 @@ from regress_gui.files.layout.blocks import (
     find_next_table,
     list_table_headers,
     remove_plate_grids,
-    runs_along_rows,
 )
 from regress_gui.files.layout.header import find_header, find_value_columns, is_data_row
 from regress_gui.files.layout.names import (
@@ -24,10 +22,11 @@ from regress_gui.files.layout.names import (
     normalize_name,
     split_spaced_names,
 )
+from regress_gui.files.layout.orientation import detect_transposed
 from regress_gui.files.layout.records import WIDE_GAP, TextRow, split_line
 from regress_gui.files.layout.subheader import merge_header_rows
-from regress_gui.files.layout.vocabulary import LABEL_NAME, is_time_name
-from regress_gui.files.options import AmbiguousInputError, ReadingNote, ReadOptions
+from regress_gui.files.layout.unnamed_columns import extend_names
+from regress_gui.files.options import ReadingNote, ReadOptions
 from regress_gui.i18n.messages import tr
 
 MAX_HEAD_LINES = 3_000
@@ -51,7 +50,7 @@ class TableLayout:
     skipped: tuple[SkippedLine, ...] = ()
     comments: tuple[str, ...] = ()
     table_headers: tuple[TextRow, ...] = ()
-    end_line: int = 0  # the last one before another table
+    end_line: int = 0  # the last line of data, if another table follows
     notes: tuple[ReadingNote, ...] = ()
     is_transposed: bool = False
     notation: str = ""
@@ -75,17 +74,19 @@ def detect_layout(
         if any(row.cells)
         and (not row.is_comment or (row.text[:3] == "\t#\t" and is_units_row(row)))
     ]
-    no_units = rows[:1] + [b for a, b in pairwise(rows) if not (a.is_names and is_units_row(b))]
-    headers = list_table_headers(no_units)
+    rows_without_units = rows[:1] + [
+        b for a, b in pairwise(rows) if not (a.is_names and is_units_row(b))
+    ]
+    headers = list_table_headers(rows_without_units)
     if options.header_row is None:
         rows = remove_plate_grids(rows)
     starts = [*(row for row in rows[:1] if not row.text_columns), *headers]
     starts = [row for row in starts if row.line >= (options.header_row or 0)]
-    if next_table := find_next_table(no_units, starts):
+    if next_table := find_next_table(rows_without_units, starts):
         rows = [row for row in rows if row.line < next_table.line]
     header, data, skipped = _locate_table(head, rows, options.header_row, separator)
     is_automatic = options.transpose is None and options.header_row is None
-    is_transposed = runs_along_rows(header, data, options) if is_automatic else options.transpose
+    is_transposed = detect_transposed(header, data, options) if is_automatic else options.transpose
     if is_transposed and (table_rows := [r for r in (header, *data) if r and not r.is_comment]):
         text, line = tr("one variable in each row (transposed)"), table_rows[0].line
         note = ReadingNote(text, tr("Do not transpose"), {"transpose": False})
@@ -256,80 +257,5 @@ def _build_layout(
     elif excess > 0 and separator and not any(names[:excess]):
         names = names[excess:]  # stray separators before the first name
     elif len(names) < width and 2 * sum(row.filled_width > len(names) for row in data) > len(data):
-        names = _extend_names(names, width, data, separator, options)
+        names = extend_names(names, width, data, separator, options)
     return TableLayout((*names,), header.line, start, (*rows,), units.line if units else 0, skipped)
-
-
-def _extend_names(
-    names: list[str], width: int, data: list[TextRow], separator: str, options: ReadOptions
-) -> list[str]:
-    """Extend `names` to `width` for rows that have more cells than the header."""
-    split_rows = [r for r in data if separator == "," and _may_have_split_number(r, len(names))]
-    if width == len(names) + 1 and all(len(row.cells) == width for row in data[:-1]):
-        if options.row_names is False:
-            return [*names, ""]
-        if options.row_names or _detect_row_names(names, data, options, may_count=not split_rows):
-            return ["", *names]
-    if split_rows:
-        raise Refusal(
-            tr(
-                "Line {line} has {filled_width} cells, but the header has {count}: "
-                "{text}. If its numbers hold commas, save it with semicolons between "
-                "the cells, or with the numbers in quotes. If not, give every column a "
-                "name, or read it with no header (--header-row 0).",
-                line=split_rows[0].line,
-                filled_width=split_rows[0].filled_width,
-                count=len(names),
-                text=split_rows[0].text[:60],
-            )
-        )
-    return names + [""] * (width - len(names))
-
-
-def _detect_row_names(
-    names: list[str], data: list[TextRow], options: ReadOptions, *, may_count: bool
-) -> bool:
-    """Return whether the first column is the unnamed one, as R writes it; raise if ambiguous."""
-    labels, first_name = [row.cells[0] for row in data], names[0][:100]
-    if len(set(labels)) < len(labels):
-        return False
-    if all(row.text.startswith('"') and not row.text.endswith('"') for row in data):
-        return True
-    is_text_next = all(1 in row.text_columns for row in data)
-    if all(0 in row.text_columns for row in data):
-        ends_in_value = all(len(names) in row.value_columns for row in data)
-        return ends_in_value and (is_text_next or not LABEL_NAME.fullmatch(first_name))
-    counts = [[str(n + start) for n in range(len(data))] for start in (0, 1)]
-    if len(data) < 3 or labels not in counts or not may_count:
-        return False
-    if is_text_next or not (is_time_name(first_name) or Column(first_name).unit):
-        return True
-    raise AmbiguousInputError(
-        tr(
-            "The header has {name_count} names for {column_count} columns. Is the first column, "
-            "which counts {first}, {second}, {third}, “{first_name}” or a row number?",
-            name_count=len(names),
-            column_count=len(names) + 1,
-            first=labels[0],
-            second=labels[1],
-            third=labels[2],
-            first_name=first_name,
-        ),
-        tr("It is ambiguous. Give --no-row-names for the first, or --row-names for the second."),
-        (
-            (
-                tr("The first column is “{first_name}”", first_name=first_name),
-                replace(options, row_names=False),
-            ),
-            (tr("The first column numbers the rows"), replace(options, row_names=True)),
-        ),
-    )
-
-
-def _may_have_split_number(row: TextRow, width: int) -> bool:
-    """Return whether the extra cells of `row` may come from commas inside numbers."""
-    has_split = any(
-        re.fullmatch(r"\D?\d+", left) and re.match(r"\d+$|\d{3}\.", right)
-        for left, right in pairwise(row.cells)
-    )
-    return row.filled_width > width and has_split and row.filled_width - 1 in row.value_columns

@@ -2,7 +2,7 @@ import pytest
 
 from regress_gui.core.data.column import ColumnType
 from regress_gui.core.data.refusal import Refusal
-from regress_gui.files.options import AmbiguousInputError
+from regress_gui.files.options import AmbiguousInputError, ReadOptions
 from regress_gui.files.reader import preview_table, read_table
 from tests.files.tables import (
     get_line_numbers,
@@ -280,3 +280,8 @@ def test_column_skipped_as_y_is_named(cell, cause):
     document = read_text(f"x,y,z\n1,{cell},1\n{rows}")
     assert (document.models[0].x, document.models[0].y) == ((0,), 2)
     assert f"“y” skipped as it {cause}" in document.source.description
+
+
+def test_truncated_utf16_file_is_refused():
+    with pytest.raises(Refusal, match="The file is not utf-16 text"):
+        read_table(f"x,y\n{BODY}".encode("utf-16")[:-1], ReadOptions(encoding="utf-16"))
