@@ -2,7 +2,7 @@ import pytest
 
 from regress_gui.core.data.column import ColumnType
 from regress_gui.core.data.refusal import Refusal
-from regress_gui.files.options import AmbiguousInputError
+from regress_gui.files.options import AmbiguousInputError, ReadOptions
 from regress_gui.files.reader import preview_table, read_table
 from tests.files.tables import (
     get_line_numbers,
@@ -93,6 +93,33 @@ def test_table_is_detected_in_each_layout(text):
 def test_header_gives_names_and_default_columns(text, names):
     document = read_text(text)
     assert (get_names(document.table), get_points(document)) == (names, POINTS)
+
+
+@pytest.mark.parametrize(
+    ("header", "names"),
+    [
+        ("Conc (mM),Abs,,\n,1,2,3", "Conc (mM),Abs 1,Abs 2,Abs 3"),
+        ("Conc,Abs,,\n(mM),1,2,3", "Conc (mM),Abs 1,Abs 2,Abs 3"),
+        ("Conc,Abs,,\nmM,1,2,3", "Conc (mM),Abs 1,Abs 2,Abs 3"),
+        ("Conc,Abs\n(mM),1,2,3", "Conc (mM),Abs 1,Abs 2,Abs 3"),
+        ("Conc,Abs,,\n(mM),1,2,3\n", "Conc (mM),Abs 1,Abs 2,Abs 3"),
+        ("Conc,Abs,Abs,Abs\n(mM),1,2,3", "Conc (mM),Abs 1,Abs 2,Abs 3"),
+        ("Conc,Abs,Abs,Abs\n,1,2,3", "Conc,Abs 1,Abs 2,Abs 3"),
+        ("Conc,Abs,,\n[mM],A,B,C", "Conc (mM),Abs A,Abs B,Abs C"),
+        ("Load,Sag (mm),,\nkg,a,b,c", "Load (kg),Sag a (mm),Sag b (mm),Sag c (mm)"),
+        ("Conc,Abs,,\n,450 nm,500 nm,550 nm", "Conc,Abs 450 nm,Abs 500 nm,Abs 550 nm"),
+        ("Load,Sag,,\n(kg),(mm),(mm),(mm)", "Load (kg),Sag (mm),Sag 2 (mm),Sag 3 (mm)"),
+        ("Time,Voltage,,\ns,V,mV,kV", "Time (s),Voltage (V),Voltage (mV),Voltage (kV)"),
+        ("Load,Sag,,\n(kg),(mm),,", "Load (kg),Sag (mm),Column 3,Column 4"),
+        ("Operator,Ann,,\nm,x,y,z", "m,x,y,z"),
+        ("Temperature,Resistance,Error,Run\nT,R,dR,no", "T,R,dR,no"),
+    ],
+)
+def test_header_on_two_rows_gives_joined_names_and_no_data_row(header, names):
+    rows = "".join(f"{x},{y},{y + 0.1},{y - 0.1}\n" for x, y in POINTS)
+    table = read_text(f"{header}\n{rows}").table
+    assert get_names(table) == names.split(",")
+    assert [tuple(row[:2]) for row in get_rows(table)] == POINTS
 
 
 def test_rows_keep_their_text_and_their_line_numbers():
@@ -253,3 +280,8 @@ def test_column_skipped_as_y_is_named(cell, cause):
     document = read_text(f"x,y,z\n1,{cell},1\n{rows}")
     assert (document.models[0].x, document.models[0].y) == ((0,), 2)
     assert f"“y” skipped as it {cause}" in document.source.description
+
+
+def test_truncated_utf16_file_is_refused():
+    with pytest.raises(Refusal, match="The file is not utf-16 text"):
+        read_table(f"x,y\n{BODY}".encode("utf-16")[:-1], ReadOptions(encoding="utf-16"))
