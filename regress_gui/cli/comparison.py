@@ -9,6 +9,7 @@ from regress_gui.core.diagnostics.checks import list_failed_checks
 from regress_gui.core.inference.queries import evaluate_queries
 from regress_gui.present.results.descriptions import describe_row_counts
 from regress_gui.present.results.equation import format_equation
+from regress_gui.present.results.names import get_response_column
 from regress_gui.present.results.query_tables import build_query_tables
 from regress_gui.present.results.summary import build_headline
 from regress_gui.report.writers.text import align_columns
@@ -27,7 +28,7 @@ def _build_fit_cells(snapshot: Snapshot, analysis: FitAnalysis) -> dict[str, obj
     model, columns = design.model, design.columns
     row: dict[str, object] = {
         "x": ", ".join(columns[index].name for index in model.x),
-        "y": columns[model.y].name,
+        "y": get_response_column(design).name,
     }
     query_results = evaluate_queries(analysis)
     for name, series_fit in get_group_fits(fit).items():

@@ -257,17 +257,13 @@ def _match_replicates(
 ) -> list[_Field]:
     """Return the fields that are named as one of `targets`, apart from a replicate's number."""
     quantities = {column.quantity for column in targets}
-    stems = {_strip_replicate_number(column.name) for column in targets} - {""}
+    stems = {column.stem.casefold() for column in targets} - {""}
     return [
         field
         for field in fields
         if (quantity := Column(field.name).quantity) in quantities
-        or (quantity not in unrelated and _strip_replicate_number(field.name) in stems)
+        or (quantity not in unrelated and Column(field.name).stem.casefold() in stems)
     ]
-
-
-def _strip_replicate_number(name: str) -> str:
-    return re.sub(r"[\s_.#-]*\d+$", "", Column(name).quantity).casefold()
 
 
 def _may_be_dilution(fields: list[_Field]) -> bool:

@@ -22,7 +22,7 @@ from regress_gui.ui.shell.main_window import MainWindow
 from tests.benchmarks.session import SIZE, time_until_drawn
 from tests.benchmarks.shapes import write_csv_file
 from tests.documents import write_plate
-from tests.user import CTRL, LEFT, Key, User, append_text, enter_file_name
+from tests.user import CTRL, LEFT, Key, User, append_text, enter_file_name, press_button
 
 CASES = {
     "100 rows": lambda path: write_csv_file(path.parent, "cloud", 100).rename(path),
@@ -73,10 +73,10 @@ def time_window(user, first, second):
     if is_plate:
         user.press_key(Key.Key_Z, CTRL)
         user.wait_until_idle()
-        user.press_key(Key.Key_S, CTRL)
-        user.wait_until_idle()
         link = user.window.tables.fit_link
-        yield time_job("Fit these results", lambda: user.click_button(link))
+        yield time_job(
+            "Fit these results", lambda: user.click_button(link), press_button("Discard")
+        )
 
 
 def time_scripts(project, path):

@@ -271,3 +271,9 @@ def test_last_rows_of_interleaved_groups_are_those_of_the_table():
 def test_last_rows_of_a_group_in_descending_order_are_refused():
     with pytest.raises(regress_gui.Refusal, match="must increase"):
         regress_gui.fit([1, 2, 3, 4, 4, 3, 2, 1], range(8), group=list("aaaabbbb"), last_rows=3)
+
+
+def test_equation_of_replicates_has_the_name_that_they_share(run_cli, directory):
+    rows = "".join(f"{k},{k * k % 5},{k + 0.1},{k - 0.1}\n" for k in range(8))
+    (directory / "a.csv").write_text("x,z,Abs 1,Abs 2\n" + rows)
+    assert " Abs = 1.000 x" in run_cli("a.csv --x x --x z --y 3 --y 4 --replicates").out

@@ -62,6 +62,11 @@ class Column:
         return self._split_unit()[0]
 
     @property
+    def stem(self) -> str:
+        """The quantity without a replicate's number: `Abs` for `Abs 2 (AU)`."""
+        return re.sub(r"[\s_.#-]*\d+$", "", self.quantity)
+
+    @property
     def unit(self) -> str:
         """The unit in `Mass (g)`, `Mass [g]`, `Mass / g` or `Mass in g`; else empty."""
         return self._split_unit()[1]

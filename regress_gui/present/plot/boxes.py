@@ -100,6 +100,8 @@ def build_boxes(
         items = _build_box_items(rows, rectangle, indent, metrics, theme)
         if spec.mark:
             items += _build_mark_items(spec.mark, rectangle, metrics.zoom, theme)
+            leader = np.linspace(spec.mark, _find_nearest_point(rectangle, spec.mark), 10).T
+            obstacles = np.hstack([obstacles, [*leader, np.ones(10)]])
         boxes.append(Box(spec.source, rectangle, PixelGroup(items)))
     return boxes
 
@@ -263,14 +265,19 @@ def _build_box_items(
 
 def _build_mark_items(mark: Point, rectangle: Rectangle, zoom: float, theme: Theme) -> list[Item]:
     """Build crosshairs at `mark`, and a line from them to the nearest point of `rectangle`."""
-    (x, y), (left, top, width, height), radius = mark, rectangle, _MARK_RADIUS * zoom
+    (x, y), radius = mark, _MARK_RADIUS * zoom
     arm_x, arm_y = 1.6 * radius * np.eye(2)
     items: list[Item] = [
         MarkersItem(np.array([x]), np.array([y]), Marker(_MARK_RADIUS, None, theme.text)),
         SegmentsItem((x - arm_x, y - arm_y, x + arm_x, y + arm_y), theme.text),
     ]
-    dx, dy = min(max(x, left), left + width) - x, min(max(y, top), top + height) - y
+    dx, dy = np.subtract(_find_nearest_point(rectangle, mark), mark)
     if (length := math.hypot(dx, dy)) > radius:
         fractions = np.array([radius / length, 1])
         items.append(LineItem(x + dx * fractions, y + dy * fractions, theme.muted, 0.8))
     return items
+
+
+def _find_nearest_point(rectangle: Rectangle, point: Point) -> Point:
+    (left, top, width, height), (x, y) = rectangle, point
+    return min(max(x, left), left + width), min(max(y, top), top + height)

@@ -11,6 +11,7 @@ from regress_gui.core.regression.design import Design
 from regress_gui.core.regression.result import FitResult
 from regress_gui.i18n.messages import tr
 from regress_gui.present.formatting.numbers import format_significant, format_superscript
+from regress_gui.present.results.names import get_response_column
 
 # The rounded equation stays within this fraction of the scatter, everywhere in the data.
 _SCATTER_FRACTION = 0.05
@@ -28,7 +29,7 @@ def format_equation(
     model = design.model
     left, variable = "y", "x"
     if uses_symbols:
-        left, variable = table.columns[model.y].quantity, table.columns[model.x[0]].quantity
+        left, variable = get_response_column(design).quantity, table.columns[model.x[0]].quantity
         variable = f"({variable})" if re.search(r"[-+*/^ ]", variable) else variable
     if segments := list_segments(fit, design):
         line_design = replace(design, model=replace(model, shape=LINE))
@@ -43,7 +44,7 @@ def format_equation(
         return tr("{first} up to {variable} = {estimate}, then {second}", **values)
     (b, b_digits), *slopes = round_coefficients(fit, design, table)
     if len(model.x) > 1 or model.coding:
-        left = table.columns[model.y].quantity
+        left = get_response_column(design).quantity
         symbols = list_predictor_symbols(design)
     else:
         x = f"ln {variable}" if model.transform.is_log_x else variable

@@ -1,6 +1,5 @@
 """The names of a document's figure, responses and fits."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import lru_cache
@@ -39,7 +38,7 @@ def get_response_column(design: Design) -> Column:
 def _describe_columns(columns: tuple[Column, ...]) -> str:
     if len(columns) == 1:
         return columns[0].name
-    stems = {re.sub(r"[\s_.#-]*\d+$", "", column.quantity) for column in columns}
+    stems = {column.stem for column in columns}
     units = {column.unit for column in columns}
     stem, unit = stems.pop() if len(stems) == 1 else "", units.pop() if len(units) == 1 else ""
     name = stem or tr("Value")

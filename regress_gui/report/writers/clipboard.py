@@ -21,7 +21,7 @@ from regress_gui.present.formatting.units import describe_time_origins
 from regress_gui.present.results import descriptions, summary
 from regress_gui.present.results.covariance import describe_covariance
 from regress_gui.present.results.equation import format_equation, list_predictor_symbols
-from regress_gui.present.results.names import describe_responses
+from regress_gui.present.results.names import describe_responses, get_response_column
 from regress_gui.report.content.columns import get_r_squared_name
 from regress_gui.report.content.parts import TablePart
 from regress_gui.report.content.results import build_results_table
@@ -235,7 +235,7 @@ def _format_variable_names(design: Design, format_name: Callable[[str], str]) ->
     model = design.model
     if len(model.x) == 1:
         return ["y", "x"]
-    symbols = [design.columns[model.y].quantity, *list_predictor_symbols(design)]
+    symbols = [get_response_column(design).quantity, *list_predictor_symbols(design)]
     return [
         format_name(f"({symbol})" if design.columns[index].formula else symbol)
         for index, symbol in zip((model.y, *model.x), symbols, strict=True)

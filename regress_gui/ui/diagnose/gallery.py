@@ -36,9 +36,7 @@ class PlotCard(QWidget):
     def set_enlarged(self, *, is_enlarged: bool) -> None:
         self.toggle_link.setText(tr("All plots") if is_enlarged else tr("Enlarge"))
         self.toggle_link.setAccessibleName(
-            ""
-            if is_enlarged
-            else tr("Enlarge: {accessiblename}", accessiblename=self.plot.accessibleName())
+            "" if is_enlarged else tr("Enlarge: {title}", title=self.plot.accessibleName())
         )
         self.plot.set_zoom(1 if is_enlarged else _THUMBNAIL_ZOOM)
         self._description_label.setVisible(is_enlarged)

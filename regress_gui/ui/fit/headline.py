@@ -12,6 +12,7 @@ from regress_gui.i18n.messages import tr
 from regress_gui.present.formatting.text import truncate_text
 from regress_gui.present.results import descriptions, summary
 from regress_gui.present.results.equation import format_equation
+from regress_gui.present.results.names import get_response_column
 from regress_gui.ui.state.workspace import Workspace
 from regress_gui.ui.widgets.labels import escape_tooltip
 from regress_gui.ui.widgets.layouts import Stretch, create_column
@@ -150,5 +151,5 @@ class Headline(QWidget):
 def _format_outline(design: Design) -> str:
     """Name the variables of an equation, and refer to the table of its terms."""
     x = ", ".join(column.quantity for column in list_input_columns(design))
-    y = design.columns[design.model.y].quantity
+    y = get_response_column(design).quantity
     return tr("{y} = f({x}): see Coefficients", y=truncate_text(y, 20), x=truncate_text(x, 40))
