@@ -8,6 +8,7 @@ from hypothesis import settings
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 os.environ.update(LANGUAGE="", LC_ALL="C.UTF-8", PYTHONIOENCODING="utf-8")
 os.environ["PYTHONDONTWRITEBYTECODE"] = ""  # compiling would double the time of each subprocess
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # idle threads would spin on the other workers' cores
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
@@ -17,6 +18,11 @@ SHARED = Path(__file__).parents[2] / "shared"
 def pytest_xdist_auto_num_workers():
     """One more worker than cores, as the window's tests often wait for a timer."""
     return (os.process_cpu_count() or 1) + 1
+
+
+def pytest_collection_finish():
+    """Keep the imported libraries out of every later garbage collection."""
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")

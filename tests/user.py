@@ -60,14 +60,14 @@ class User:
             if condition():
                 return
             assert time.monotonic() < deadline, "timed out"
-            time.sleep(0.001)
+            time.sleep(0.003)
 
     def wait_until_idle(self):
         """Wait until all background work is finished and displayed."""
 
         def is_idle():
             owners = map(self.window.findChildren, (BackgroundQuery, StepsView))
-            timers = (t for owner in chain(*owners) for t in owner.findChildren(QTimer))
+            timers = (t for owner in chain.from_iterable(owners) for t in owner.findChildren(QTimer))
             plots = (self.canvas, self.window.residuals)
             return (
                 self.workspace.jobs.is_idle

@@ -1,6 +1,4 @@
 import shlex
-import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +11,7 @@ from regress_gui.core.document.document import ViewState
 from regress_gui.files.loader import open_document
 from regress_gui.files.project.project_file import save_project
 from tests.reference import load_reference
+from tests.scripts import execute_script
 
 STANDARDS = "c,A\n0,0.101\n0,0.099\n1,0.152\n2,0.197\n4,0.303\n8,0.498\n"
 C, A = np.array([0, 0, 1, 2, 4, 8.0]), np.array([0.101, 0.099, 0.152, 0.197, 0.303, 0.498])
@@ -233,13 +232,11 @@ def test_fixed_slope_matches_r(run_cli, shared):
         "--blank 2 --where 'x > 1'",
     ],
 )
-def test_script_and_project_give_the_same_coefficients(run_cli, shared, options, monkeypatch):
+def test_script_and_project_give_the_same_coefficients(run_cli, shared, options, capsys):
     path = shared / "reference/extended/categorical.csv"
     result = run_cli(f"{path} {options} --report a.py --json").json
-    monkeypatch.setenv("MPLBACKEND", "agg")
-    printed = subprocess.run(
-        [sys.executable, "a.py"], capture_output=True, text=True, check=True
-    ).stdout
+    execute_script("a.py")
+    printed = capsys.readouterr().out
     estimates = [
         float(line.split(": ")[-1].split()[0]) for line in printed.splitlines() if "+/-" in line
     ]

@@ -1,6 +1,4 @@
 import csv
-import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -11,6 +9,7 @@ import regress_gui
 from regress_gui.core.inference.studentized_range import compute_range_p_values
 from tests.documents import write_plate
 from tests.reference import load_reference
+from tests.scripts import execute_script
 
 
 def approx(value):
@@ -225,14 +224,12 @@ def test_results_table_has_one_row_for_each_series(run_cli, directory):
         "--y A1 --y A2 --steepest 9",
     ],
 )
-def test_every_export_covers_the_fits(run_cli, directory, options, monkeypatch):
+def test_every_export_covers_the_fits(run_cli, directory, options, capsys):
     write_plate(directory / "plate.csv", 1, 3)
     reports = " ".join(f"--report out.{suffix}" for suffix in ("html", "svg", "csv", "xlsx", "py"))
     result = run_cli(f"plate.csv {options} {reports} --explain --diagnostic-plots --json").json
-    monkeypatch.setenv("MPLBACKEND", "agg")
-    printed = subprocess.run(
-        [sys.executable, "out.py"], capture_output=True, text=True, check=True
-    ).stdout
+    execute_script("out.py")
+    printed = capsys.readouterr().out
     terms = [term for fit in result.get("fits", [result]) for term in fit["coefficients"]]
     numbers = np.array(
         [line.split(": ")[-1].split(" +/- ") for line in printed.splitlines() if "+/-" in line],

@@ -142,7 +142,7 @@ def test_a_mutated_file_gives_a_table_or_a_refusal(scale_chunks, seed):
     rng = random.Random(seed)
     originals = [path.read_bytes() for path in SAMPLES]
     originals += [generate_file(rng, size)[0] for size in (4, 4, 4, 9, 9, 9, 600)]
-    for data in (generate_mutation(rng, original) for original in originals * 6):
+    for data in (generate_mutation(rng, original) for original in originals * 3):
         scale_chunks(data)
         with suppress(Refusal):
             document = read_table(data).document

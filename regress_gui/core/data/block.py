@@ -55,6 +55,13 @@ class Cells:
         return Cells(np.broadcast_to(np.float64(math.nan), row_count))
 
     @staticmethod
+    @lru_cache(maxsize=64)
+    def repeat_label(label: str, row_count: int) -> Cells:
+        """Return `row_count` cells of `label`, which take no memory."""
+        blank, codes = Cells.create_blank(row_count), np.broadcast_to(np.uint32(1), row_count)
+        return Cells(blank.values, codes, ("", label)) if label else blank
+
+    @staticmethod
     def from_values(cells: Sequence[Cell]) -> Cells:
         label_codes = {"": 0}
         codes = [
@@ -87,6 +94,10 @@ class Cells:
     def get_text(self, row: int) -> str:
         """Return the text at `row`, or the spelling of its number; "" if it has neither."""
         return "" if self.codes is None else self.labels[int(self.codes[row])]
+
+    def find_blanks(self) -> Mask:
+        is_nan = np.isnan(self.values)
+        return is_nan if self.codes is None else is_nan & (self.codes == 0)
 
     def get_excluded(self) -> Mask:
         return np.zeros(len(self), np.bool_) if self.excluded is None else self.excluded

@@ -1,13 +1,14 @@
 """The table: column headers over a tuple of immutable blocks."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
-from regress_gui.core.data.arrays import FloatArray, RowIndices
+from regress_gui.core.data.arrays import NO_ROWS, FloatArray, RowIndices
 from regress_gui.core.data.block import BLOCK_ROWS, Block, Cell, Cells
 from regress_gui.core.data.column import Column, ColumnId, ColumnType
 from regress_gui.core.data.progress import Progress
@@ -99,9 +100,13 @@ class Table:
             else Block.from_cells([Cells.create_blank(0)] * len(self.columns))
         )
 
+    def map_blocks[T: np.generic](self, compute: Callable[[Block], NDArray[T]]) -> NDArray[T]:
+        """Return the value that `compute` gives for each row, calling it on one block at a time."""
+        return np.concatenate(list(map(compute, self.blocks or [self.take_rows(NO_ROWS)])))
+
     def get_values(self, column: int) -> FloatArray:
         """Return a new array of all values of `column`."""
-        return np.concatenate([np.empty(0), *(b.cells[column].values for b in self.blocks)])
+        return self.map_blocks(lambda block: block.cells[column].values)
 
     def get_extent(self, column: int) -> tuple[float, float]:
         """Return the minimum and maximum of `column`; (inf, -inf) if it has no number."""

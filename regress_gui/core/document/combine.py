@@ -57,7 +57,10 @@ def _add_label_column(document: Document) -> Document:
     document = append_column(replace(document, sources=sources), column)
     blocks = tuple(
         block.with_cells(
-            len(block.cells) - 1, cells.take_rows(block.get_source_indices().astype(np.intp))
+            len(block.cells) - 1,
+            Cells.repeat_label(sources[0].label, len(block))
+            if block.source_indices is None
+            else cells.take_rows(block.source_indices.astype(np.intp)),
         )
         for block in document.table.blocks
     )

@@ -144,8 +144,7 @@ def _align_block(block: Block, columns: Columns, source_index: int, source: File
     """Return `block`, which has the fields of `source`, with the cells of `columns`."""
     cells_by_id = dict(zip(source.columns.values(), block.cells, strict=True))
     if source.label_column is not None:
-        labels = Cells.from_values([source.label]).take_rows(np.zeros(len(block), np.intp))
-        cells_by_id[source.label_column] = labels
+        cells_by_id[source.label_column] = Cells.repeat_label(source.label, len(block))
     cells = tuple(cells_by_id.get(c.id, Cells.create_blank(len(block))) for c in columns)
     indices = np.broadcast_to(np.int32(source_index), len(block)) if source_index else None
     is_aligned = cells == block.cells and indices is block.source_indices

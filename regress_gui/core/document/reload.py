@@ -1,8 +1,9 @@
 """Replace the rows of a source by those that its file now has."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial, reduce
 
 import numpy as np
 
@@ -124,19 +125,21 @@ def _carry_over_cells(
         if column_id not in {*filled_ids, source.label_column}
         and not table.columns[pair[1]].formula
     ]
-    if not (own_pairs or any(block.has_marks for block in old_table.blocks)):
+    own_columns = [old for old, _ in own_pairs]
+    is_edited = old_table.map_blocks(partial(_find_edited_rows, own_columns))[old_rows]
+    if not is_edited.any():
         return document, []
-    blocks = old_table.take_rows(old_rows), table.take_rows(new_rows)
-    matches = match_keys(
-        *(
-            block.lines.astype(np.uint64)
+    old_keys, new_keys = (
+        keyed.map_blocks(
+            (lambda block: block.lines.astype(np.uint64))
             if is_same_file
-            else hash_rows(block, [pair[side] for pair in key_pairs])
-            for side, block in enumerate(blocks)
-        )
+            else partial(hash_rows, [pair[side] for pair in key_pairs])
+        )[rows]
+        for side, (keyed, rows) in enumerate([(old_table, old_rows), (table, new_rows)])
     )
-    targets = np.append(new_rows, -1)[matches]
-    document, lost_count = _copy_exclusions(blocks[0], targets, document, dict(pairs.values()))
+    targets = np.append(new_rows, -1)[match_keys(old_keys, new_keys, is_edited)]
+    block = old_table.take_rows(old_rows[is_edited])
+    document, lost_count = _copy_exclusions(block, targets, document, dict(pairs.values()))
     notes = []
     if lost_count:
         notes.append(
@@ -147,8 +150,15 @@ def _carry_over_cells(
             )
         )
     order = targets.argsort()[np.count_nonzero(targets < 0) :]
-    cells = {new: blocks[0].cells[old].take_rows(order) for old, new in own_pairs}
+    cells = {new: block.cells[old].take_rows(order) for old, new in own_pairs}
     return set_cells(document, targets[order], cells) if cells else document, notes
+
+
+def _find_edited_rows(own_columns: Sequence[int], block: Block) -> Mask:
+    """Return the mask of the rows with an exclusion, or with a cell in one of `own_columns`."""
+    masks = [cells.excluded for cells in block.cells if cells.excluded is not None]
+    masks += [~block.cells[column].find_blanks() for column in own_columns]
+    return reduce(np.logical_or, masks, block.flags & EXCLUDED > 0)
 
 
 def _copy_exclusions(

@@ -296,9 +296,8 @@ def _mark_missing_rows(observations: Observations, block: Block, model: Resolved
     for values in (*required, observations.sigma_x, observations.sigma_y):
         if values is not None and (missing := np.isnan(values)).any():
             status[missing] = RowStatus.MISSING
-    if (group := observations.group) is not None:
-        blank = np.isnan(group.values)
-        status[blank if group.codes is None else blank & (group.codes == 0)] = RowStatus.MISSING
+    if observations.group is not None:
+        status[observations.group.find_blanks()] = RowStatus.MISSING
 
 
 def _read_blanks(block: Block, columns: Columns, model: ResolvedModel) -> FloatArray | None:

@@ -6,7 +6,6 @@ from functools import reduce
 
 import numpy as np
 
-from regress_gui.core.data.arrays import Mask
 from regress_gui.core.data.block import EXCLUDED, Block, Cells
 from regress_gui.core.data.column import Column, ColumnType, format_cell
 from regress_gui.core.document.sources import SkippedLine
@@ -25,17 +24,12 @@ _REPEAT_REASON = tr("repeats the header")
 _NUMBERS = ColumnFormat(CellFormat.POINT)
 
 
-def _find_blanks(cells: Cells) -> Mask:
-    blank: Mask = np.isnan(cells.values)
-    return blank if cells.codes is None else blank & (cells.codes == 0)
-
-
 def remove_blanks(contents: TableContents) -> TableContents:
     """Remove blank rows and blank unnamed columns, leaving at least two columns."""
     retained = [
         index
         for index, name in enumerate(contents.names)
-        if name or not all(_find_blanks(block.cells[index]).all() for block in contents.blocks)
+        if name or not all(block.cells[index].find_blanks().all() for block in contents.blocks)
     ]
     padding = range(len(retained), 2)
     blocks = []
@@ -46,7 +40,7 @@ def remove_blanks(contents: TableContents) -> TableContents:
         )
         block = block if cells == block.cells else replace(block, cells=cells)
         if not any(column.is_complete for column in cells):
-            blank = reduce(np.logical_and, map(_find_blanks, cells))
+            blank = reduce(np.logical_and, map(Cells.find_blanks, cells))
             block = block.take_rows(~blank) if blank.any() else block
         blocks += block.split_rows()
     names = [contents.names[i] for i in retained] + ["" for _ in padding]

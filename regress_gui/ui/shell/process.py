@@ -24,8 +24,9 @@ _SAMPLE_CSV = b"x,y\n1,2.1\n2,3.9\n3,6.2\n4,7.8\n"
 def configure_process(app: QCoreApplication) -> None:
     if (scheme := str(QSettings().value("appearance", "System"))) != "System":
         apply_scheme(scheme)
-    # A worker that runs Python code would otherwise hold the main thread up for 5 ms a time.
-    set_switch_interval(0.0002)
+    # The main thread asks for the GIL after this wait, which restarts whenever a worker's numpy
+    # call drops and retakes it. So it must be shorter than the time between such calls.
+    set_switch_interval(0.000_03)
     # Qt would share the painting of an image among cores, and wait for one that a worker has.
     os.environ.setdefault("QT_NO_GUI_THREADPOOL", "1")
     # An overflow is shown as "undefined", so numpy's warning is redundant.

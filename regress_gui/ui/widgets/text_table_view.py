@@ -2,7 +2,14 @@
 
 from heapq import nlargest
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QSize, Qt
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QItemSelectionModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    QSize,
+    Qt,
+)
 from PySide6.QtGui import QColor, QPixmap
 from PySide6.QtWidgets import QTableView
 
@@ -138,7 +145,8 @@ def style_result_table(view: QTableView) -> None:
     view.setShowGrid(False)
     view.setWordWrap(False)
     view.setAlternatingRowColors(True)
-    view.horizontalHeader().setHighlightSections(False)
+    # With the view's selection, the header would read the flags of every selected cell to paint.
+    view.horizontalHeader().setSelectionModel(QItemSelectionModel(view.model(), view))
     view.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideMiddle)
     view.verticalHeader().hide()
     view.verticalHeader().setMinimumSectionSize(1)

@@ -69,7 +69,7 @@ def test_format_is_as_documented(path):
 )
 def test_damaged_or_newer_file_is_rejected_by_name(path, statement, cause):
     execute_sql(path, statement)
-    with pytest.raises(Refusal, match=rf"a #1\?\.regress.*{cause}"):
+    with pytest.raises(Refusal, match=rf"a #1%20\.regress.*{cause}"):
         open_project(path)
 
 

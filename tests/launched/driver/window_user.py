@@ -65,6 +65,7 @@ class WindowUser:
             assert time.monotonic() < deadline, "the program does not become idle"
             await yield_to_event_loop()
             idle_count = idle_count + 1 if is_idle() else 0
+            time.sleep(0 if idle_count else 0.004)  # a busy wait would slow the other tests
 
     @property
     def dialog(self):

@@ -1,10 +1,7 @@
 """The exported script, which fits by other code, gives the same numbers."""
 
 import json
-import runpy
-import warnings
 
-import matplotlib
 import numpy as np
 import pytest
 
@@ -18,19 +15,12 @@ from regress_gui.report.export import export_snapshot
 from regress_gui.report.settings import ExportSettings
 from tests.documents import make_model
 from tests.report.cases import LAB, MODELS, open_case
-
-matplotlib.use("Agg")
+from tests.scripts import execute_script
 
 
 def run_script(snapshot, path, *, draw=False):
     export_snapshot(snapshot, path, ExportSettings())
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", ".*non-interactive")
-        names = runpy.run_path(str(path))
-    if draw:
-        names["figure"].canvas.draw()
-    names["plt"].close("all")
-    return names
+    return execute_script(path, draw=draw)
 
 
 @pytest.mark.parametrize("options", MODELS)
