@@ -20,11 +20,6 @@ def pytest_xdist_auto_num_workers():
     return (os.process_cpu_count() or 1) + 1
 
 
-def pytest_collection_finish():
-    """Keep the imported libraries out of every later garbage collection."""
-    gc.freeze()
-
-
 @pytest.fixture(scope="session")
 def shared():
     """The folder of public reference data beside the checkout."""

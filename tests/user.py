@@ -67,7 +67,9 @@ class User:
 
         def is_idle():
             owners = map(self.window.findChildren, (BackgroundQuery, StepsView))
-            timers = (t for owner in chain.from_iterable(owners) for t in owner.findChildren(QTimer))
+            timers = (
+                t for owner in chain.from_iterable(owners) for t in owner.findChildren(QTimer)
+            )
             plots = (self.canvas, self.window.residuals)
             return (
                 self.workspace.jobs.is_idle
