@@ -90,7 +90,9 @@ def test_method_comparison_matches_r(run_cli, shared):
         ]
     )
     test, expected = (
-        run_cli(f"{path} --agreement --covariance classical --json").json["identity_test"],
+        run_cli(f"{shlex.quote(str(path))} --agreement --covariance classical --json").json[
+            "identity_test"
+        ],
         load_reference(shared, "slope_equals_one")[1],
     )
     assert [test["slope_p_value"], test["joint"]["f"]] == approx(
@@ -234,7 +236,7 @@ def test_fixed_slope_matches_r(run_cli, shared):
 )
 def test_script_and_project_give_the_same_coefficients(run_cli, shared, options, capsys):
     path = shared / "reference/extended/categorical.csv"
-    result = run_cli(f"{path} {options} --report a.py --json").json
+    result = run_cli(f"{shlex.quote(str(path))} {options} --report a.py --json").json
     execute_script("a.py")
     printed = capsys.readouterr().out
     estimates = [

@@ -1,4 +1,5 @@
 import csv
+import shlex
 
 import numpy as np
 import pytest
@@ -54,7 +55,9 @@ def test_series_limit_is_stated():
 
 def test_replicates_match_r(run_cli, shared):
     path, expected = load_reference(shared, "replicates_lack_of_fit")
-    result = run_cli(f"{path} --y y1..y3 --replicates --covariance classical --json").json
+    result = run_cli(
+        f"{shlex.quote(str(path))} --y y1..y3 --replicates --covariance classical --json"
+    ).json
     assert (result["n"], result["unused"]["missing"]) == (expected["n"], 2)
     assert result["coefficients"][1]["std_error"] == approx(expected["slope_se"])
     assert result["lack_of_fit"]["f"] == approx(expected["lack_of_fit_f"])
@@ -62,7 +65,9 @@ def test_replicates_match_r(run_cli, shared):
 
 def test_intersection_matches_r(run_cli, shared):
     path, expected = load_reference(shared, "intersection")
-    result = run_cli(f"{path} --range 0.5,9 --range 15,24 --covariance classical --json").json
+    result = run_cli(
+        f"{shlex.quote(str(path))} --range 0.5,9 --range 15,24 --covariance classical --json"
+    ).json
     (point,) = result["intersections"]
     assert (point["first"], point["second"]) == ("0.5 to 9", "15 to 24")
     assert [point[key] for key in ("x", "y", "x_std_error", "y_std_error")] == approx(
@@ -72,7 +77,9 @@ def test_intersection_matches_r(run_cli, shared):
 
 def test_segments_match_r(run_cli, shared):
     path, expected = load_reference(shared, "segmented")
-    result = run_cli(f"{path} --segmented --inverse 15 --covariance classical --json").json
+    result = run_cli(
+        f"{shlex.quote(str(path))} --segmented --inverse 15 --covariance classical --json"
+    ).json
     point, (left, right) = result["breakpoint"], result["segments"]
     assert [
         point["x"],
@@ -105,7 +112,7 @@ def test_segments_match_r(run_cli, shared):
         expected["breakpoint"] + (15 - expected["y_at_breakpoint"]) / expected["slope_right"]
     )
     assert "Try two segments" in [
-        check["remedy"] for check in run_cli(f"{path} --json").json["checks"]
+        check["remedy"] for check in run_cli(f"{shlex.quote(str(path))} --json").json["checks"]
     ]
 
 
@@ -133,7 +140,7 @@ def test_breakpoint_is_the_global_minimum(seed):
 
 def test_nested_models_and_criteria_match_r(run_cli, shared):
     path, expected = load_reference(shared, "nested_degree")
-    result = run_cli(f"{path} --x x1 --y y --degree 1 --degree 2 --json").json
+    result = run_cli(f"{shlex.quote(str(path))} --x x1 --y y --degree 1 --degree 2 --json").json
     (test,), (reduced, full) = result["model_comparisons"], result["fits"]
     assert [
         test["f"],
@@ -158,7 +165,9 @@ def test_weighted_aic_is_the_normal_likelihood():
 
 def test_comparisons_of_groups_match_r(run_cli, shared):
     path, expected = load_reference(shared, "pairwise_slopes_tukey")
-    result = run_cli(f"{path} --x x --y y --group group --covariance classical --json").json
+    result = run_cli(
+        f"{shlex.quote(str(path))} --x x --y y --group group --covariance classical --json"
+    ).json
     assert len(result["slope_comparisons"]) == 3
     for pair in result["slope_comparisons"]:
         key = f"{pair['first']}_minus_{pair['second']}"
