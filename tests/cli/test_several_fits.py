@@ -1,4 +1,5 @@
 import csv
+import re
 import shlex
 
 import numpy as np
@@ -264,6 +265,7 @@ def test_combined_logs_each_fit_their_own_end(run_cli, directory, option):
     )
     rows = list(csv.DictReader((directory / "r.csv").read_text("utf-8-sig").splitlines()))
     assert [float(row["From"]) for row in rows[:3]] == [25, 7, 19_995]
+    assert re.search(r"a\.csv .* from 25\b", run_cli(line.removesuffix("--json")).out)
 
 
 def test_last_rows_of_interleaved_groups_are_those_of_the_table():

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPointF
+from PySide6.QtCore import QMimeData, QPointF
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication
 
@@ -73,3 +73,17 @@ def test_growing_file_is_followed_without_losing_edits(user, tmp_path):
     user.wait_until(lambda: not user.window.following.is_following)
     assert "truncated" in user.window.notice.text.text()
     assert len(user.get_rows()) == 7
+
+
+@pytest.mark.parametrize(
+    ("text", "rows"), [("https://example.org/a.png", []), ("1\t2\n3\t4\n", [(1, 2), (3, 4)])]
+)
+def test_pasted_picture_wins_over_its_address_but_not_over_cells(user, tmp_path, text, rows):
+    draw_chart(tmp_path / "a.png")
+    (data := QMimeData()).setImageData(QImage(tmp_path / "a.png"))
+    data.setText(text)
+    QApplication.clipboard().setMimeData(data)
+    user.press_key(Key.Key_V, CTRL)
+    user.wait_until_idle()
+    QApplication.clipboard().clear()
+    assert (user.get_rows(), user.window.picture_bar is None) == (rows, bool(rows))

@@ -49,14 +49,11 @@ def _list_fit_names(document: Document, _conventions: Conventions) -> tuple[str,
     return tuple(names)
 
 
-def describe_range(model: ModelSpec, columns: Columns) -> str:
-    """Describe the fit range, as in `0.5 to 9`; "" if there is none."""
-    if model.x_range is None:
+def describe_range(x_range: tuple[float, float] | None, x_type: ColumnType) -> str:
+    """Describe a fit range, as in `0.5 to 9`; "" if there is none."""
+    if x_range is None:
         return ""
-    low, high = (
-        _format_bound(bound, columns[model.x[0]].column_type) if math.isfinite(bound) else ""
-        for bound in model.x_range
-    )
+    low, high = (_format_bound(bound, x_type) if math.isfinite(bound) else "" for bound in x_range)
     return (
         tr("{low} to {high}", low=low, high=high)
         if low and high
@@ -108,7 +105,7 @@ def _describe_shape(model: ModelSpec, _columns: Columns) -> str:
 def _describe_rows(model: ModelSpec, columns: Columns) -> str:
     if isinstance(model.fit_range, SteepestWindow):
         return tr("steepest {steepest}", steepest=model.fit_range.size)
-    return describe_range(model, columns) or tr("all x")
+    return describe_range(model.x_range, columns[model.x[0]].column_type) or tr("all x")
 
 
 def _join_names(indices: Sequence[int], columns: Columns) -> str:

@@ -147,7 +147,7 @@ def list_series_columns(
                 tr("Range"),
                 (tr("From"), tr("To")),
                 lambda s: _get_bounds(s, columns),
-                lambda s: describe_range(s.model, columns),
+                lambda s: describe_range(s.x_range, columns[s.model.x[0]].column_type),
             )
         )
     for name in dict.fromkeys(

@@ -11,7 +11,6 @@ from PySide6.QtCore import (
     QItemSelection,
     QItemSelectionModel,
     QModelIndex,
-    QObject,
     QPersistentModelIndex,
     QSize,
     Qt,
@@ -48,7 +47,7 @@ from regress_gui.ui.state.workspace import Workspace
 from regress_gui.ui.table.painting import list_selected_rows
 from regress_gui.ui.widgets.appearance import get_current_theme
 from regress_gui.ui.widgets.labels import escape_tooltip
-from regress_gui.ui.widgets.text_table_view import INDENT, create_indent, style_result_table
+from regress_gui.ui.widgets.text_table_view import INDENT, ResultTableView, create_indent
 lazy from regress_gui.files.formats.csv_writer import format_tsv
 
 type _Index = QModelIndex | QPersistentModelIndex
@@ -78,8 +77,8 @@ class SeriesModel(QAbstractTableModel):
     text_formatted = Signal(int, str)
     """The column and the text of a cell that is about to be shown."""
 
-    def __init__(self, parent: QObject, workspace: Workspace) -> None:
-        super().__init__(parent)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
         self._workspace = workspace
         self.rows: list[Series] = []
         self.columns: list[SeriesColumn] = []
@@ -193,18 +192,16 @@ class SeriesModel(QAbstractTableModel):
         return True
 
 
-class SeriesView(QTableView):
+class SeriesView(ResultTableView):
     export_requested = Signal()
 
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__()
-        self.setObjectName("results")
-        self.setAccessibleName(tr("Results"))
         self._workspace, self._is_syncing = workspace, False
         self._selected_keys: set[SeriesId] = set()
-        self.series = SeriesModel(self, workspace)
-        self.setModel(self.series)
-        style_result_table(self)
+        self.series = SeriesModel(workspace)
+        super().__init__(self.series)  # which already calls `selectionChanged`
+        self.setObjectName("results")
+        self.setAccessibleName(tr("Results"))
         self.setEditTriggers(
             QTableView.EditTrigger.DoubleClicked | QTableView.EditTrigger.EditKeyPressed
         )

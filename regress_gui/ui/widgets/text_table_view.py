@@ -4,17 +4,18 @@ from heapq import nlargest
 
 from PySide6.QtCore import (
     QAbstractTableModel,
+    QEvent,
     QItemSelectionModel,
     QModelIndex,
     QPersistentModelIndex,
     QSize,
     Qt,
 )
-from PySide6.QtGui import QColor, QPixmap
+from PySide6.QtGui import QColor, QPalette, QPixmap
 from PySide6.QtWidgets import QTableView
 
 from regress_gui.present.results.tables import EMPTY_TABLE, TextTable
-from regress_gui.ui.widgets.appearance import get_current_theme
+from regress_gui.ui.widgets.appearance import blend_colours, get_current_theme
 from regress_gui.ui.widgets.labels import escape_tooltip
 
 type _Index = QModelIndex | QPersistentModelIndex
@@ -85,13 +86,47 @@ class _TextTableModel(QAbstractTableModel):
         return escape_tooltip(". ".join(filter(None, (text, description))))
 
 
-class TextTableView(QTableView):
-    def __init__(self, name: str = "") -> None:
+class ResultTableView(QTableView):
+    """The appearance that all tables of results share."""
+
+    def __init__(self, model: QAbstractTableModel) -> None:
         super().__init__()
+        model.setParent(self)
+        self.setModel(model)
+        self.setFrameShape(QTableView.Shape.NoFrame)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.setTabKeyNavigation(False)
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setAlternatingRowColors(True)
+        # With the view's selection, the header would read the flags of every selected cell.
+        self.horizontalHeader().setSelectionModel(QItemSelectionModel(model, self))
+        self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.verticalHeader().hide()
+        self.verticalHeader().setMinimumSectionSize(1)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 5)
+        self._apply_theme()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange:
+            self._apply_theme()
+        super().changeEvent(event)
+
+    def _apply_theme(self) -> None:
+        """Tint selected rows as the data table does, so that a series' colour stays visible."""
+        theme, palette = get_current_theme(), QPalette()
+        tint = blend_colours(theme.background, theme.point, 0.22)
+        palette.setColor(QPalette.ColorRole.Highlight, tint)
+        palette.setColor(QPalette.ColorRole.HighlightedText, QColor(theme.text))
+        self.setPalette(palette)
+
+
+class TextTableView(ResultTableView):
+    def __init__(self, name: str = "") -> None:
+        super().__init__(cells := _TextTableModel())
+        self._cells = cells
         self.setAccessibleName(name)
-        self._cells = _TextTableModel(self)
-        self.setModel(self._cells)
-        style_result_table(self)
         self.horizontalHeader().setSectionsClickable(False)
 
     @property
@@ -135,19 +170,3 @@ def create_indent() -> QPixmap:
     pixmap = QPixmap(INDENT // 2, 1)
     pixmap.fill(Qt.GlobalColor.transparent)
     return pixmap
-
-
-def style_result_table(view: QTableView) -> None:
-    view.setFrameShape(QTableView.Shape.NoFrame)
-    view.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
-    view.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
-    view.setTabKeyNavigation(False)
-    view.setShowGrid(False)
-    view.setWordWrap(False)
-    view.setAlternatingRowColors(True)
-    # With the view's selection, the header would read the flags of every selected cell to paint.
-    view.horizontalHeader().setSelectionModel(QItemSelectionModel(view.model(), view))
-    view.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideMiddle)
-    view.verticalHeader().hide()
-    view.verticalHeader().setMinimumSectionSize(1)
-    view.verticalHeader().setDefaultSectionSize(view.fontMetrics().height() + 5)
