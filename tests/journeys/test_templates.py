@@ -81,7 +81,9 @@ def test_following_the_new_file_leaves_the_old_rows_as_they_were(lab, tmp_path):
     lab.choose_menu_entry("File", "Follow")
     append_text(tmp_path / "week2.csv", "15,5\n")
     lab.wait_until(lambda: lab.get_rows()[-1] == (5, 15), 20)
+    assert "(following)" in lab.window.windowTitle()
     lab.choose_menu_entry("File", "Follow")
+    assert "(following)" not in lab.window.windowTitle()
     lab.press_key(Key.Key_Z, CTRL)
     assert lab.get_rows() == rows
 

@@ -353,10 +353,11 @@ class MainWindow(QMainWindow):
         if self.picture_bar is None and self.workspace.document.picture is not None:
             self.picture_bar = PictureBar(self.canvas)
             self._centre_column.insertWidget(1, self.picture_bar)
-        self.setWindowTitle(f"{self.file_state.name.replace('[*]', '[*][*]')}[*] – regress-gui")
-        if (
-            self.isWindowModified() != self.file_state.is_modified
-        ):  # each call redraws the title bar
+        name = f"{self.file_state.name.replace('[*]', '[*][*]')}[*]"
+        if self.following.is_following:
+            name = tr("{name} (following)", name=name)
+        self.setWindowTitle(f"{name} – regress-gui")
+        if self.isWindowModified() != self.file_state.is_modified:  # each call redraws the title
             self.setWindowModified(self.file_state.is_modified)
         self.canvas.setAccessibleDescription(self.headline.accessible_text)
         self.bars.sync_with_workspace()
