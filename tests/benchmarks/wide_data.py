@@ -45,11 +45,16 @@ def prepare_reading(*arguments):
     return partial(read_table, format_plate(*arguments))
 
 
-def prepare_command(data, *options):
+def prepare_command(data, *options, is_refused=True):
     def run_with_file():
-        with tempfile.TemporaryDirectory() as directory, contextlib.redirect_stderr(io.StringIO()):
-            (path := Path(directory, "data.csv")).write_bytes(data)
-            assert run_command([str(path), *options]) != 0
+        with (
+            tempfile.TemporaryDirectory() as directory,
+            contextlib.chdir(directory),
+            contextlib.redirect_stdout(io.StringIO()),
+            contextlib.redirect_stderr(io.StringIO()),
+        ):
+            Path("data.csv").write_bytes(data)
+            assert bool(run_command(["data.csv", *options])) == is_refused
 
     return run_with_file
 
@@ -139,6 +144,9 @@ CASES = {
     ),
     "Refuse 1,537 series, fit_many": partial(prepare_refusal, 1537, 60),
     "Refuse 96 columns × 100 groups": partial(prepare_refusal, 96, 500, group=np.arange(500) % 100),
+    "Report of 960 series": lambda: prepare_command(
+        format_plate(960, 60), "--y", "W0..W959", "--report", "a.pdf", is_refused=False
+    ),
     "fit, 100 rows": partial(prepare_fits, 1, 100),
     "fit_many, 384 × 120": partial(prepare_fits, 384, 120),
     "fit_many, 96 × 20": partial(prepare_fits, 96, 20),
