@@ -69,13 +69,19 @@
   table.hline(stroke: 0.7pt + text-colour),
 )
 
+// Return the rows that have the longest cells of each column, as measuring all would be slow.
+#let select-widest-rows(rows) = if rows.len() <= 100 { rows } else {
+  range(rows.first().len()).map(column => rows.sorted(key: row => -row.at(column).len()).slice(0, 10)).join()
+}
+
 // A narrow table of many rows is split into chunks placed side by side.
 #let render-table(part) = layout(available => {
   let size = if part.is_splittable { 8.5pt } else { 9pt }
   set text(size)
   let count = part.rows.len()
   let gap = 14pt
-  let natural = measure(text(size, render-rows(part, 0, count))).width
+  let sample = part + (rows: select-widest-rows(part.rows))
+  let natural = measure(text(size, render-rows(sample, 0, sample.rows.len()))).width
   let chunk-count = if part.is_splittable { calc.floor((available.width + gap) / (natural + gap)) } else { 1 }
   let length = calc.ceil(count / calc.max(calc.min(chunk-count, calc.ceil(count / 4)), 1))
   let starts = range(0, count, step: calc.max(length, 1))

@@ -33,7 +33,7 @@ from regress_gui.present.plot.viewport import Viewport
 
 _WELL = re.compile(r"\b([A-Z]{1,2})0?([1-9]\d?)\b")
 _MAX_ROWS = 20_000
-_POINTS_PER_PLOT = 60
+_MAX_POINTS_PER_PLOT, _MAX_POINTS = 120, 8_000  # each point is a vector shape in a report
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,9 +118,8 @@ def _sample_readings(series: Sequence[Series], progress: Progress) -> list[Obser
         selectors = dict(observations.iterate_groups())
         for item in items:
             part = observations.take_rows(selectors.get(item.group, NO_ROWS))
-            readings.append(
-                part.take_rows(slice(None, None, 1 + len(part) // (2 * _POINTS_PER_PLOT)))
-            )
+            count = min(len(part), _MAX_POINTS_PER_PLOT, _MAX_POINTS // len(series))
+            readings.append(part.take_rows(np.linspace(0, len(part) - 1, count, dtype=np.intp)))
     return readings
 
 
