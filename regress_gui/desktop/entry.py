@@ -8,6 +8,8 @@ lazy from PIL.Image import Image
 
 APPLICATION_NAME = "regress-gui"
 
+type Icon = Image  # a NamedTuple evaluates its annotations, which would import Pillow at launch
+
 
 class Platform(NamedTuple):
     """`add_entry` takes the program and its icon, and replaces any earlier entry.
@@ -16,5 +18,5 @@ class Platform(NamedTuple):
     """
 
     get_entry_path: Callable[[], Path]
-    add_entry: Callable[[Path, Image], None]
+    add_entry: Callable[[Path, Icon], None]
     remove_entry: Callable[[], None]

@@ -7,9 +7,7 @@ import subprocess
 from html import escape
 from pathlib import Path
 
-lazy from PIL.Image import Image
-
-from regress_gui.desktop.entry import APPLICATION_NAME, Platform
+from regress_gui.desktop.entry import APPLICATION_NAME, Icon, Platform
 from regress_gui.files.source import PROJECT_SUFFIX
 from regress_gui.i18n.messages import tr
 
@@ -23,7 +21,7 @@ def _get_data_directory() -> Path:
     return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local" / "share")
 
 
-def _add_entry(program: Path, icon: Image) -> None:
+def _add_entry(program: Path, icon: Icon) -> None:
     directory = _get_data_directory()
     for name in (_ENTRY, _ICON, _MIME_PACKAGE):
         (directory / name).parent.mkdir(parents=True, exist_ok=True)

@@ -7,9 +7,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-lazy from PIL.Image import Image
-
-from regress_gui.desktop.entry import APPLICATION_NAME, Platform
+from regress_gui.desktop.entry import APPLICATION_NAME, Icon, Platform
 from regress_gui.files.source import PROJECT_SUFFIX
 from regress_gui.i18n.messages import tr
 
@@ -24,7 +22,7 @@ def _get_bundle_path() -> Path:
     return Path.home() / "Applications" / f"{APPLICATION_NAME}.app"
 
 
-def _add_entry(program: Path, icon: Image) -> None:
+def _add_entry(program: Path, icon: Icon) -> None:
     contents = _get_bundle_path() / "Contents"
     for name in ("MacOS", "Resources"):
         (contents / name).mkdir(parents=True, exist_ok=True)

@@ -6,10 +6,9 @@ from importlib import import_module
 from pathlib import Path
 
 lazy import pythoncom
-lazy from PIL.Image import Image
 lazy from win32com.shell import shell, shellcon
 
-from regress_gui.desktop.entry import APPLICATION_NAME, Platform
+from regress_gui.desktop.entry import APPLICATION_NAME, Icon, Platform
 from regress_gui.files.source import PROJECT_SUFFIX
 from regress_gui.i18n.messages import tr
 
@@ -27,7 +26,7 @@ def _get_icon_path() -> Path:
     return Path(os.environ["APPDATA"], APPLICATION_NAME, "app.ico")
 
 
-def _add_entry(program: Path, icon: Image) -> None:
+def _add_entry(program: Path, icon: Icon) -> None:
     for path in (_get_icon_path(), _get_shortcut_path()):
         path.parent.mkdir(parents=True, exist_ok=True)
     icon.save(_get_icon_path())

@@ -32,6 +32,8 @@ lazy from regress_gui.files.reader import ReadResult
 
 _MAX_NOTES = 4
 
+type _ReadResult = ReadResult  # a dataclass evaluates its annotations, which would import polars
+
 
 @dataclass
 class _Reload:
@@ -40,7 +42,7 @@ class _Reload:
     document: Document
     options: ReadOptions | None
     path: Path = field(default_factory=Path)
-    read_result: ReadResult | None = None
+    read_result: _ReadResult | None = None
     notes: list[str] = field(default_factory=list)
 
     def read_files(self, progress: Progress) -> Document:

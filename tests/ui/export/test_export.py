@@ -180,8 +180,9 @@ def test_every_form_reaches_clipboard(user):
     assert QApplication.clipboard().image().width() == round(160 / 25.4 * 300)
 
 
-def test_launch_loads_nothing_that_only_exports_need():
+def test_launch_loads_nothing_that_only_files_and_exports_need():
     code = "import sys, regress_gui.ui.shell.main_window; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout
     heavy = {b"typst", b"jinja2", b"openpyxl", b"regress_gui.report.content.sections"}
+    heavy |= {b"polars", b"scipy", b"PIL.Image"}
     assert heavy.isdisjoint(loaded.split())
