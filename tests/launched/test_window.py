@@ -32,6 +32,7 @@ def read_pdf_text(path):
     return "".join("".join(page.extract_text() for page in PdfReader(path).pages).split())
 
 
+@pytest.mark.exhaustive
 def test_every_entry_of_the_menu_bar_runs(run_window):
     dialogs = run_window("menu_jobs:trigger_menu_bar_entries")
     assert dialogs["File"]["Export report…"] == ["Export report", "Export"]
@@ -39,12 +40,14 @@ def test_every_entry_of_the_menu_bar_runs(run_window):
     assert "Redo" in dialogs["Edit"]
 
 
+@pytest.mark.exhaustive
 def test_every_entry_of_the_context_menus_runs(run_window):
     dialogs = run_window("menu_jobs:trigger_context_menu_entries", "data.csv")
     assert dialogs.keys() >= {"Data table", "Plot", "Results"}
     assert dialogs["Results"]["Export…"] == ["Export results"]
 
 
+@pytest.mark.exhaustive
 def test_every_example_has_a_fit_and_opens_every_tab(run_window):
     screens = run_window("feature_jobs:open_examples")
     assert len(screens) >= 12
