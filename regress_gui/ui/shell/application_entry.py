@@ -5,9 +5,10 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
+from PySide6.QtGui import QGuiApplication
 lazy from PIL import Image
 
-from regress_gui.desktop.entry import Platform
+from regress_gui.desktop.entry import APPLICATION_NAME, Platform
 from regress_gui.i18n.messages import tr
 from regress_gui.system import is_macos, is_windows
 from regress_gui.ui.widgets.appearance import load_icon
@@ -27,6 +28,8 @@ class ApplicationEntry:
     def __init__(self, notice: Notice) -> None:
         self._notice, self._platform = notice, get_platform()
         self.is_added = self._platform.get_entry_path().exists()
+        if self.is_added:  # Wayland finds a window's icon by this name
+            QGuiApplication.setDesktopFileName(APPLICATION_NAME)
 
     def add_entry(self) -> None:
         # `which` restores the .exe that a launcher strips from its name.
