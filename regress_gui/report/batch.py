@@ -1,7 +1,6 @@
 """The output of several files that are fitted alike: a report each, and one table of results."""
 
 import os
-from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from pathlib import Path
 from unicodedata import normalize
@@ -14,7 +13,7 @@ from regress_gui.core.data.table import Table
 from regress_gui.core.document.document import Document
 from regress_gui.i18n.conventions import use_conventions
 from regress_gui.i18n.messages import tr
-from regress_gui.present.results.tables import build_value_table
+from regress_gui.present.results.tables import build_value_table, list_heading_keys
 from regress_gui.report.export import (
     check_source_name,
     export_snapshot,
@@ -107,10 +106,8 @@ class BatchOutput:
 
     def _add_rows(self, label: str, table: Table) -> None:
         """Keep the rows of `table`. A heading that is new goes after the one before it."""
-        counts, position, headings = Counter[str](), 0, []
-        for column in table.columns:
-            headings.append(heading := (str(column.name), counts[column.name]))
-            counts[column.name] += 1
+        position, headings = 0, list_heading_keys(column.name for column in table.columns)
+        for heading in headings:
             if heading not in self._headings:
                 self._headings.insert(position, heading)
             position = self._headings.index(heading) + 1

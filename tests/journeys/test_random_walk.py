@@ -233,7 +233,7 @@ def assert_panels_match_fresh_window(user, open_window):
     fresh.workspace.load_snapshot(analyze_document(workspace.document), ViewState())
     fresh.workspace.select_series(*workspace.series_selection)
     if user.window.tables.is_always_visible:
-        fresh.window.tables.toggle()
+        fresh.window.tables.toggle_coefficients()
     fresh.window.tables.setCurrentIndex(user.window.tables.currentIndex())
     fresh.click_button(fresh.window.panel.get_page(0).form.more_link)
     fresh.open_tab(TABS[user.window.panel.currentIndex()].title)

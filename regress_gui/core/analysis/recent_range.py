@@ -4,10 +4,10 @@ import math
 from dataclasses import replace
 
 from regress_gui.core.data.block import Cells
+from regress_gui.core.data.grouping import iterate_cell_groups
 from regress_gui.core.data.refusal import Refusal
 from regress_gui.core.data.table import Table
 from regress_gui.core.document.model import LastRows, LastSpan
-from regress_gui.core.regression.observations import iterate_cell_groups
 from regress_gui.core.regression.resolved_model import ResolvedModel
 from regress_gui.i18n.messages import tr
 

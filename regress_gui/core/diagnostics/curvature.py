@@ -130,9 +130,7 @@ def build_curvature_check(
     elif model.has_breakpoint:
         message, remedy = tr("the points follow a curve that two segments do not fit."), None
     elif model.shape == LINE and (remedy := _suggest_transform(design, figure)):
-        message = tr(
-            "the points follow a curve that the {model_name} does not fit.", model_name=tr("line")
-        )
+        message = tr("the points follow a curve that the line does not fit.")
     elif (
         model.shape == LINE
         and _favours_segments(subsample_fit, 2 + curvature.best_index)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial, reduce
 
 import numpy as np
+from numpy.typing import NDArray
 
 from regress_gui.core.data.arrays import Mask, RowIndices
 from regress_gui.core.data.block import EXCLUDED, Block
@@ -129,15 +130,12 @@ def _carry_over_cells(
     is_edited = old_table.map_blocks(partial(_find_edited_rows, own_columns))[old_rows]
     if not is_edited.any():
         return document, []
-    old_keys, new_keys = (
-        keyed.map_blocks(
-            (lambda block: block.lines.astype(np.uint64))
-            if is_same_file
-            else partial(hash_rows, [pair[side] for pair in key_pairs])
-        )[rows]
-        for side, (keyed, rows) in enumerate([(old_table, old_rows), (table, new_rows)])
-    )
-    targets = np.append(new_rows, -1)[match_keys(old_keys, new_keys, is_edited)]
+    if is_same_file:
+        old_keys, new_keys = old_table.map_blocks(_get_line_keys), table.map_blocks(_get_line_keys)
+    else:
+        old_keys = old_table.map_blocks(partial(hash_rows, [old for old, _ in key_pairs]))
+        new_keys = table.map_blocks(partial(hash_rows, [new for _, new in key_pairs]))
+    targets = np.append(new_rows, -1)[match_keys(old_keys[old_rows], new_keys[new_rows], is_edited)]
     block = old_table.take_rows(old_rows[is_edited])
     document, lost_count = _copy_exclusions(block, targets, document, dict(pairs.values()))
     notes = []
@@ -152,6 +150,10 @@ def _carry_over_cells(
     order = targets.argsort()[np.count_nonzero(targets < 0) :]
     cells = {new: block.cells[old].take_rows(order) for old, new in own_pairs}
     return set_cells(document, targets[order], cells) if cells else document, notes
+
+
+def _get_line_keys(block: Block) -> NDArray[np.uint64]:
+    return block.lines.astype(np.uint64)
 
 
 def _find_edited_rows(own_columns: Sequence[int], block: Block) -> Mask:

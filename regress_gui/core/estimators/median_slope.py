@@ -95,9 +95,8 @@ def fit_passing_bablok(
 def _select_shifted_slopes(rows: _PairedRows, initial_fit: FitResult) -> tuple[list[float], float]:
     """Return the two middle slopes and any bounds, and the number of ranks between the bounds."""
     n = initial_fit.n
-    below, through = (
-        rows.slopes.count_below(-1 + margin) for margin in (-1e-9, 1e-9)
-    )  # decimals give −1 inexactly
+    # Decimal data give a slope of −1 inexactly.
+    below, through = (rows.slopes.count_below(-1 + margin) for margin in (-1e-9, 1e-9))
     duplicates = np.unique_counts(rows.u + 1j * rows.v).counts
     pair_count = (n * n - int(duplicates @ duplicates)) // 2 - (through - below)
     half_width = compute_t_critical(initial_fit.level, math.inf) * math.sqrt(

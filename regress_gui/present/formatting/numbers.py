@@ -21,6 +21,11 @@ def get_exponent(value: float) -> int:
     return Decimal(repr(float(value))).adjusted() if value else 0
 
 
+def count_digits_to_error(value: float, error: float) -> int:
+    """Return how many significant digits of `value` reach the second digit of `error`."""
+    return min(max(get_exponent(value) - get_exponent(error), 0) + 2, 16)
+
+
 def format_rounded(value: float, exponent: int, power: int = 0) -> str:
     """Round `value` to a multiple of 10^`exponent`, and write it in units of 10^`power`."""
     digits = Decimal(repr(float(value))).scaleb(-exponent).to_integral_value("ROUND_HALF_UP")

@@ -65,6 +65,10 @@ def format_with_unit(text: str, unit: str) -> str:
     return f"{text} {unit}" if unit else text
 
 
+def format_name_with_unit(name: str, unit: str) -> str:
+    return f"{name} ({unit})" if unit else name
+
+
 def describe_time_origins(design: Design) -> list[str]:
     """Describe the unit and origin of each time x: `x is days since 2024-02-22`."""
     model, notes = design.model, []

@@ -18,6 +18,8 @@ type Band = tuple[FloatArray, FloatArray]
 type Segments = tuple[FloatArray, FloatArray, FloatArray, FloatArray]
 """x and y of one end of each, then of the other."""
 
+ANCHOR_FRACTIONS = {"start": 0.0, "middle": 0.5, "end": 1.0}
+"""The fraction of a text's width that lies before its anchor."""
 FONT_UNITS = 12.0
 SCRIPT_SCALE = 0.72
 SCRIPT_SHIFTS = {"_": 0.25, "^": -0.38, "": 0.0}

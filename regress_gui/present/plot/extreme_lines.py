@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from regress_gui.core.regression.curve import Curve
 from regress_gui.i18n.messages import tr
-from regress_gui.present.formatting.numbers import format_significant, get_exponent
+from regress_gui.present.formatting.numbers import count_digits_to_error, format_significant
 from regress_gui.present.formatting.units import format_with_unit, get_slope_units
 from regress_gui.present.plot.boxes import BoxRow
 from regress_gui.present.plot.display import DASH_DOT
@@ -21,10 +21,10 @@ def list_extreme_line_rows(scene: Scene, curves: Sequence[Curve], theme: Theme) 
     if not curves or (design := series.design) is None or scene.shows_differences:
         return []
     slopes = [curve.compute_estimates(design.origins, design.units)[1] for curve in curves]
-    error_exponent = get_exponent(abs(slopes[0] / 2 - slopes[1] / 2))
+    error = abs(slopes[0] / 2 - slopes[1] / 2)
     steepest, shallowest = (
         format_with_unit(
-            format_significant(slope, min(max(get_exponent(slope) - error_exponent, 0) + 2, 16)),
+            format_significant(slope, count_digits_to_error(slope, error)),
             get_slope_units(design)[0],
         )
         for slope in slopes

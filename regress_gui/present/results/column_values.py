@@ -79,9 +79,7 @@ def create_interval_cell(bounds: Interval | None, error: float | None, column: C
 
 def create_cell_to_error(value: float, error: float) -> ValueCell:
     """Show `value` to the second significant digit of `error`."""
-    digits = 4
-    if value and error:
-        digits = min(max(numbers.get_exponent(value) - numbers.get_exponent(error), 0) + 2, 16)
+    digits = numbers.count_digits_to_error(value, error) if value and error else 4
     return ValueCell(format_significant(value, digits), (value,))
 
 

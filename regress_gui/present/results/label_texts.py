@@ -26,8 +26,7 @@ from regress_gui.present.formatting.units import format_with_unit
 from regress_gui.present.results.column_values import format_column_estimate, format_column_value
 from regress_gui.present.results.covariance import append_covariance_name
 from regress_gui.present.results.names import describe_responses
-
-PENDING = "…"
+from regress_gui.present.results.summary import PENDING
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from regress_gui.core.document.formula_columns import Columns
 from regress_gui.core.document.markup import to_plain_text
 from regress_gui.core.regression.design import Design
 from regress_gui.i18n.messages import tr
+from regress_gui.present.formatting.units import format_name_with_unit
 
 
 def format_title(document: Document, spec: FitSpec) -> str:
@@ -41,5 +42,4 @@ def _describe_columns(columns: tuple[Column, ...]) -> str:
     stems = {column.stem for column in columns}
     units = {column.unit for column in columns}
     stem, unit = stems.pop() if len(stems) == 1 else "", units.pop() if len(units) == 1 else ""
-    name = stem or tr("Value")
-    return f"{name} ({unit})" if unit else name
+    return format_name_with_unit(stem or tr("Value"), unit)

@@ -20,7 +20,12 @@ from regress_gui.core.document.sources import Source
 from regress_gui.core.regression.design import Design
 from regress_gui.i18n.messages import tr
 from regress_gui.present.formatting.numbers import get_exponent
-from regress_gui.present.formatting.units import get_slope_units, get_x_unit, get_y_unit
+from regress_gui.present.formatting.units import (
+    format_name_with_unit,
+    get_slope_units,
+    get_x_unit,
+    get_y_unit,
+)
 from regress_gui.present.results.series_table import compute_series_details, list_series_columns
 from regress_gui.present.results.tables import to_cell
 
@@ -56,7 +61,7 @@ def create_series_document(snapshot: Snapshot, name: str, progress: Progress) ->
             for values in zip(*map(column.get_values, series), strict=True)
         )
         for quantity in quantities:
-            unique_name = make_unique_name(_add_unit(quantity, unit), tuple(columns))
+            unique_name = make_unique_name(format_name_with_unit(quantity, unit), tuple(columns))
             columns.append(Column(unique_name, decimals=_choose_decimals(cells[-1])))
     if not sigmas:
         raise Refusal(
@@ -73,7 +78,7 @@ def _read_x_values(series: Sequence[Series]) -> tuple[Column, Cells]:
     if len(matches) < len(series) or len({match[2] for match in matches}) > 1:
         return Column(str(tr("Value"))), Cells.create_blank(len(series))
     index, columns = series[0].model.group_column, series[0].analysis.table.columns
-    name = _add_unit("x" if index is None else columns[index].name, matches[0][2])
+    name = format_name_with_unit("x" if index is None else columns[index].name, matches[0][2])
     return Column(name), Cells.from_values([float(match[1]) for match in matches])
 
 
@@ -82,7 +87,3 @@ def _choose_decimals(errors: Cells) -> int | None:
     least = errors.extent[0]
     decimals = max(1 - get_exponent(least), 0) if 0 < least < math.inf else math.inf
     return int(decimals) if decimals <= MAX_DECIMALS else None
-
-
-def _add_unit(quantity: str, unit: str) -> str:
-    return f"{quantity} ({unit})" if unit else quantity

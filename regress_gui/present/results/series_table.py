@@ -24,6 +24,7 @@ from regress_gui.present.formatting.numbers import (
     format_local_cell,
     format_r_squared,
 )
+from regress_gui.present.formatting.units import format_name_with_unit
 from regress_gui.present.results.covariance import append_error_label
 from regress_gui.present.results.equation import format_equation
 from regress_gui.present.results.summary import PENDING, format_estimate
@@ -92,8 +93,7 @@ def compute_series_details(snapshot: Snapshot, progress: Progress) -> DetailsByK
 
 def _list_quantities(results: QueryResults) -> dict[str, Measure]:
     quantities: dict[str, Measure] = {
-        f"{q.name} ({q.unit})" if q.unit else q.name: (q.value, q.std_error)
-        for q in results.formulas
+        format_name_with_unit(q.name, q.unit): (q.value, q.std_error) for q in results.formulas
     }
     if results.x_intercept:
         quantities[tr("x-intercept")] = results.x_intercept.x, results.x_intercept.std_error

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -133,15 +133,21 @@ def build_value_table(names: Sequence[str], rows: Sequence[Sequence[ExportValue]
     return Table.from_columns(list(map(Column, map(str, names), types, strict=True)), cells)
 
 
+def list_heading_keys(names: Iterable[str]) -> list[tuple[str, int]]:
+    """Pair each name with its occurrence number, as two columns may have the same name."""
+    keys, counts = [], Counter[str]()
+    for name in map(str, names):
+        counts[name] += 1
+        keys.append((name, counts[name]))
+    return keys
+
+
 def stack_tables(tables: Sequence[ResultTable]) -> Table:
     """Return the full-precision rows of `tables`; with several, each after its table's title."""
     tables = [item for item in tables if item.table.rows]
     records: list[dict[tuple[str, int], ExportValue]] = []
     for item in tables:
-        names, counts = [], Counter[str]()
-        for name in map(str, (tr("Table"), *item.table.export_names)):
-            counts[name] += 1  # two columns of one table may have the same name
-            names.append((name, counts[name]))
+        names = list_heading_keys((tr("Table"), *item.table.export_names))
         records += (dict(zip(names, (item.title, *row), strict=True)) for row in item.table.values)
     keys = list(dict.fromkeys(key for record in records for key in record))
     if len(tables) == 1:

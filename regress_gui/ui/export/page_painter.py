@@ -12,10 +12,11 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QTransform
 from PySide6.QtSvg import QSvgRenderer
 
+from regress_gui.present.plot.display import ANCHOR_FRACTIONS
+
 _SVG, _XLINK = "http://www.w3.org/2000/svg", "http://www.w3.org/1999/xlink"
 _FIGURE_PREFIX = "data:image/svg+xml;base64,"
 _FONT_PIXELS = 100  # a QFont has only whole pixel sizes, so text is scaled from this one
-_ANCHOR_FRACTIONS = {"start": 0.0, "middle": 0.5, "end": 1.0}
 
 register_namespace("", _SVG)  # QtSvg knows only these prefixes
 register_namespace("xlink", _XLINK)
@@ -113,7 +114,7 @@ def _paint_text(painter: QPainter, element: Element, families: str) -> None:
     painter.setTransform(_parse_transform(element), combine=True)
     painter.translate(float(element.attrib["x"]), float(element.attrib["y"]))
     painter.scale(size / _FONT_PIXELS, size / _FONT_PIXELS)
-    painter.translate(-_ANCHOR_FRACTIONS[element.attrib["text-anchor"]] * width, 0)
+    painter.translate(-ANCHOR_FRACTIONS[element.attrib["text-anchor"]] * width, 0)
     painter.setPen(QColor(element.attrib["fill"]))
     for position, text, font in runs:
         painter.setFont(font)

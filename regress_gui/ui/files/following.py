@@ -139,8 +139,8 @@ class FollowController(QObject):
         if paths != self._state.source_paths:
             return
         sources = self._workspace.history.document.file_sources
-        turn = (self._last_index + 1) % len(paths)  # so that a busy file starves no other
-        for index, path in (items := list(paths.items()))[turn:] + items[:turn]:
+        start = (self._last_index + 1) % len(paths)  # so that a busy file starves no other
+        for index, path in (items := list(paths.items()))[start:] + items[:start]:
             signature, opened = signatures[index]
             if self.is_following:
                 last_read = self._read_signatures.get(index, sources[index].signature)

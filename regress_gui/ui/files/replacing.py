@@ -48,7 +48,7 @@ class DataReplacer(QObject):
         for path in ask_open_paths(self._window, tr("Replace data"), allows_several=False):
             self._read_file(path, get_template_options(self._workspace.history.document))
 
-    def take_clipboard(self) -> None:
+    def replace_from_clipboard(self) -> None:
         self._read_text(QApplication.clipboard().text())
 
     def _offer_replacement(self, text: str, paste_cells: Callable[[], None]) -> None:

@@ -146,9 +146,8 @@ class FileSaver(QObject):
         def on_error(refusal: Refusal) -> None:
             if not isinstance(refusal, FileChangedError):
                 self._workspace.error_reported.emit(str(refusal))
-                saved = (
-                    self._state.saved_document
-                )  # the notice outlasts edits, until a save succeeds
+                # The notice applies after edits too, until a save succeeds.
+                saved = self._state.saved_document
                 self._notice.show_message(
                     str(refusal), warning=True, applies=lambda: self._state.saved_document is saved
                 )

@@ -36,9 +36,7 @@ class Headline(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace, self._zoom = workspace, 1.0
-        self._outline = (
-            ""  # replaces an equation that is too long, if there is a table of its terms
-        )
+        self._outline = ""  # replaces an overlong equation that has a table of its terms
         self._has_many_terms = False
         self.equation, self.statistics = MathLabel(_EQUATION_TERM), MathLabel(_STATISTIC)
         self.remark = MathLabel(_NUMBER)

@@ -71,7 +71,7 @@ class ResultTables(QTabWidget):
         row_height = self.fontMetrics().height() + 5
         return self.tabBar().sizeHint().height() + (_SHORT_ROW_COUNT + 1) * row_height + 10
 
-    def toggle(self) -> None:
+    def toggle_coefficients(self) -> None:
         """Show or hide the coefficients of a plain line."""
         self.is_always_visible = not self.is_always_visible
         self.sync_with_workspace()

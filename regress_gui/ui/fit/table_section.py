@@ -124,9 +124,9 @@ class TableSection(QWidget):
         self._place_notes()
 
     def _place_notes(self) -> None:
-        """Put the notes beside the table if there is room, and else below it."""
-        has_room = self.view.sizeHint().width() + _MIN_NOTE_WIDTH <= self.width()
-        is_beside = has_room or not self.notes.text()
+        """Put the notes beside the table if the width allows, and else below it."""
+        is_wide_enough = self.view.sizeHint().width() + _MIN_NOTE_WIDTH <= self.width()
+        is_beside = is_wide_enough or not self.notes.text()
         directions = QBoxLayout.Direction
         self._row.setDirection(directions.LeftToRight if is_beside else directions.TopToBottom)
         self._row.setStretch(0, int(not is_beside))

@@ -27,6 +27,7 @@ from PySide6.QtGui import (
 from regress_gui.core.data.arrays import FloatArray
 from regress_gui.core.document.markup import TextRun
 from regress_gui.present.plot.display import (
+    ANCHOR_FRACTIONS,
     SCRIPT_SCALE,
     SCRIPT_SHIFTS,
     AreaItem,
@@ -50,7 +51,6 @@ from regress_gui.present.plot.viewport import Viewport
 from regress_gui.ui.widgets.appearance import with_opacity
 
 _MAX_PIXEL = 20_000.0
-_ANCHOR_FRACTIONS = {"start": 0.0, "middle": 0.5, "end": 1.0}
 _Hint = QPainter.RenderHint
 
 
@@ -238,7 +238,7 @@ def _lay_out_runs(
     return [
         (text, run_font, QPoint(round(left), round(baseline + SCRIPT_SHIFTS[mark] * size)))
         for (text, mark, _), run_font, left in zip(
-            runs, fonts, edges[:-1] - _ANCHOR_FRACTIONS[anchor] * edges[-1], strict=True
+            runs, fonts, edges[:-1] - ANCHOR_FRACTIONS[anchor] * edges[-1], strict=True
         )
     ]
 

@@ -114,7 +114,7 @@ def create_template_actions(
     return [
         ActionSpec(tr("Replace data…"), replacer.choose_file, is_enabled=has_rows),
         ActionSpec(
-            tr("Replace data from clip&board"), replacer.take_clipboard, is_enabled=has_rows
+            tr("Replace data from clip&board"), replacer.replace_from_clipboard, is_enabled=has_rows
         ),
         ActionSpec(
             tr("Appl&y to files…"),
@@ -299,7 +299,7 @@ def create_view_menu(
     return [
         ActionSpec(
             tr("&Coefficient table"),
-            tables.toggle,
+            tables.toggle_coefficients,
             is_checked=lambda: tables.is_always_visible,
         ),
         ActionSpec(

@@ -282,7 +282,7 @@ class MainWindow(QMainWindow):
     def _connect_signals(self) -> None:
         workspace = self.workspace
         workspace.error_reported.connect(self._show_error)
-        self.notice.reserved_height_changed.connect(self.panel.reserve_foot)
+        self.notice.reserved_height_changed.connect(self.panel.reserve_bottom_margin)
         workspace.selection_changed.connect(self.bars.sync_with_workspace)
         workspace.presenting_changed.connect(self.bars.sync_with_workspace)
         workspace.changed.connect(self._sync_with_workspace)

@@ -87,8 +87,8 @@ class SidePanel(QTabWidget):
         self.setCurrentIndex(index)
         return self.get_page(index)
 
-    def reserve_foot(self, height: int) -> None:
-        """Keep `height` pixels at the foot of each tab free, for a notice."""
+    def reserve_bottom_margin(self, height: int) -> None:
+        """Keep `height` pixels at the bottom of each tab free, for a notice."""
         for area in self._areas:
             area.setViewportMargins(0, 0, 0, height)
 

@@ -93,17 +93,17 @@ class StatusBar(QStatusBar):
         self._show_texts(self._hint or default_hint, import_text, " · ".join(counts))
 
     def _show_texts(self, hint: str, import_text: str, counts: str) -> None:
-        """Show the texts whole. Without room, the hint loses its last clauses, and then the
-        description of the import gives way to a short link.
+        """Show the texts whole. If they are too wide, shorten the description of the import to
+        a link, or drop the last clauses of the hint.
         """
         measure = self.fontMetrics().horizontalAdvance
         clauses = [self._message] if self._message else hint.split(" · ")
         self.hint.setToolTip(escape_tooltip(" · ".join(clauses)))
         self.import_link.setToolTip(escape_tooltip(import_text))
-        room = self.width() - measure(counts) - _SPACING
-        if import_text and measure(clauses[0]) + measure(import_text) > room:
+        available_width = self.width() - measure(counts) - _SPACING
+        if import_text and measure(clauses[0]) + measure(import_text) > available_width:
             import_text = tr("How it was read…")
-        while clauses[1:] and measure(" · ".join(clauses)) + measure(import_text) > room:
+        while clauses[1:] and measure(" · ".join(clauses)) + measure(import_text) > available_width:
             clauses.pop()
         self.hint.setText(" · ".join(clauses))
         self.hint.set_tone("text" if self._message else "muted")

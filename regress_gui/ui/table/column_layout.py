@@ -21,7 +21,7 @@ class ColumnLayout:
     ) -> None:
         """Pin each group of `fit_sections` that fits, in order of priority.
 
-        `residual_section` is pinned if that leaves room for any one of the other columns.
+        `residual_section` is pinned if that leaves the width for any one of the other columns.
         """
         self._widths, self._viewport_width = widths, viewport_width
         self._pinned: list[int] = []
@@ -38,10 +38,10 @@ class ColumnLayout:
         """Return the columns that are visible when the scroll bar is at `offset` pixels."""
         sections, scrolled = list(self._pinned), self._scrolled[self._find_first(offset) :]
         if scrolled and (offset or not sections):  # in a narrow table, it displaces pinned ones
-            while sections and self._measure([*sections, scrolled[0]]) > self._viewport_width:
+            while sections and self._sum_widths([*sections, scrolled[0]]) > self._viewport_width:
                 sections.pop()
             sections.append(scrolled.pop(0))
-        free_width = self._viewport_width - self._measure(sections)
+        free_width = self._viewport_width - self._sum_widths(sections)
         for section in scrolled:
             if (free_width := free_width - self._widths[section]) < 0:
                 break
@@ -57,7 +57,7 @@ class ColumnLayout:
         index = max(bisect_right(self._scrolled, section) - 1, 0)
         if not self._scrolled or self._scrolled[index] in self.compute_spans(offset):
             return offset
-        free_width = self._viewport_width - self._measure(self._pinned)
+        free_width = self._viewport_width - self._sum_widths(self._pinned)
         first = bisect_left(self._starts, self._starts[index + 1] - free_width)
         if first > index:  # it must displace a pinned column
             return offset if section in self._pinned else max(self._starts[index], 1)
@@ -71,8 +71,8 @@ class ColumnLayout:
 
     def _pin_sections(self, sections: Sequence[int], reserved_width: int) -> None:
         pinned = list(dict.fromkeys([*self._pinned, *sections]))
-        if self._measure(pinned) + reserved_width <= self._viewport_width:
+        if self._sum_widths(pinned) + reserved_width <= self._viewport_width:
             self._pinned = pinned
 
-    def _measure(self, sections: Sequence[int]) -> int:
+    def _sum_widths(self, sections: Sequence[int]) -> int:
         return sum(self._widths[section] for section in sections)

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QAbstractButton, QLabel, QSizePolicy
 
 from regress_gui.ui.widgets.appearance import create_scaled_font, get_current_theme
 
-_CUT_NUMBER = re.compile(r"[−(]*\d\S*…$")
+_TRUNCATED_NUMBER = re.compile(r"[−(]*\d\S*…$")
 
 
 def escape_tooltip(text: str) -> str:
@@ -26,7 +26,7 @@ def escape_mnemonics(text: str) -> str:
 def elide_text(text: str, metrics: QFontMetrics, width: int) -> str:
     """Shorten `text` to `width`, dropping a number whole and never its last digits."""
     elided = metrics.elidedText(text, Qt.TextElideMode.ElideRight, width)
-    return text if elided == text else _CUT_NUMBER.sub("…", elided)
+    return text if elided == text else _TRUNCATED_NUMBER.sub("…", elided)
 
 
 class PlainLabel(QLabel):

@@ -1,4 +1,4 @@
-"""A non-modal message at the foot of the side panel, which makes room for it."""
+"""A non-modal message at the bottom of the side panel, which reserves a margin for it."""
 
 from collections.abc import Callable, Sequence
 

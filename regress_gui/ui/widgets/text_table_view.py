@@ -31,8 +31,8 @@ _TEXT, _ALIGNMENT, _COLOUR, _TOOLTIP = (
     )
 )
 _DECORATION = int(_Role.DecorationRole)
-_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+ALIGN_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+ALIGN_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _MAX_NAME_WIDTH = 230
 _PADDING = 20
 INDENT = 12
@@ -75,7 +75,7 @@ class _TextTableModel(QAbstractTableModel):
         return self.table.header[section] if role == _TEXT else self._get_alignment(section)
 
     def _get_alignment(self, column: int) -> Qt.AlignmentFlag:
-        return _LEFT if column in self.table.text_columns else _RIGHT
+        return ALIGN_LEFT if column in self.table.text_columns else ALIGN_RIGHT
 
     def _get_indent(self, column: int) -> QPixmap | None:
         return create_indent() if column in self.table.text_columns else None
@@ -86,7 +86,7 @@ class _TextTableModel(QAbstractTableModel):
         return escape_tooltip(". ".join(filter(None, (text, description))))
 
 
-class ResultTableView(QTableView):
+class StyledTableView(QTableView):
     """The appearance that all tables of results share."""
 
     def __init__(self, model: QAbstractTableModel) -> None:
@@ -122,7 +122,7 @@ class ResultTableView(QTableView):
         self.setPalette(palette)
 
 
-class TextTableView(ResultTableView):
+class TextTableView(StyledTableView):
     def __init__(self, name: str = "") -> None:
         super().__init__(cells := _TextTableModel())
         self._cells = cells
