@@ -11,6 +11,7 @@ from PySide6.QtCore import QCoreApplication, QEvent, QObject, QSettings, QTimer
 from PySide6.QtGui import QFileOpenEvent
 
 from regress_gui.core.analysis.snapshot import analyze_document
+from regress_gui.core.regression.distributions import compute_t_critical
 from regress_gui.system import is_macos, set_switch_interval
 from regress_gui.ui.shell.main_window import MainWindow
 from regress_gui.ui.widgets.appearance import apply_scheme
@@ -74,6 +75,8 @@ def _resolve_lazy_imports() -> None:
 
     Modules with labels must not be first imported by an export, which may use another language.
     """
+    # A lazy import blocks those of other threads, so scipy, which a third point needs, is first.
+    compute_t_critical(0.95, 1)
     run_checks(analyze_document(read_table(_SAMPLE_CSV).document).get_analysis())
     for name in ("regress_gui.core", "regress_gui.files", "regress_gui.present"):
         for module in walk_packages(import_module(name).__path__, f"{name}."):
