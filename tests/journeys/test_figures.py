@@ -192,7 +192,7 @@ def test_fill_series_fill_down_and_find(user):
     assert (user.table.currentIndex().row(), user.table.currentIndex().column()) == (2, 1)
 
 
-def test_tab_bar_stays_put(user):
+def test_tab_bar_keeps_its_position(user):
     user.open_example("Reaction yield")
     bar = user.window.panel.tabBar()
     left = bar.mapTo(user.window, QPoint()).x()

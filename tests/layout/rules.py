@@ -59,7 +59,7 @@ def check_text(root):
     widgets = [w for kind in kinds for w in list_visible(root, kind) if get_text(w)]
     for widget in widgets:
         text = get_text(widget)
-        if is_cut(widget, text) or is_clipped(widget):
+        if is_truncated(widget, text) or is_clipped(widget):
             yield 1 if NUMBER.search(text) else 2, f"{text!r} is cut"
         if widget.font().pointSizeF() < MIN_FONT_SCALE * QApplication.font().pointSizeF():
             yield 2, f"{text!r} has shrunk to {widget.font().pointSizeF():.1f} pt"
@@ -81,7 +81,7 @@ def get_text(widget):
     return widget.text() or (widget.placeholderText() if isinstance(widget, QLineEdit) else "")
 
 
-def is_cut(widget, text):
+def is_truncated(widget, text):
     measure = widget.fontMetrics().horizontalAdvance
     if isinstance(widget, MathLabel):
         numbers = (number for line in widget.lines for number in NUMBER.findall(line))
@@ -168,7 +168,7 @@ def get_pane_rects(window):
     ]
 
 
-def check_stillness(window, expected_rects, action):
+def check_pane_positions(window, expected_rects, action):
     for expected, actual in zip(expected_rects, get_pane_rects(window), strict=True):
         if actual != expected:
             yield 5, f"{action} moves {expected.getRect()} to {actual.getRect()}"

@@ -106,7 +106,7 @@ class Tour:
             rects, settings = rules.get_pane_rects(window), Counter()
             for bar, title in self.iterate_tabs(window):
                 self.inspect_view(bar.parentWidget(), title)
-                self.record(rules.check_stillness(window, rects, f"the tab {title!r}"))
+                self.record(rules.check_pane_positions(window, rects, f"the tab {title!r}"))
                 if window.panel.isAncestorOf(bar):
                     settings.update(rules.list_settings(window.panel))
                 elif size == SIZES[0] and window.tables.copy_link.isEnabled():
@@ -144,7 +144,7 @@ class Tour:
                 self.user.click_plot((box.topLeft() + offset).toPoint())
                 self.inspect_view(window, str(count))
                 assert len(self.user.get_rows()) == count
-                self.record(rules.check_stillness(window, rects, f"click {count}"))
+                self.record(rules.check_pane_positions(window, rects, f"click {count}"))
             for _ in CLICKS:
                 self.user.workspace.undo()
         window.resize(*SIZES[0])

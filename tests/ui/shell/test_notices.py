@@ -7,7 +7,7 @@ from tests.user import CTRL, Key, append_text, enter_file_name
 DATA = "x,y\n1,2.1\n2,3.9\n3,6.2\n4,7.8\n"
 
 
-def test_refusal_goes_with_the_next_edit_and_has_room_of_its_own(user):
+def test_refusal_goes_with_the_next_edit_and_has_a_reserved_margin(user):
     user.click_points((2, 3))
     user.press_key(Key.Key_E, CTRL)
     assert user.notice.startswith("There is no fit yet")
